@@ -1,0 +1,55 @@
+"""Runs a profile on one page, in this process, with no reactor and no network."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from crawler.extract.template.fingerprint import Fingerprint, fingerprint
+from crawler.page import Page
+from crawler.pipelines.step import run_stages
+from crawler.profiles.profile import Profile, load_profile
+
+Html = str | bytes
+
+_loaded: dict[tuple[str, str], tuple[Profile, list[int]]] = {}
+
+
+def distill(
+    html: Html, url: str | None = None, siblings: Iterable[Html] = (), profile: str | os.PathLike[str] = "default"
+) -> Page:
+    """Run the profile's steps on a page. ``siblings`` are other pages of the same site, which reveal its template.
+
+    Plain Scrapy pipelines in the profile, export among them, need a crawl and are passed over.
+    """
+    if isinstance(siblings, str | bytes):
+        raise TypeError("siblings must be a list of pages, not one page")
+    return run_profile(_profile(profile), _page(html, url), [_page(sibling) for sibling in siblings])
+
+
+def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
+    if "template" in profile:
+        page.siblings = [_fingerprint(sibling) for sibling in siblings]
+    return run_stages(profile.stages, page)
+
+
+def _fingerprint(sibling: Page) -> Fingerprint:
+    return fingerprint(sibling.document, sibling.url)
+
+
+def _page(html: Html, url: str | None = None) -> Page:
+    if not isinstance(html, str | bytes):
+        raise TypeError(f"a page must be str or bytes, not {type(html).__name__}")
+    return Page(html, url)
+
+
+def _profile(name: str | os.PathLike[str]) -> Profile:
+    """Load a profile once, and again when one of its files changes."""
+    key = str(name), str(Path.cwd())
+    if key not in _loaded or _loaded[key][1] != _versions(_loaded[key][0]):
+        profile = load_profile(name)
+        _loaded[key] = profile, _versions(profile)
+    return _loaded[key][0]
+
+
+def _versions(profile: Profile) -> list[int]:
+    return [hash(file.read_bytes()) if file.exists() else 0 for file in profile.recipe.files]

@@ -1,0 +1,1 @@
+"""From bytes to text to a tree to blocks, all with source ranges."""

@@ -1,0 +1,74 @@
+"""The one module that imports the HTML parser, so that it can be replaced."""
+
+from typing import NamedTuple
+
+import turbohtml
+import turbohtml.detect
+from turbohtml import Element as ElementNode
+from turbohtml import Text as TextNode
+from turbohtml import unescape
+
+__all__ = [
+    "ElementNode",
+    "Tags",
+    "TextNode",
+    "declared_encoding",
+    "encoding_name",
+    "is_foreign",
+    "likely_encodings",
+    "parse",
+    "tags_of",
+    "unescape",
+]
+
+
+class Tags(NamedTuple):
+    """Where an element's tags are. ``closing`` and ``end`` are ``None`` when the end tag is implied."""
+
+    start: int
+    opened: int
+    closing: int | None
+    end: int | None
+
+
+def parse(markup: str) -> ElementNode:
+    """Parse a document as a browser without scripting does, and return its root."""
+    root = turbohtml.parse(markup, source_locations=True, allow_declarative_shadow_roots=False).root
+    assert root is not None
+    return root
+
+
+def tags_of(node: ElementNode) -> Tags | None:
+    """Find the tags of ``node``, or ``None`` if the parser implied or cloned it. CRLF counts as one character."""
+    location = node.source_location
+    if location is None:
+        return None
+    start, end, _ = location
+    if end is None:
+        return Tags(start.start_offset, start.end_offset, None, None)
+    return Tags(start.start_offset, start.end_offset, end.start_offset, end.end_offset)
+
+
+def is_foreign(node: ElementNode) -> bool:
+    """Tell whether ``node`` is SVG or MathML."""
+    return node.namespace is not turbohtml.Namespace.HTML
+
+
+def encoding_name(label: str) -> str | None:
+    """Give the WHATWG name of a charset label, in lower case, or ``None`` if browsers do not know it."""
+    try:
+        name = turbohtml.parse(b"", encoding=label).encoding
+    except (LookupError, ValueError):
+        return None
+    return name and name.lower()
+
+
+def declared_encoding(markup: bytes) -> str | None:
+    """Give the WHATWG name of the charset that a ``<meta>`` declares, in lower case."""
+    document = turbohtml.parse(markup, positions=False)
+    return document.encoding.lower() if document.encoding and document.encoding_confidence == "certain" else None
+
+
+def likely_encodings(sample: bytes) -> dict[str, float]:
+    """Rank the encodings that ``sample`` could be in, each with its share of the evidence."""
+    return {match.encoding.lower(): match.confidence for match in turbohtml.detect.detect_all(sample) if match.encoding}

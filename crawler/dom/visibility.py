@@ -1,0 +1,90 @@
+"""Finds the elements that a reader does not see, from the markup alone."""
+
+import re
+from itertools import accumulate
+
+from crawler.dom.nodes import Block, Element
+from crawler.dom.parser import ElementNode
+
+# A "hidden" element with most of a real page's text is a wrapper that a script reveals once it has loaded.
+_WRAPPER_SHARE = 0.7
+_WRAPPER_LENGTH = 400
+
+_PANEL_TAGS = frozenset({"article", "dd", "div", "li", "ol", "p", "section", "table", "tr", "ul"})
+
+_SCREEN_READER_CLASSES = frozenset(
+    {
+        "a-offscreen",
+        "assistive-text",
+        "element-invisible",
+        "off-screen",
+        "offscreen",
+        "screen-reader-only",
+        "screen-reader-text",
+        "show-for-sr",
+        "sr-only",
+        "visually-hidden",
+        "visuallyhidden",
+    }
+)
+# KaTeX writes each formula twice, and the MathML copy reads better.
+_HIDING_CLASSES = frozenset({"d-none", "hidden", "hide", "is-hidden", "katex-html"})
+_CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
+_SUSPECTS = ",".join(
+    ["[hidden]", "dialog", "noscript"]
+    + [f'[style*="{word}" i]' for word in ("none", "visibility", "-999", "-1000")]
+    + [f".{name}" for name in sorted(_CLASSES)]
+)
+
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.I)
+_OFF_SCREEN_STYLE = re.compile(r"(?<![\w-])(?:left|top|text-indent)\s*:\s*-(?:999|1000)", re.I)
+_SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|not-sr-only)")
+_PANEL = re.compile(r"accordion|collaps|faq|spoiler|tab-?(?:pane|content|body)|(?<![a-z])tabs?(?![a-z])", re.I)
+
+
+def hidden_nodes(root: ElementNode) -> dict[ElementNode, str]:
+    """Map each element that hides its content to the reason. Tabs and accordions count as visible."""
+    return {node: reason for node in root.select(_SUSPECTS) if (reason := _reason(node))}
+
+
+def hidden_wrappers(elements: list[Element], blocks: list[Block], hidden: dict[ElementNode, str]) -> list[ElementNode]:
+    """Find the hidden elements that hold so much of the page that they must be the page."""
+    before = [0, *accumulate([len(block.text) for block in blocks])]
+    least = max(_WRAPPER_LENGTH, _WRAPPER_SHARE * before[-1])
+    if sum(len(block.text) for block in blocks if block.hidden) < least:
+        return []
+    return [e.node for e in elements if before[e.end_block] - before[e.first_block] >= least and e.node in hidden]
+
+
+def _reason(node: ElementNode) -> str | None:
+    if node.tag == "noscript":
+        return "noscript"
+    if node.tag == "dialog" and node.attr("open") is None:
+        return "closed-dialog"
+    style, names = node.attr("style") or "", (node.attr("class") or "").lower()
+    classes = names.split()
+    if _OFF_SCREEN_STYLE.search(style):
+        return "screen-reader-only"
+    if node.attr("hidden") not in (None, "until-found"):
+        reason = "hidden-attribute"
+    elif _HIDING_STYLE.search(style):
+        reason = "hidden-by-style"
+    elif _CLASSES.isdisjoint(classes) or _SHOWN_ON_WIDE_SCREENS.search(names):
+        return None
+    elif _SCREEN_READER_CLASSES.isdisjoint(classes):
+        reason = "hidden-by-class"
+    else:
+        return "screen-reader-only"
+    return None if _is_panel(node) else reason
+
+
+def _is_panel(node: ElementNode) -> bool:
+    if node.tag not in _PANEL_TAGS:
+        return False
+    if node.attr("role") == "region" and node.attr("aria-labelledby"):
+        return True
+    return any(
+        _PANEL.search(f"{near.attr('class')} {near.attr('id')} {near.attr('role')}")
+        for near in (node, node.parent)
+        if isinstance(near, ElementNode) and near.tag not in ("body", "html")
+    )

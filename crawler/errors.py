@@ -1,0 +1,21 @@
+"""The errors that Sitemill reports to its user, each in one line that names the cause."""
+
+
+class SitemillError(Exception):
+    """Input or state that Sitemill cannot work with."""
+
+
+class ProfileError(SitemillError):
+    """A profile cannot be read, or asks for something that does not exist."""
+
+
+class PageError(SitemillError):
+    """One page cannot be processed. A crawl lists it under ``reason`` and goes on."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.detail}" if self.detail else self.reason

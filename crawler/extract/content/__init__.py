@@ -1,0 +1,1 @@
+"""Which of this page's blocks are its content?"""

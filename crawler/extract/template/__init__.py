@@ -1,0 +1,1 @@
+"""What does this page share with other pages of its site?"""

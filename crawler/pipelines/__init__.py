@@ -1,0 +1,1 @@
+"""One thin, ordered item pipeline for each step."""

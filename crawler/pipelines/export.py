@@ -1,0 +1,5 @@
+"""Writes the record."""
+
+
+class Export:
+    pass

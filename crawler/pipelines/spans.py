@@ -1,0 +1,24 @@
+"""Writes inline tags as annotations on the text."""
+
+from crawler.page import Page
+from crawler.pipelines.step import Step
+
+
+class Spans(Step):
+    needs = ("content",)
+
+    def process_item(self, page: Page) -> Page:
+        ranges = page.document.source_map.element_ranges
+        page["spans"] = [
+            {
+                "start": span.start,
+                "end": span.end,
+                "tag": span.element.tag,
+                "attrs": span.element.attrs,
+                "source": list(source),
+                "inner": list(inner),
+            }
+            for span in page.passage.spans()
+            for source, inner in [ranges(span.element)]
+        ]
+        return page

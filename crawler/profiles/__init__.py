@@ -1,0 +1,1 @@
+"""Profiles: the TOML files that list the pipelines in order, with their options."""

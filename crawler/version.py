@@ -1,0 +1,3 @@
+"""The version of Sitemill."""
+
+VERSION = "0.1.0"

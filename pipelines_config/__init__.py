@@ -1,0 +1,1 @@
+"""The shipped profiles. This is a package so that they travel in wheels and eggs."""
