@@ -1,0 +1,1 @@
+"""The spiders: a live site, web archives, a folder of saved pages."""
