@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from crawler.extract.content.selection import Selection
+from crawler.extract.content import engines
+from crawler.extract.content.selection import KEPT, Lean, Selection
+from crawler.extract.content.words import count_words
 from crawler.extract.title import find_title
 from crawler.page import Page
 from crawler.pipelines.step import Step
@@ -13,26 +15,29 @@ from crawler.pipelines.step import Step
 class Content(Step):
     follows = ("template",)
 
-    engine: Literal["subtract", "verbatim"] = "subtract"
+    engine: Literal["subtract", "trafilatura", "verbatim"] = "subtract"
+    lean: Lean = "balanced"
     #: Whether the headline is in ``text`` as well as in ``title``.
     headline: bool = False
 
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
         title = find_title(document, [sibling.title for sibling in overlay.siblings] if overlay else ())
-        reasons = [block.hidden or "content" for block in document.blocks]
-        if self.engine == "subtract" and overlay:
-            for index, count in enumerate(overlay.marked):
-                if count and 2 * count >= len(overlay.siblings):
-                    reasons[index] = "template"
-        if title.block is not None and not self.headline:
-            reasons[title.block] = "headline"
-        kept = [index for index, reason in enumerate(reasons) if reason == "content"]
-        page.selection = Selection(kept, reasons, 1.0, headline=title.block)
+        if self.engine == "verbatim":
+            verdict = engines.verbatim(document)
+        elif self.engine == "subtract" and overlay and overlay.siblings:
+            verdict = engines.subtract(document, overlay, self.lean)
+        else:
+            verdict = engines.trafilatura(document, page.url, self.lean)
+        reasons = verdict.reasons
+        if title.block is not None:
+            reasons[title.block] = "content" if self.headline else "headline"
+        kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
+        page.selection = Selection(kept, reasons, verdict.confidence, [], title.block, verdict.scores)
         passage, text_range = page.passage, document.source_map.text_range
         page["title"] = title.text
         page["text"] = passage.text
-        page["word_count"] = len(passage.text.split())
+        page["word_count"] = count_words(passage.text)
         page["confidence"] = page.selection.confidence
         page["blocks"] = [
             {"start": start, "end": start + len(b.text), "source": list(text_range(b)), "tag": b.tag, "kind": b.kind}

@@ -1,6 +1,12 @@
 """The content step's verdict on a page."""
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+Lean = Literal["precision", "balanced", "recall"]
+
+#: The reasons for which a block is in the text. Any other reason says why it is not.
+KEPT = frozenset({"content", "label", "keep-rule"})
 
 
 @dataclass(slots=True)
@@ -16,3 +22,19 @@ class Selection:
     comments: list[list[int]] = field(default_factory=list)
     #: The block that holds the headline, whether or not it is kept.
     headline: int | None = None
+    #: For every block, the engine's own belief that it is content, from 0 to 1, before any rule.
+    scores: list[float] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Verdict:
+    """What an engine says of each block. Rules then change ``reasons``."""
+
+    reasons: list[str]
+    scores: list[float]
+    confidence: float
+
+    @classmethod
+    def of(cls, reasons: list[str], confidence: float) -> "Verdict":
+        """Make the verdict of an engine that only says yes or no."""
+        return cls(reasons, [float(reason in KEPT) for reason in reasons], confidence)

@@ -11,8 +11,9 @@ from crawler.dom.nodes import Block, Element
 MAX_BLOCKS = 4000
 # A post's opening is within this many blocks of its headline, past the byline and the share buttons.
 _LEAD_REACH = 8
-# Shorter text after a headline is a label or a byline.
+# Shorter text after a headline, unless it is a sentence, may be a label or a byline.
 _LEAD_LENGTH = 60
+_STOPS = ".!?。！？"
 _LANDMARKS = frozenset({"nav", "header", "footer", "aside"})
 
 
@@ -34,10 +35,6 @@ class Fingerprint:
     lead: tuple[int, int] | None
 
 
-def digest(text: str, seed: int = 0) -> int:
-    return crc32(text.encode("utf-8", "replace"), seed)
-
-
 def fingerprint(document: Document, url: str | None = None, *, whole: bool = False) -> Fingerprint:
     """Fingerprint a sibling, or with ``whole`` every block of the page that is being extracted."""
     blocks = document.blocks
@@ -49,12 +46,17 @@ def fingerprint(document: Document, url: str | None = None, *, whole: bool = Fal
         element = block.element
         path, in_landmark = places.get(element) or _place(element, places)
         names = element.get("id") + element.get("class")
-        texts.append(digest(block.text))
+        texts.append(_digest(block.text))
         paths.append(path)
-        labels.append(digest(element.tag + names) if names else 0)
+        labels.append(_digest(element.tag + names) if names else 0)
         prose.append(0 if in_landmark or block.hidden else len(block.text) - block.link_length)
     headings = frozenset(text for text, block in zip(texts, blocks, strict=True) if block.kind == "heading")
-    return Fingerprint(url, document.title, texts, paths, labels, prose, headings, _lead(document.title, blocks))
+    lead = _lead(document.title, blocks, prose)
+    return Fingerprint(url, document.title, texts, paths, labels, prose, headings, lead)
+
+
+def _digest(text: str, seed: int = 0) -> int:
+    return crc32(text.encode("utf-8", "replace"), seed)
 
 
 def _place(element: Element, places: dict[Element | None, tuple[int, bool]]) -> tuple[int, bool]:
@@ -63,18 +65,25 @@ def _place(element: Element, places: dict[Element | None, tuple[int, bool]]) -> 
         unplaced.append(parent)
     path, in_landmark = places[parent]
     for step in reversed(unplaced):
-        path, in_landmark = places[step] = digest(step.tag, path), in_landmark or step.tag in _LANDMARKS
+        path, in_landmark = places[step] = _digest(step.tag, path), in_landmark or step.tag in _LANDMARKS
     return path, in_landmark
 
 
-def _lead(title: str, blocks: list[Block]) -> tuple[int, int] | None:
-    """The headline is taken to be the last ``<h1>``, unless a heading that is not a link is named in the title."""
+def _lead(title: str, blocks: list[Block], prose: "array[int]") -> tuple[int, int] | None:
+    """The headline is the heading that the title names, or else the last ``<h1>``. A logo is usually a link."""
     headings = [(i, block) for i, block in enumerate(blocks) if block.kind == "heading"]
-    named = [(not block.link_length, len(block.text), i) for i, block in headings if block.text in title]
-    position = max(named)[2] if named else next((i for i, block in reversed(headings) if block.tag == "h1"), None)
+    named = [
+        (not block.link_length, prose[i] > 0, len(block.text), i)
+        for i, block in headings
+        if block.text in title and (block.tag == "h1" or not block.link_length or 2 * len(block.text) > len(title))
+    ]
+    last = next((i for i, block in reversed(headings) if block.tag == "h1" and prose[i]), None)
+    position = max(named)[-1] if named and (last is None or max(named)[:2] == (True, True)) else last
     if position is None:
         return None
-    for block in blocks[position + 1 : position + 1 + _LEAD_REACH]:
-        if block.kind != "heading" and len(block.text) - block.link_length >= _LEAD_LENGTH:
-            return digest(blocks[position].text), digest(block.text)
-    return None
+    below = range(position + 1, min(position + 1 + _LEAD_REACH, len(blocks)))
+    paragraphs = [i for i in below if prose[i] and blocks[i].kind != "heading"]
+    if not paragraphs:
+        return None
+    opening = next((i for i in paragraphs if prose[i] >= _LEAD_LENGTH or blocks[i].text[-1] in _STOPS), paragraphs[0])
+    return _digest(blocks[position].text), _digest(blocks[opening].text)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from crawler.dom import tags
 from crawler.dom.document import Document
@@ -11,11 +13,16 @@ from crawler.extract.template.fingerprint import Fingerprint, fingerprint
 
 # A highlighted menu item or a changed date is less than a tenth of the menu or the footer around it.
 DEFAULT_THRESHOLD = 0.9
+# Shorter text that differs from the siblings' may be just that menu item or date.
+_OWN_LENGTH = 60
+
+_Hashes = NDArray[np.int64]
+_Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, slots=True)
 class Overlay:
-    """The template's evidence. ``shared`` and ``marked`` count siblings, and have one entry for each block."""
+    """The template's evidence. The lists count siblings, and have one entry for each block."""
 
     #: The siblings that the page was compared with.
     siblings: tuple[Fingerprint, ...]
@@ -28,59 +35,71 @@ class Overlay:
 def overlay(
     document: Document, url: str | None, siblings: Sequence[Fingerprint], threshold: float = DEFAULT_THRESHOLD
 ) -> Overlay:
-    shared, marked = [0] * len(document.blocks), [0] * len(document.blocks)
-    if not siblings or not document.blocks:
-        return Overlay((), shared, marked)
-    page = fingerprint(document, url, whole=True)
-    usable = without_copies(page, siblings)
-    lengths = [len(block.text) for block in document.blocks]
-    subtrees = _subtrees(document)
-    for sibling in usable:
-        texts = set(sibling.texts)
-        shared = [count + (text in texts) for count, text in zip(shared, page.texts, strict=True)]
-    own = _own_block(document, page, shared)
-    for sibling in usable:
-        marks = _mark(_equal_blocks(page, sibling), lengths, subtrees, own, threshold)
-        marked = [count + mark for count, mark in zip(marked, marks, strict=True)]
-    return Overlay(tuple(usable), shared, marked)
+    blocks = document.blocks
+    page = fingerprint(document, url, whole=True) if siblings and blocks else None
+    if page is None or not (usable := without_copies(page, siblings)):
+        return Overlay((), [0] * len(blocks), [0] * len(blocks))
+    ours = _keys(page)
+    found = np.array([_among(ours, _keys(sibling)) for sibling in usable])
+    same_text, same_place, same_label, same_next = found.transpose(1, 0, 2)
+    # A block has an equal where the text is the same and so is its place, its label, or a neighbour that moved too.
+    equal = same_text & (same_place | same_next | np.roll(same_next, 1, 1) | same_label & (np.array(page.labels) > 0))
+    shared = same_text.sum(0)
+    lengths = np.array([len(block.text) for block in blocks])
+    own = _own_blocks(document, page, shared.tolist())
+    marks = _mark(equal, lengths, _subtrees(document, own), threshold)
+    marks[:, own] = False
+    return Overlay(tuple(usable), shared.tolist(), marks.sum(0).tolist())
 
 
-def _subtrees(document: Document) -> list[tuple[int, int]]:
-    """List the ranges of blocks that are a subtree of more than one block, outermost first."""
-    ranges = ((e.first_block, e.end_block) for e in document.elements if e.tag in tags.BLOCK)
-    return list(dict.fromkeys((first, end) for first, end in ranges if end - first > 1))
+def _keys(page: Fingerprint) -> _Hashes:
+    """Key each block in four ways: by its text, and by that with its path, its label or the next block's text."""
+    texts, paths, labels = (np.asarray(column).astype(np.int64) for column in (page.texts, page.paths, page.labels))
+    keys: _Hashes = texts << 31 ^ np.array([np.zeros_like(texts), paths, labels, np.append(texts[1:], 1)])
+    return keys
 
 
-def _own_block(document: Document, page: Fingerprint, shared: list[int]) -> int:
-    """Find the block that is most clearly the page's own: the longest prose of those that the fewest siblings have."""
-    return max(
-        document.blocks,
-        key=lambda block: (-shared[block.index], page.prose[block.index], len(block.text)),
-    ).index
+def _among(ours: _Hashes, theirs: _Hashes) -> _Mask:
+    known = np.sort(theirs, axis=None)
+    found: _Mask = known.take(known.searchsorted(ours), mode="clip") == ours
+    return found
 
 
-def _equal_blocks(page: Fingerprint, sibling: Fingerprint) -> list[bool]:
-    """A block has an equal where the text is the same and so is its place, its label, or a neighbour that moved too."""
-    placed = set(zip(sibling.texts, sibling.paths, strict=True))
-    labelled = {pair for pair in zip(sibling.texts, sibling.labels, strict=True) if pair[1]}
-    pairs = set(pairwise(sibling.texts))
-    linked = [False, *(pair in pairs for pair in pairwise(page.texts)), False]
-    return [
-        linked[i] or linked[i + 1] or (text, path) in placed or (text, label) in labelled
-        for i, (text, path, label) in enumerate(zip(page.texts, page.paths, page.labels, strict=True))
-    ]
+def _own_blocks(document: Document, page: Fingerprint, shared: list[int]) -> list[int]:
+    """Find what is most clearly the page's own, among the blocks that the fewest siblings have.
+
+    That is its headings with the text below them, what is in ``<main>``, and its longest prose.
+    """
+    fewest = min(shared)
+    rare = [block for block, count in zip(document.blocks, shared, strict=True) if count == fewest]
+    mains = document.find("main")[:1]
+    own, below_heading = list[int](), False
+    for block in rare:
+        if page.prose[block.index] or block.tag == "h1":
+            if below_heading or block.kind == "heading" or any(main.contains(block.element) for main in mains):
+                own.append(block.index)
+            below_heading = block.kind == "heading"
+    longest = max(rare, key=lambda block: (page.prose[block.index], len(block.text))).index
+    return [*own, longest] if not own or page.prose[longest] >= _OWN_LENGTH else own
 
 
-def _mark(
-    equal: list[bool], lengths: list[int], subtrees: list[tuple[int, int]], own: int, threshold: float
-) -> list[bool]:
-    total = [0, *accumulate(lengths)]
-    matched = [0, *accumulate([length * same for length, same in zip(lengths, equal, strict=True)])]
-    marks, covered = equal.copy(), 0
-    for first, end in subtrees:
-        if first < covered or first <= own < end:
-            continue
-        if matched[end] - matched[first] >= threshold * (total[end] - total[first]):
-            marks[first:end], covered = [True] * (end - first), end
-    marks[own] = False
+def _subtrees(document: Document, own: list[int]) -> NDArray[np.int64]:
+    """List the first and the end block of each subtree that has several blocks, none of them the page's own."""
+    boxes = [e for e in document.elements if e.end_block - e.first_block > 1 and e.tag in tags.BLOCK]
+    ranges = np.array([[e.first_block for e in boxes], [e.end_block for e in boxes]], np.int64)
+    own_before = np.sort(own).searchsorted(ranges)
+    return ranges[:, own_before[0] == own_before[1]]
+
+
+def _mark(equal: _Mask, lengths: NDArray[np.int64], subtrees: NDArray[np.int64], threshold: float) -> _Mask:
+    """Mark, for each sibling, the equal blocks and all blocks of the subtrees that are nearly equal."""
+    first, end = subtrees
+    before = np.zeros((len(equal) + 1, len(lengths) + 1), np.int64)
+    np.cumsum(np.vstack([lengths, equal * lengths]), axis=1, out=before[:, 1:])
+    sums = before[:, end] - before[:, first]
+    sibling, subtree = np.nonzero(sums[1:] >= threshold * sums[0])
+    edges = np.zeros_like(before[1:])
+    np.add.at(edges, (sibling, first[subtree]), 1)
+    np.add.at(edges, (sibling, end[subtree]), -1)
+    marks: _Mask = equal | (edges.cumsum(1)[:, :-1] > 0)
     return marks

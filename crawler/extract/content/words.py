@@ -1,0 +1,31 @@
+"""Words, also in the scripts that put no space between them."""
+
+import re
+
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
+# Thai, Lao, Myanmar and Khmer.
+_UNSPACED_LETTERS = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
+# The usual length of a word in these scripts, in code points.
+_IDEOGRAPHS_PER_WORD = 1.7
+_LETTERS_PER_WORD = 4.5
+
+_UNSPACED = re.compile(f"([{_IDEOGRAPHS}]+)|[{_UNSPACED_LETTERS}]+")
+_ANY_UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
+_TOKEN = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]|[^\\W{_IDEOGRAPHS}{_UNSPACED_LETTERS}]+")
+_WORD_CHARACTER = re.compile(r"\w")
+
+
+def count_words(text: str) -> int:
+    """Count what stands between spaces. Chinese, Japanese, Thai and their like are estimated from their length."""
+    if text.isascii() or not _ANY_UNSPACED.search(text):
+        return len(text.split())
+    estimate = sum(
+        max(1.0, len(run[0]) / (_IDEOGRAPHS_PER_WORD if run[1] else _LETTERS_PER_WORD))
+        for run in _UNSPACED.finditer(text)
+    )
+    return round(estimate) + sum(1 for rest in _UNSPACED.sub(" ", text).split() if _WORD_CHARACTER.search(rest))
+
+
+def tokens(text: str) -> list[str]:
+    """Split text for comparison: lower-case words, and single characters where a script has no spaces."""
+    return _TOKEN.findall(text.lower())
