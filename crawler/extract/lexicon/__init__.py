@@ -1,0 +1,17 @@
+"""The word lists that the reader's steps go by. Each is a TOML file in this package."""
+
+import tomllib
+from functools import cache
+from importlib import resources
+from typing import Any
+
+
+@cache
+def lexicon(name: str) -> dict[str, Any]:
+    return tomllib.loads(resources.files(__name__).joinpath(f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def terms(name: str, key: str) -> frozenset[str]:
+    """Give a list whose entries are parted by commas or line ends."""
+    return frozenset(filter(None, map(str.strip, lexicon(name)[key].replace("\n", ",").split(","))))

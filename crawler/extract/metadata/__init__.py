@@ -1,0 +1,1 @@
+"""Who wrote the page, when, and what does it say of itself?"""

@@ -1,0 +1,66 @@
+"""schema.org items, in one form whether they were written as JSON-LD or as microdata."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from html import unescape
+from typing import Any
+
+#: Properties by name, as JSON-LD has them: a value is a string, a number, an item, or a list of those.
+Item = dict[str, Any]
+
+_TAG = re.compile(r"</?(?:p|b|i|a|br|em|strong|span|div|ul|li|sup)\b[^<>]{0,300}>")
+
+
+@dataclass(slots=True)
+class Graph:
+    #: The items that are no other item's property, in document order.
+    roots: list[Item] = field(default_factory=list)
+    #: Every item, each before those that it holds.
+    items: list[Item] = field(default_factory=list)
+    #: The fullest item for each ``@id``.
+    by_id: dict[str, Item] = field(default_factory=dict)
+
+    def of_type(self, *names: str) -> list[Item]:
+        """List the items, at any depth, that have one of these types. Names are in lower case."""
+        return [item for item in self.items if not types_of(item).isdisjoint(names)]
+
+    def values(self, item: Item, name: str) -> list[Any]:
+        """List the values of a property, with references to other items followed."""
+        found = []
+        for value in _listed(item.get(name)):
+            key = value.get("@id") if isinstance(value, dict) else value
+            target = self.by_id.get(key) if isinstance(key, str) else None
+            found.append(target | value if target and isinstance(value, dict) else target or value)
+        return found
+
+    def texts(self, item: Item, *names: str) -> Iterator[str]:
+        """Yield the values of these properties as plain text. An item stands for its name."""
+        return (text for name in names for value in self.values(item, name) if (text := as_text(value)))
+
+    def text(self, item: Item, *names: str) -> str | None:
+        return next(self.texts(item, *names), None)
+
+
+def types_of(item: Item) -> set[str]:
+    """Give an item's types in lower case, without their vocabulary."""
+    return {name.lower() for name in type_names(item)}
+
+
+def type_names(item: Item) -> list[str]:
+    names = (name for name in _listed(item.get("@type")) if isinstance(name, str))
+    return [name.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2] for name in names]
+
+
+def as_text(value: object) -> str | None:
+    """Give a value as one line. Publishers often leave character references and tags in it."""
+    if isinstance(value, dict):
+        value = next(iter(_listed(value.get("name") or value.get("@value"))), None)
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    text = unescape(str(value))
+    return " ".join((_TAG.sub(" ", text) if "<" in text else text).split()) or None
+
+
+def _listed(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, list) else () if value is None else (value,)

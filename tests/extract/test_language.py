@@ -1,0 +1,40 @@
+import pytest
+
+import crawler
+
+GERMAN = "Die Mühle steht seit dreihundert Jahren am Fluss und mahlt noch immer."
+ENGLISH = "The mill has stood by the river for three hundred years and still grinds."
+
+
+def language(html):
+    return crawler.distill(html, profile="verbatim")["language"]
+
+
+@pytest.mark.parametrize(
+    ("html", "wanted"),
+    [
+        (f"<p>{GERMAN}", "de"),
+        (f"<html lang=en><p>{GERMAN}", "de"),
+        (f"<p>{GERMAN.upper()}", "de"),
+        (f"<p>{ENGLISH}" + f"<p>{GERMAN}" * 20, "de"),
+        (f"<p>{GERMAN}<pre>{'return the value if this is not None ' * 30}</pre>", "de"),
+        ("<html lang=en><p>水車小屋は三百年前から川のそばにあります。", "ja"),
+        ("<p>這座磨坊在河邊已有三百年歷史。", "zh"),
+        (f"<p>{ENGLISH}\ud800", "en"),
+    ],
+)
+def test_the_text_decides(html, wanted):
+    assert language(html) == wanted
+
+
+@pytest.mark.parametrize(
+    ("declaration", "wanted"),
+    [("<html lang=fr-CA>", "fr"), ("<html lang=NB_no>", "no"), ("<meta http-equiv=Content-Language content=cz>", "cs")],
+)
+def test_the_declaration_settles_what_the_text_leaves_open(declaration, wanted):
+    assert language(f"{declaration}<p>Mike 2024") == wanted
+
+
+def test_a_page_without_words_has_no_language():
+    assert language("<html lang=en>") is None
+    assert language("<p>12 + 7") is None
