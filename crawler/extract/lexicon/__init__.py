@@ -1,5 +1,6 @@
 """The word lists that the reader's steps go by. Each is a TOML file in this package."""
 
+import re
 import tomllib
 from functools import cache
 from importlib import resources
@@ -15,3 +16,9 @@ def lexicon(name: str) -> dict[str, Any]:
 def terms(name: str, key: str) -> frozenset[str]:
     """Give a list whose entries are parted by commas or line ends."""
     return frozenset(filter(None, map(str.strip, lexicon(name)[key].replace("\n", ",").split(","))))
+
+
+@cache
+def any_of(name: str, key: str) -> str:
+    """Give a list as a regular expression that matches the longest entry it can."""
+    return "|".join(map(re.escape, sorted(terms(name, key), key=lambda term: (-len(term), term))))

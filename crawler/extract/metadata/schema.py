@@ -28,7 +28,7 @@ class Graph:
     def values(self, item: Item, name: str) -> list[Any]:
         """List the values of a property, with references to other items followed."""
         found = []
-        for value in _listed(item.get(name)):
+        for value in listed(item.get(name)):
             key = value.get("@id") if isinstance(value, dict) else value
             target = self.by_id.get(key) if isinstance(key, str) else None
             found.append(target | value if target and isinstance(value, dict) else target or value)
@@ -48,19 +48,19 @@ def types_of(item: Item) -> set[str]:
 
 
 def type_names(item: Item) -> list[str]:
-    names = (name for name in _listed(item.get("@type")) if isinstance(name, str))
+    names = (name for name in listed(item.get("@type")) if isinstance(name, str))
     return [name.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2] for name in names]
 
 
 def as_text(value: object) -> str | None:
     """Give a value as one line. Publishers often leave character references and tags in it."""
     if isinstance(value, dict):
-        value = next(iter(_listed(value.get("name") or value.get("@value"))), None)
+        value = next(iter(listed(value.get("name") or value.get("@value"))), None)
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return None
     text = unescape(str(value))
     return " ".join((_TAG.sub(" ", text) if "<" in text else text).split()) or None
 
 
-def _listed(value: Any) -> Iterable[Any]:
+def listed(value: Any) -> Iterable[Any]:
     return value if isinstance(value, list) else () if value is None else (value,)
