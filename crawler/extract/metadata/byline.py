@@ -57,9 +57,13 @@ class Byline:
         """The short blocks where a byline can be, the likeliest first."""
         blocks, places = self._document.blocks, list[int]()
         if (top := self._headline) is not None:
-            places += sorted(range(top - _BEFORE_HEADLINE, top + _AFTER_HEADLINE), key=lambda i: max(i - top, 3 * (top - i)))
+            places += sorted(
+                range(top - _BEFORE_HEADLINE, top + _AFTER_HEADLINE), key=lambda i: max(i - top, 3 * (top - i))
+            )
         for edge in (*self._kept[:1], *self._kept[-1:]):
-            places += sorted(range(edge.index - _AROUND_TEXT, edge.index + _AROUND_TEXT), key=lambda i: abs(i - edge.index))
+            places += sorted(
+                range(edge.index - _AROUND_TEXT, edge.index + _AROUND_TEXT), key=lambda i: abs(i - edge.index)
+            )
         near = (blocks[index] for index in dict.fromkeys(places) if 0 <= index < len(blocks) and index != top)
         return [b for b in near if len(b.text) <= _MAX_LINE and b.kind != "code" and not self._is_foreign(b)]
 
@@ -142,7 +146,9 @@ class Byline:
 
 
 def _machine_date(element: Element) -> str | None:
-    return next((date for name in _DATE_ATTRIBUTES if (value := element.get(name)) and (date := parse_date(value))), None)
+    return next(
+        (date for name in _DATE_ATTRIBUTES if (value := element.get(name)) and (date := parse_date(value))), None
+    )
 
 
 def _around(element: Element | None, levels: int) -> Iterator[Element]:

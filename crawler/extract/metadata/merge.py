@@ -78,7 +78,9 @@ def _type(declared: Declared) -> str | None:
     """OpenGraph comes first here: its few types can be compared between sites."""
     if kind := declared.tags.first("og:type"):
         return kind.lower()
-    names = (name.lower() for _, items in (declared.json_ld, declared.microdata) for i in items for name in type_names(i))
+    names = (
+        name.lower() for _, items in (declared.json_ld, declared.microdata) for i in items for name in type_names(i)
+    )
     kind = next(filter(None, names), None)
     return "article" if kind and kind.endswith(("article", "blogposting")) else kind
 

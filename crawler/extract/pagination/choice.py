@@ -1,0 +1,36 @@
+"""Chooses among the candidates that the algorithms put forward."""
+
+from collections import defaultdict
+from typing import Literal
+
+from crawler.dom.document import Document
+from crawler.extract.pagination.addresses import Address, address
+from crawler.extract.pagination.links import Candidate, Links, Way
+from crawler.extract.pagination.pagenumber import page_number
+from crawler.extract.pagination.prevnext import prev_next
+
+Algorithm = Literal["combined", "prev-next", "page-number"]
+
+#: The score at which a candidate is believed.
+ENOUGH = 1.0
+
+_ALGORITHMS = {"prev-next": prev_next, "page-number": page_number}
+
+
+def candidates(document: Document, url: str | None, algorithm: Algorithm) -> dict[str, list[Candidate]]:
+    """List the candidates by the algorithm that found them."""
+    links = Links(document, url)
+    return {name: list(find(links)) for name, find in _ALGORITHMS.items() if algorithm in (name, "combined")}
+
+
+def choose(found: dict[str, list[Candidate]], way: Way) -> str | None:
+    """A page scores what its best link does. Where the algorithms agree on it, their scores add up."""
+    scores, urls = defaultdict[Address, dict[str, float]](dict), dict[Address, str]()
+    for name, listed in found.items():
+        for candidate in sorted(listed, key=lambda candidate: -candidate.score):
+            if candidate.way == way and candidate.score > 0:
+                scores[address(candidate.url)].setdefault(name, candidate.score)
+                urls.setdefault(address(candidate.url), candidate.url)
+    totals = {place: round(sum(by_name.values()), 2) for place, by_name in scores.items()}
+    best = max(totals, key=totals.__getitem__, default=None)
+    return urls[best] if best is not None and totals[best] >= ENOUGH else None

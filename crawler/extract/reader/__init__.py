@@ -1,0 +1,1 @@
+"""What does the content look like to a reader: its structure, images, embeds and tables?"""

@@ -1,0 +1,17 @@
+"""Finds the next and the previous page."""
+
+from dataclasses import dataclass
+
+from crawler.extract.pagination.choice import Algorithm, candidates, choose
+from crawler.page import Page
+from crawler.pipelines.step import Step
+
+
+@dataclass(frozen=True)
+class Pagination(Step):
+    algorithm: Algorithm = "combined"
+
+    def process_item(self, page: Page) -> Page:
+        found = page.notes["pagination"] = candidates(page.document, page.url, self.algorithm)
+        page["pagination"] = {"next": choose(found, "next"), "prev": choose(found, "prev")}
+        return page
