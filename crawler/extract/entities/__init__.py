@@ -1,0 +1,1 @@
+"""Which people, organisations, places, numbers and dates does this page name?"""

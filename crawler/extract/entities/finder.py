@@ -1,0 +1,73 @@
+"""Finds a page's entities. The order of the evidence reads here: the firmest has the first claim on a piece of text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crawler.extract.entities import markup
+from crawler.extract.entities.addresses import find_addresses
+from crawler.extract.entities.custom import Patterns, WordLists
+from crawler.extract.entities.dates import find_dates
+from crawler.extract.entities.emails import find_emails
+from crawler.extract.entities.entity import Entity, Findings, in_order
+from crawler.extract.entities.locale import Locale, host_name
+from crawler.extract.entities.names.phrases import Phrase, find_phrases, owner_names
+from crawler.extract.entities.names.tagger import tagger
+from crawler.extract.entities.phones import find_phones
+from crawler.extract.entities.prices import find_prices
+from crawler.extract.entities.values import Reader
+from crawler.extract.visible import VisibleText
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    words: WordLists = field(default_factory=lambda: WordLists({}))
+    patterns: Patterns = field(default_factory=lambda: Patterns({}))
+    #: The type that each of a user's class tokens means.
+    classes: Mapping[str, str] = field(default_factory=dict)
+    model: Path | None = None
+
+    def find(self, visible: VisibleText, url: str | None, locale: Locale) -> list[Entity]:
+        """List the entities in the order of the page. Only an address overlaps others, as it holds its town."""
+        text, reader = visible.text, Reader(visible.text, locale)
+        found, addresses = Findings(len(text)), Findings(len(text))
+
+        def add(entities: Iterator[Entity]) -> None:
+            for entity in entities:
+                (addresses if entity.type == "address" else found).add((entity,))
+
+        if self.classes:
+            add(markup.classed(visible, reader, self.classes, strict=False))
+        add(self.patterns.find(text))
+        links = list(markup.linked(visible, reader))
+        add(link for link in links if not text[link.start : link.end].istitle())
+        add(markup.declared(visible, reader))
+        add(find_emails(text))
+        add(self.words.find(text))
+        add(find_prices(text, locale))
+        add(find_dates(text, locale))
+        add(find_phones(text, locale))
+        add(find_addresses(text))
+        add(markup.classed(visible, reader, markup.usual_classes(), strict=True))
+        phrases = phrases_of(visible, url)
+        names = list(tagger(self.model).names(phrases))
+        found.add(names)
+        found.add(_repeats(names, phrases))
+        # A link that shows a name is two entities: the person, and the address that it leads to.
+        named = [link for link in links if text[link.start : link.end].istitle()]
+        return in_order([*addresses.entities, *found.entities, *named])
+
+
+def phrases_of(visible: VisibleText, url: str | None) -> list[tuple[int, Phrase]]:
+    domains = [str(email.value).rpartition("@")[2] for email in find_emails(visible.text)]
+    return list(find_phrases(visible, tuple(dict.fromkeys(owner_names([host_name(url)]) + owner_names(domains)))))
+
+
+def _repeats(names: Sequence[Entity], phrases: Sequence[tuple[int, Phrase]]) -> Iterator[Entity]:
+    """A name that is plain in one place is the same name wherever else the page has it, whole or as a surname."""
+    people = [name for name in names if name.type == "person" and " " in str(name.value)]
+    known = {part: name for name in people for part in (str(name.value).split()[0], str(name.value).split()[-1])}
+    known |= {str(name.value): name for name in names if name.type != "country"}
+    for start, phrase in phrases:
+        if name := known.get(phrase.text):
+            yield replace(name, start=start, end=start + len(phrase.text), evidence="repeat")

@@ -1,0 +1,63 @@
+"""Tells lists from menus and from chance likeness, and ranks them."""
+
+import math
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from crawler.extract.groups.model import IMAGE, Group
+from crawler.extract.visible import VisibleText
+
+# Text beyond this length does not make a record more of a record, so that two long sections lose to twenty cards.
+_FULL_RECORD = 600
+# How much more a list weighs for being in the content. Reviews and teasers are often not, and still count.
+_CONTENT_WEIGHT = 3.0
+# A menu is nearly all links, each of a few words.
+_MENU_LINKS, _MENU_WORDS = 0.85, 25
+# A field is shared when this many of the records have it.
+_COMMON = 0.5
+# The share of a run's text that must be in shared fields, or else its records are alike only by chance.
+_ALIGNED = 0.5
+
+_NAVIGATION = re.compile(r"(?<![a-z])(?:nav|navbar|navigation|(?:mega|sub|main)-?menu|dropdown|pagination|pager)", re.I)
+
+
+class Ranker:
+    def __init__(self, visible: VisibleText, content: Iterable[int], template: Iterable[int]) -> None:
+        """``content`` and ``template`` are the indices of those blocks."""
+        self._visible = visible
+        self._content = visible.lengths(content)
+        self._template = visible.lengths(template)
+
+    def is_menu(self, run: Group) -> bool:
+        """Tell whether a run is part of the site's furniture."""
+        visible, span = self._visible, (run.start, run.end)
+        in_content = self._content.share(*span) >= 0.5
+        if not in_content and self._template.share(*span) >= 0.9:
+            return True
+        links = visible.links.share(*span)
+        for depth, element in enumerate((run.parent, *run.parent.ancestors())):
+            if element.tag == "nav" or element.get("role") in ("navigation", "menu", "menubar"):
+                return links >= 0.5 or not in_content
+            if depth < 4 and links >= 0.5 and element.tag != "body" and _NAVIGATION.search(element.get("class")):
+                return not in_content or links >= _MENU_LINKS
+            if element.tag in ("footer", "header") and links >= _MENU_LINKS:
+                return True
+        short = run.length < _MENU_WORDS * visible.pieces_between(*span)
+        priced = any(character.isdigit() for character in islice(visible.text[run.start : run.records[0].end], 200))
+        return links >= _MENU_LINKS and short and not in_content and not priced and run.header is None
+
+    def score(self, group: Group) -> float:
+        """Weigh an aligned group. It is no group if that gives zero."""
+        count = len(group.records)
+        common = [field for field in group.fields if len(field.values) >= max(2, _COMMON * count)]
+        if len(common) < 2 or all(field.type == IMAGE for field in common):
+            return 0.0
+        lengths = [record.end - record.start for record in group.records]
+        shared = sum(value.end - value.start for field in common for value in field.values.values())
+        total = sum(value.end - value.start for field in group.fields for value in field.values.values())
+        if shared < _ALIGNED * total:
+            return 0.0
+        content = self._content.share(group.start, group.end)
+        size = sum(min(length, _FULL_RECORD) for length in lengths) * shared / total
+        return size * math.sqrt(min(len(common), 6)) * (1 - 1 / count) * (1 + _CONTENT_WEIGHT * content)
