@@ -7,6 +7,7 @@ the declared title is the headline, because it is what readers saw and has no si
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from crawler.dom.document import Document
 from crawler.dom.nodes import Block
@@ -33,6 +34,12 @@ _LEAD_OF_FIRST = 0.02
 # An <h1> that agrees less than this with a declared title of this many words is about something else.
 _SLOGAN = 0.3
 _DESCRIPTIVE_WORDS = 3
+# One of a heading's few pieces is the headline if it agrees this well with a declared title, and the whole does not.
+_OWN_PIECE = 0.9
+_MAX_PIECES = 6
+# Prose is a block of this length, within this many blocks of its heading.
+_PROSE = 150
+_BYLINES = 5
 
 _DECLARING = ("og:title", "twitter:title", "citation_title", "dc.title", "dcterms.title", "title")
 _ASIDES = frozenset({"nav", "aside", "footer", "dialog", "button"})
@@ -76,6 +83,9 @@ def find_title(document: Document, sibling_titles: Sequence[str] = ()) -> Title:
         shown = _exact_blocks(headings, [headline])
         return _shown(shown[0]) if shown else Title(headline)
     if contest.best is None:
+        # A title that is only the site's name says less than the heading above the text.
+        if not specific and (opening := _opening_heading(document, headings, site)):
+            return _shown(opening)
         return Title((specific or declared)[0]) if declared else _first_heading(document)
     # A landing page's <h1> is a slogan. What it declares for sharing, if that is its own, says what the page is.
     shared = site.remove_from(tags.first("og:title") or "")
@@ -97,10 +107,12 @@ class _Contest:
 
     def enter(self, block: Block, score: float) -> None:
         words = _words(block.text)
-        agreement = max([2 * len(words & title) / (len(words) + len(title) or 1) for title in self._wanted], default=0)
+        agreement = _agreement(words, self._wanted)
         score += agreement
         if words and score + _NAMED_AS_HEADLINE > self.score:
-            is_site_name = block.text in self._site or (words <= self._cut_off and block.link_length > 0)
+            is_site_name = block.text in self._site or (
+                words <= self._cut_off and (block.link_length > 0 or len(words) > 1)
+            )
             score += _standing(block, is_site_name, agreement)
             if score > self.score:
                 self.best, self.score, self.agreement = block, score + _LEAD_OF_FIRST, agreement
@@ -145,6 +157,17 @@ def _standing(block: Block, is_site_name: bool, agreement: float) -> float:
     return score
 
 
+def _opening_heading(document: Document, headings: list[Block], site: SiteName) -> Block | None:
+    """Find the first heading that prose follows."""
+    for block in headings[:_MAX_HEADINGS]:
+        below = takewhile(
+            lambda other: other.kind != "heading", document.blocks[block.index + 1 : block.index + _BYLINES]
+        )
+        if any(len(other.text) - other.link_length >= _PROSE for other in below) and not block.hidden:
+            return block if _standing(block, block.text in site, 0) >= _LINKED else None
+    return None
+
+
 def _first_heading(document: Document) -> Title:
     """A page that declares no title has one all the same if it opens with a heading."""
     first = next((block for block in document.blocks if not block.hidden), None)
@@ -152,16 +175,24 @@ def _first_heading(document: Document) -> Title:
 
 
 def _shown(block: Block, declared: Sequence[str] = ()) -> Title:
-    """Leave out a permalink sign, and a kicker or a badge that is set in the heading beside the declared title."""
-    text = block.text.replace("\n", " ").rstrip(_PERMALINK_SIGNS) or block.text
+    """Leave out a permalink sign, and a kicker, a subtitle or a badge that is set in the heading."""
+    text = block.text
     if len(block.texts) > 1:
-        pieces = [block.text[piece.start : piece.end] for piece in block.texts]
-        longest = max(pieces, key=len)
-        if pieces[-1] in ("#", "§"):
-            text = text[:-1].rstrip()
-        elif longest in declared and text not in declared:
-            text = longest
+        if text[block.texts[-1].start :] in ("#", "§"):
+            text = text[:-1]
+        elif declared and len(block.texts) <= _MAX_PIECES:
+            pieces = [text[piece.start : piece.end] for piece in block.texts]
+            wanted = [_words(title) for title in declared]
+            best = max(pieces, key=lambda piece: _agreement(_words(piece), wanted))
+            alone, together = _agreement(_words(best), wanted), _agreement(_words(text), wanted)
+            if alone >= _OWN_PIECE > together or alone == 1 > together:
+                text = best
+    text = " ".join(text.replace("\u00ad", "").split()).rstrip(_PERMALINK_SIGNS) or block.text
     return Title(text, None if block.hidden else block.index)
+
+
+def _agreement(words: set[str], titles: list[set[str]]) -> float:
+    return max([2 * len(words & title) / (len(words) + len(title) or 1) for title in titles], default=0)
 
 
 def _words(text: str) -> set[str]:

@@ -13,5 +13,5 @@ class Pagination(Step):
 
     def process_item(self, page: Page) -> Page:
         found = page.notes["pagination"] = candidates(page.document, page.url, self.algorithm)
-        page["pagination"] = {"next": choose(found, "next"), "prev": choose(found, "prev")}
+        page["pagination"] = choose(found)
         return page

@@ -22,12 +22,23 @@ _MAX_BESIDE_DATE = 80
 _LABEL_REACH = 32
 # How many elements above a piece of text can say what it is.
 _LEVELS = 4
+# A name that nothing marks as one is believed only in the lines nearest to the headline.
+_BARE_LINES = 5
 
 _PUBLISHED, _MODIFIED, _UNRELATED = (re.compile(any_of("dates", key)) for key in ("published", "modified", "unrelated"))
 _AUTHOR_NAME = re.compile(r"author(?!it|iz)|byline|by-line|autor|auteur|writer|username|posted-?by|\bfn\b|creator")
-_FOREIGN_NAME = re.compile(r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|reviewer|teaser")
-_AUTHOR_URL = re.compile(r"/(?:authors?|autor(?:en|in|es)?|auteurs?|writers?|contributors?|staff|byline)/[^/]")
+_FOREIGN_NAME = re.compile(
+    r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|(?<!p)review(?:s|er|[-_])|teaser"
+)
+_AUTHOR_URL = re.compile(
+    r"/(?:authors?|autor(?:en|in|es)?|auteurs?|writers?|contributors?|staff|byline|u|users?|members?|profiles?)/"
+    r"(?!sign|log|regist|join|new|account)[^/]|(?:member|profile)\w*\.php"
+)
 _INNER_LEAD = re.compile(r"(?:^|(\w*)\W*\s)(?:by|von|par|por|door|autor(?:in)?:|author:|text:)\s+", re.I)
+_DATELINE = re.compile(r"(?:[^\n]*\n)?(?:[A-ZÄÖÜ][\w ./-]{2,30}[,(] ?(?:den )?)?")
+_AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
+_YEAR = re.compile(r"20\d\d")
+_PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
 _DATE_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp")
 
 
@@ -38,9 +49,15 @@ class Byline:
         self._document, self._kept, self._headline = document, kept, headline
 
     def authors(self) -> list[str]:
-        for block in self._lines:
-            if names := self._announced(block) or self._marked(block):
-                return names
+        """Names after "By" are the surest, then those that the markup calls an author's, then a name by the date."""
+        for read, lines in (
+            (self._announced, self._lines),
+            (self._marked, self._lines),
+            (self._bare, self._lines[:_BARE_LINES]),
+        ):
+            for block in lines:
+                if names := read(block):
+                    return names
         return []
 
     @cached_property
@@ -50,7 +67,25 @@ class Byline:
         for block in self._lines:
             for kind, value in self._dates_in(block):
                 found.setdefault(kind, value)
+        # Press releases open with their date, and some pages set it in the heading.
+        tops = [] if self._headline is None else self._document.blocks[self._headline : self._headline + _BARE_LINES]
+        for block in [] if found else tops:
+            for dated in find_dates(block.text[:_MAX_LINE]):
+                if _DATELINE.fullmatch(block.text, 0, dated.start) and _AFTER_DATELINE.match(block.text, dated.end):
+                    return {"published": dated.value}
         return found
+
+    def stray_date(self) -> str | None:
+        """Give the date of a page that has only one, wherever it is, provided that it is set apart from prose."""
+        found = set[str]()
+        for block in self._document.blocks:
+            if len(block.text) <= _MAX_BESIDE_DATE and _YEAR.search(block.text) and not block.hidden:
+                if block.kind in ("cell", "code") or not self._kept or self._is_foreign(block):
+                    continue
+                found.update(value for _, value in self._dates_in(block))
+                if len(found) > 1:
+                    return None
+        return found.pop() if found else None
 
     @cached_property
     def _lines(self) -> list[Block]:
@@ -119,6 +154,17 @@ class Byline:
                     names += [name for name in found if name not in names]
                     break
         return names
+
+    def _bare(self, block: Block) -> list[str]:
+        """Read a line that has the shape of a person's name, if a portrait with that name or a date is beside it."""
+        if not block.text.istitle() or not _PERSON.fullmatch(block.text):
+            return []
+        elements, blocks = self._document.elements, self._document.blocks
+        before = elements[max(0, block.element.index - 2 * _LEVELS) : block.element.end]
+        has_portrait = any(e.tag == "img" and block.text in e.get("alt") for e in before)
+        beside = [other for other in blocks[block.index + 1 : block.index + 3] if len(other.text) <= _LABEL_REACH]
+        is_dated = any(next(self._dates_in(other), None) for other in beside)
+        return shown_names(block.text) if is_dated and (has_portrait or not block.link_length) else []
 
     def _dates_in(self, block: Block) -> Iterator[tuple[str, str]]:
         text = block.text

@@ -15,12 +15,15 @@ _PLACEHOLDERS = frozenset({date(1900, 1, 1), date(1969, 12, 31), date(1970, 1, 1
 _LAST_SHORT_YEAR = 68
 # No date needs more characters, even with its weekday and time.
 _MAX_LENGTH = 100
+# The zones in which people live.
+_WEST, _EAST, _ZONE_STEP = timedelta(hours=-10), timedelta(hours=13), timedelta(minutes=15)
 
 _DATE = re.compile(
     r"""(?<![\w.])(?:
         (?P<y1>\d{4})(?P<s1>[-/.]|\.\ )(?P<m1>\d\d?)(?P=s1)(?P<d1>\d\d?)
       | (?P<d2>\d\d?)(?P<s2>[-/.])\ ?(?P<m2>\d\d?)(?P=s2)\ ?(?P<y2>\d{4}|(?<![-\ ])\d\d(?!\.\d))
-      | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º)?\.?[\s-]?(?:de\ |of\ )?(?P<m3>[^\W\d_]{3,12})\.?,?[\s-](?:del?\ )?(?P<y3>\d{4})
+      | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º)?\.?[\s-]?(?:de\ |of\ )?
+        (?P<m3>[^\W\d_]{3,12})\.?,?[\s-](?:del?\ )?(?P<y3>\d{4})
       | (?P<m4>[^\W\d_]{3,12})\.?\s(?P<d4>\d\d?)(?:st|nd|rd|th)?(?:\ ?,\s?|\.?\s)(?P<y4>\d{4})
     )(?!\d)
     | (?P<y5>\d{4})\ ?[年년]\ ?(?P<m5>\d\d?)\ ?[月월]\ ?(?P<d5>\d\d?)\ ?[日일]""",
@@ -28,7 +31,9 @@ _DATE = re.compile(
 )
 _TIME = re.compile(
     r"""(?:T|,?\s(?:(?:at|um|à|[-–|@])\s)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\ ?([apAP])\.?[mM]\b\.?)?(?:\ Uhr)?
-        (?:(?:\ ?(?:GMT|UTC))?(?:\ (?=[+-]\d\d:?\d\d(?!\d))(?!-\d\d:))?([+-])(\d\d?)(?::?(\d\d))?(?![\d:])|\ ?([A-Z]{1,4})\b)?""",
+        (?:(?:\ ?(?:GMT|UTC))?(?:\ (?=[+-]\d\d:?\d\d(?!\d))(?!-\d\d:))?
+           ([+-])(\d\d?)(?::?(\d\d))?(?![\d:])
+         | \ ?([A-Z]{1,4})\b)?""",
     re.X,
 )
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T?(\d\d):?(\d\d):?(\d\d)?)?(?!\d)")
@@ -69,6 +74,23 @@ def find_dates(text: str) -> Iterator[Dated]:
             position = (clock or match).end()
             moment = _time(clock) if clock else None
             yield Dated((datetime.combine(day, moment) if moment else day).isoformat(), match.start(), position)
+
+
+def in_local_time(utc: str, shown: str | None) -> str:
+    """Publishing systems declare UTC. Where that is another day than readers are shown, give the readers' day."""
+    if shown is None or shown[:10] == utc[:10]:
+        return utc
+    instant, local = datetime.fromisoformat(utc), datetime.fromisoformat(shown)
+    if local.tzinfo:
+        return shown if abs(local - instant) < _ZONE_STEP else utc
+    if "T" in shown:
+        offset = round((local.replace(tzinfo=UTC) - instant) / _ZONE_STEP) * _ZONE_STEP
+        return instant.astimezone(timezone(offset)).isoformat() if _WEST <= offset <= _EAST else utc
+    return shown if (instant + _WEST).date() <= local.date() <= (instant + _EAST).date() else utc
+
+
+def is_month(word: str) -> bool:
+    return word.lower() in _months()
 
 
 def _day(match: re.Match[str]) -> date | None:

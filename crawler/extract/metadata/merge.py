@@ -7,7 +7,7 @@ from typing import Any
 from crawler.dom.document import Document
 from crawler.dom.nodes import Block
 from crawler.extract.metadata.byline import Byline
-from crawler.extract.metadata.dates import parse_date
+from crawler.extract.metadata.dates import in_local_time, parse_date
 from crawler.extract.metadata.declared import Declared
 from crawler.extract.metadata.names import declared_names
 from crawler.extract.metadata.pictures import declared_images
@@ -51,23 +51,33 @@ def read_metadata(
 
 
 def _authors(declared: Declared, byline: Byline, publisher: str | None) -> list[str]:
-    """A site that names itself as the author is believed only if nothing names a person."""
+    """The site's own name, or the name of an account, is believed only if nothing names a person."""
     own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
-    site: list[str] = []
+    doubtful: list[str] = []
     for values in declared.values("authors"):
         names = declared_names(values)
-        if any(letters(name) not in own for name in names):
+        if any(letters(name) not in own and (" " in name or not name.isascii()) for name in names):
             return names
-        site = site or names
-    return byline.authors() or site
+        if not doubtful or (names and letters(doubtful[0]) in own):
+            doubtful = names
+    shown = byline.authors()
+    if not shown and not doubtful and declared.tags.first("twitter:label1") in ("Written by", "Author"):
+        return declared_names(declared.tags.all("twitter:data1"))
+    return shown if shown and (not doubtful or " " in shown[0]) else doubtful
 
 
 def _published(declared: Declared, byline: Byline, url: str | None) -> str | None:
-    if found := _date(declared, "published") or byline.dates.get("published"):
+    if found := _date(declared, "published"):
+        # Some site builders write the time of their last build into both fields.
+        if found == _date(declared, "modified") and (shown := byline.dates.get("published", found))[:7] < found[:7]:
+            return shown
+        return in_local_time(found, byline.dates.get("published")) if found.endswith("+00:00") else found
+    if found := byline.dates.get("published"):
         return found
     if (match := _DATE_IN_URL.search(url or "")) and (found := parse_date("-".join(match.group(1, 3, 4)))):
         return found
-    return _date(declared, "published", partial=True)
+    # A page that shows one date only, that of its last update, was published in this form on that day.
+    return _date(declared, "published", partial=True) or byline.dates.get("modified") or byline.stray_date()
 
 
 def _date(declared: Declared, field: str, partial: bool = False) -> str | None:

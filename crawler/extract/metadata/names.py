@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from crawler.extract.lexicon import any_of, terms
-from crawler.extract.metadata.dates import find_dates
+from crawler.extract.metadata.dates import find_dates, is_month
 
 # The longest names of people and of editorial teams have about this many words.
 _MAX_WORDS = 7
@@ -17,10 +18,10 @@ LEAD = re.compile(
     re.I,
 )
 _END = re.compile(
-    rf"\s[-–—/]+\s|\s?[|•·»\n]|\s[(\[@]|\s\d|(?<=\w{{4}})\.\s|\s(?:{any_of('bylines', 'stops')})\b(?!['’-])"
+    rf"\s[-–—/]+\s|\s?[|•·⋅»<\n]|\s[(\[@]|\s\d|(?<=\w{{4}})\.\s|\s(?:{any_of('bylines', 'stops')})\b(?!['’-])"
 )
 _BETWEEN = re.compile(rf"\s*[,;、]\s*(?:(?:and|&)\s)?|\s(?:&|\+|{any_of('bylines', 'conjunctions')})\s")
-_NOT_A_NAME = re.compile(r"https?:|www\.|\w@\w|[{}<>=?!%:]|^\W*\d+\W*$|^[/#]")
+_NOT_A_NAME = re.compile(r"https?:|www\.|\w@\w|\[|[{}<>=?!%:]|^\W*\d+\W*$|^[/#]")
 _DEGREE = re.compile(r"(?:[A-Z][a-z]?\.){2,}[A-Z]?|[A-Z][A-Z®™/.-]{1,8}")
 _EDGES = " ,;:|/-–—~*•·\"'“”"
 
@@ -35,7 +36,7 @@ def shown_names(text: str) -> list[str]:
     names = list[str]()
     for part in _split(text):
         name = _capitalised(part)
-        if not _is_name(name) or (names and " " not in name and " " in names[0]):
+        if not _is_name(name) or _is_job(name) or is_month(name) or (names and " " not in name and " " in names[0]):
             break
         names.append(name)
         if name != part:
@@ -51,6 +52,7 @@ def _split(value: str) -> list[str]:
         value = value[: dated.start]
     value = _END.split(value, maxsplit=1)[0]
     parts = [part for part in (part.strip(_EDGES) for part in _BETWEEN.split(value)) if part]
+    parts[1:] = takewhile(lambda part: not _is_job(part), parts[1:])
     if len(parts) == 2 and ", ".join(parts) == value and " " not in parts[0] and not _is_suffix(parts[1]):
         return [value]  # Family name first, as in citations.
     if ";" in value and all(name.count(",") == 1 for name in value.split(";")):
@@ -64,6 +66,10 @@ def _split(value: str) -> list[str]:
     return names
 
 
+def _is_job(part: str) -> bool:
+    return not terms("bylines", "jobs").isdisjoint(part.lower().split())
+
+
 def _is_suffix(part: str) -> bool:
     return part.lower().rstrip(".") in terms("bylines", "suffixes") or _DEGREE.fullmatch(part) is not None
 
@@ -74,6 +80,8 @@ def _capitalised(text: str) -> str:
     if len(words) > 1:
         count = next((i for i, word in enumerate(words) if word.islower() and word not in particles), len(words))
         words = words[:count] if count > 1 or len(words) <= 2 else []
+        if words[:1] == ["the"]:
+            del words[0]
         while words and words[-1] in particles:
             words.pop()
     return " ".join(words)

@@ -23,14 +23,17 @@ def candidates(document: Document, url: str | None, algorithm: Algorithm) -> dic
     return {name: list(find(links)) for name, find in _ALGORITHMS.items() if algorithm in (name, "combined")}
 
 
-def choose(found: dict[str, list[Candidate]], way: Way) -> str | None:
-    """A page scores what its best link does. Where the algorithms agree on it, their scores add up."""
-    scores, urls = defaultdict[Address, dict[str, float]](dict), dict[Address, str]()
+def choose(found: dict[str, list[Candidate]]) -> dict[Way, str | None]:
+    """A page scores what its best link does, and the sum of that where both algorithms name it. It lies one way only."""
+    scores, urls = defaultdict[tuple[Way, Address], dict[str, float]](dict), dict[Address, str]()
     for name, listed in found.items():
         for candidate in sorted(listed, key=lambda candidate: -candidate.score):
-            if candidate.way == way and candidate.score > 0:
-                scores[address(candidate.url)].setdefault(name, candidate.score)
+            if candidate.score > 0:
+                scores[candidate.way, address(candidate.url)].setdefault(name, candidate.score)
                 urls.setdefault(address(candidate.url), candidate.url)
-    totals = {place: round(sum(by_name.values()), 2) for place, by_name in scores.items()}
-    best = max(totals, key=totals.__getitem__, default=None)
-    return urls[best] if best is not None and totals[best] >= ENOUGH else None
+    totals = {key: round(sum(by_name.values()), 2) for key, by_name in scores.items()}
+    chosen: dict[Way, str | None] = {"next": None, "prev": None}
+    for way, place in sorted(totals, key=lambda key: -totals[key]):
+        if totals[way, place] >= ENOUGH and chosen[way] is None:
+            chosen[way] = urls.pop(place, None)
+    return chosen

@@ -17,7 +17,7 @@ _MAX_UNLINKED = 2
 # No pager lists more pages, and finding a pattern compares their URLs.
 _MAX_RUN = 500
 
-_NUMBER = re.compile(r"[\s\[(|,-]*(?:(?:page|seite|página|pagina)\s)?(\d{1,5})[\s\])|,.…-]*", re.I)
+_NUMBER = re.compile(r"[\s\[(|,-]*(?:(?:page|seite|página|pagina)\s)?(\d{1,3}[,.]\d{3}|\d{1,5})[\s\])|,.…-]*", re.I)
 _DIGITS = re.compile(r"(\d{1,18})")
 _CURRENT = re.compile(r"current|(?<!in)active|selected|(?<![a-z])(?:cur|on|now)(?![a-z])")
 
@@ -69,7 +69,7 @@ def page_number(links: Links) -> Iterator[Candidate]:
 def _runs(links: Links) -> Iterator[list[_Number]]:
     """Yield each run of rising numbers in which some are consecutive."""
     found = [
-        (position, int(match[1]), text.parent)
+        (position, int(match[1].replace(",", "").replace(".", "")), text.parent)
         for position, text in enumerate(links.document.texts)
         if text.end - text.start <= 12 and (match := _NUMBER.fullmatch(text.data))
     ]

@@ -29,10 +29,12 @@ _WEIGHTS = {
     "in another widget": -1.0,
 }
 _MAX_CLAIM = 0.9
+#: Which clue has the say on the way that a link leads.
+_SAY = {"rel": 3, "arrow": 2, "class or id": 2, "text": 1}
 
 _WAYS: tuple[Way, Way] = ("next", "prev")
 _WORD = re.compile(r"[^\W\d_]+")
-_NAMED = {"next": re.compile(r"next|forward|(?<![a-z])older"), "prev": re.compile(r"prev(?!iew|ent)|(?<![a-z])newer")}
+_NAMED = {"next": re.compile(r"next|forward"), "prev": re.compile(r"prev(?!iew|ent)")}
 _POINTING = {
     way: re.compile(rf"(?:arrow|angle|chevron|caret)\w*[-_]{side}")
     for way, side in zip(_WAYS, ("right", "left"), strict=True)
@@ -55,9 +57,11 @@ def prev_next(links: Links) -> Iterator[Candidate]:
     for link in _suspects(links):
         if (url := links.target(link)) and address(url) != links.here:
             label, named = _describe(links, link)
-            for way in _WAYS:
-                if clues := _claims(link, label, named, way):
-                    yield _candidate(links.here, link, url, label, way, clues)
+            claims = {way: _claims(link, label, named, way) for way in _WAYS}
+            # Blogs disagree on whether older posts come next. The page's own markup decides, and then its words.
+            way = max(_WAYS, key=lambda way: sum(_SAY.get(clue, 0) for clue in claims[way]))
+            if claims[way]:
+                yield _candidate(links.here, link, url, label, way, claims[way])
 
 
 def _suspects(links: Links) -> Iterator[Element]:
@@ -72,7 +76,7 @@ def _suspects(links: Links) -> Iterator[Element]:
         label = texts[link.first_text].data.strip().lower()
         if link.end_text - link.first_text > 1:
             label = f"{label} {texts[link.end_text - 1].data.strip().lower()}"
-        named = f"{attr('class')} {attr('rel')}"
+        named = f"{attr('class')} {attr('rel')} {link.parent and link.parent.node.attr('class')}"
         if "next" in named or "prev" in named or (len(label) <= _MAX_LABEL and _may_point(label)):
             yield link
 
@@ -110,10 +114,13 @@ def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
     words = _words(label) if len(label) <= _MAX_LABEL else set()
     bare = label.replace(" ", "").strip("-[]()")
     is_arrow = bool(bare) and _ARROWS[way].issuperset(bare)
+    says = not words.isdisjoint(_CLUES)
     clues = {
         "rel": not {way, "previous" if way == "prev" else way}.isdisjoint(link.get("rel").lower().split()),
         "text": not words.isdisjoint(terms("pagination", way)),
-        "arrow": is_arrow or (not words and _POINTING[way].search(named) is not None),
+        "arrow": (not _ARROWS[way].isdisjoint(bare[-1:] if way == "next" else bare[:1])
+        and (is_arrow or says))
+        or (not words and _POINTING[way].search(named) is not None),
         "class or id": _NAMED[way].search(named) is not None,
     }
     if not any(clues.values()):
@@ -138,15 +145,13 @@ def _candidate(here: Address, link: Element, url: str, label: str, way: Way, clu
     elif step.forwards != (way == "next") and not step.named:
         clues.append("URL leads the other way")
     elif step.named or step.here is None or step.there is None:
-        # Blogs disagree on whether older posts are "next" or "previous". A page number settles it.
-        way = "next" if step.forwards else "prev"
         clues.append("URL of the page beside" if step.adjacent else "URL of this series")
     else:
         clues.append("URL with another number")
     if place := setting(link):
         clues.append("in a pager" if place == "pager" else "in another widget")
     evidence = {clue: _WEIGHTS[clue] for clue in clues}
-    claimed = sum(evidence.get(clue, 0.0) for clue in ("rel", "text", "arrow", "class or id"))
+    claimed = sum(evidence.get(clue, 0.0) for clue in _SAY)
     if claimed > _MAX_CLAIM:
-        evidence["says the same twice"] = _MAX_CLAIM - claimed
+        evidence["says the same twice"] = round(_MAX_CLAIM - claimed, 2)
     return Candidate(way, url, label, evidence)
