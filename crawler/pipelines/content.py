@@ -1,11 +1,21 @@
 """Chooses the blocks that are the page's content, and writes its text."""
 
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
+from crawler.dom.document import Document
+from crawler.dom.passage import Passage
 from crawler.extract.content import engines
-from crawler.extract.content.selection import KEPT, Lean, Selection
+from crawler.extract.content.comments import find_replies, set_apart
+from crawler.extract.content.learned import learned
+from crawler.extract.content.model import load_model
+from crawler.extract.content.rules import apply_rules
+from crawler.extract.content.selection import KEPT, Lean, Selection, Verdict
+from crawler.extract.content.shell import needs_javascript
+from crawler.extract.content.survey import survey
 from crawler.extract.content.words import count_words
+from crawler.extract.selectors import to_xpath
 from crawler.extract.title import find_title
 from crawler.page import Page
 from crawler.pipelines.step import Step
@@ -15,25 +25,28 @@ from crawler.pipelines.step import Step
 class Content(Step):
     follows = ("template",)
 
-    engine: Literal["subtract", "trafilatura", "verbatim"] = "subtract"
+    engine: Literal["learned", "subtract", "trafilatura", "verbatim"] = "learned"
     lean: Lean = "balanced"
     #: Whether the headline is in ``text`` as well as in ``title``.
     headline: bool = False
+    #: CSS or XPath selectors for what is content, and what is not, whatever the engine says.
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    #: A model that ``scrapy train`` wrote, in place of the shipped one.
+    model: Path | None = None
+
+    def __post_init__(self) -> None:
+        for selector in (*self.keep, *self.drop):
+            to_xpath(selector)
+        if self.model:
+            if self.engine != "learned":
+                raise ValueError(f"the {self.engine} engine takes no model")
+            load_model(self.model)
 
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
         title = find_title(document, [sibling.title for sibling in overlay.siblings] if overlay else ())
-        if self.engine == "verbatim":
-            verdict = engines.verbatim(document)
-        elif self.engine == "subtract" and overlay and overlay.siblings:
-            verdict = engines.subtract(document, overlay, self.lean)
-        else:
-            verdict = engines.trafilatura(document, page.url, self.lean)
-        reasons = verdict.reasons
-        if title.block is not None:
-            reasons[title.block] = "content" if self.headline else "headline"
-        kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
-        page.selection = Selection(kept, reasons, verdict.confidence, [], title.block, verdict.scores)
+        page.selection = self._select(page, title.block)
         passage, text_range = page.passage, document.source_map.text_range
         page["title"] = title.text
         page["text"] = passage.text
@@ -43,5 +56,37 @@ class Content(Step):
             {"start": start, "end": start + len(b.text), "source": list(text_range(b)), "tag": b.tag, "kind": b.kind}
             for start, b in passage.placed_blocks()
         ]
-        page["comments"] = []
+        page["comments"] = [_comment(document, blocks) for blocks in page.selection.comments]
+        if needs_javascript(document, passage.text):
+            page.warn("needs-javascript")
+            page["confidence"] = page.selection.confidence = 0.0
         return page
+
+    def _select(self, page: Page, headline: int | None) -> Selection:
+        document = page.document
+        replies = [] if self.engine == "verbatim" else find_replies(document)
+        verdict = self._judge(page, headline, replies)
+        reasons, comments = verdict.reasons, set_apart(document, replies, verdict)
+        if self.keep or self.drop:
+            apply_rules(document, reasons, self.keep, self.drop)
+        if headline is not None and reasons[headline] != "drop-rule":
+            reasons[headline] = "content" if self.headline else "headline"
+        kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
+        comments = [left for blocks in comments if (left := [i for i in blocks if reasons[i] == "comment"])]
+        return Selection(kept, reasons, verdict.confidence, comments, headline, verdict.scores)
+
+    def _judge(self, page: Page, headline: int | None, replies: list[range]) -> Verdict:
+        document, overlay = page.document, page.overlay
+        if self.engine == "learned":
+            surveyed = survey(document, page.url, headline, replies)
+            return learned(document, surveyed, overlay, load_model(self.model), self.lean)
+        if self.engine == "verbatim":
+            return engines.verbatim(document)
+        if self.engine == "subtract" and overlay and overlay.siblings:
+            return engines.subtract(document, overlay, self.lean)
+        return engines.trafilatura(document, page.url, self.lean)
+
+
+def _comment(document: Document, blocks: list[int]) -> dict[str, Any]:
+    passage = Passage(document, blocks)
+    return {"text": passage.text, "source": list(passage.source(0, len(passage.text)))}

@@ -1,0 +1,75 @@
+"""Finds readers' comments by the names that publishing systems give them."""
+
+import re
+
+from crawler.dom.document import Document
+from crawler.dom.nodes import Block, Element
+from crawler.extract.content.selection import KEPT, Verdict
+
+_SUSPECTS = '[class*="omment"],[id*="omment"],[itemprop="comment"],[itemtype$="Comment"]'
+# "comment", "comment-12", "li-comment-12", "commentItem", "user_comment"; but not "comment-form" or "has-comments".
+_ITEM = re.compile(
+    r"(?:(?:li|div|single|user|reader|blog|post|article|wpd|c|js)[-_]*)?[ck]omment(?:ar|aire)?"
+    r"(?:[-_]*(?:item|entry|container|wrap|wrapper|block|row|card|\d+))?",
+    re.I,
+)
+_SECTION = re.compile(
+    r"(?:(?:user|reader|blog|post|article|entry)[-_]*)?"
+    r"(?:(?:comments|kommentare|commentaires)(?:[-_]*(?:area|section|list|wrap|wrapper|container))?|comment[-_]*list)",
+    re.I,
+)
+_NOT_COMMENTS = frozenset({"a", "body", "button", "code", "form", "html", "main", "pre", "span", "textarea"})
+_FRAME_TAGS = frozenset({"button", "cite", "footer", "form", "header", "label", "time"})
+_FRAME_NAME = re.compile(r"(?<![a-z])(?:actions?|author|avatar|byline|date|meta|metadata|reply|says|time)(?![\w-])")
+# Longer text is no byline, whatever its class.
+_BYLINE_LENGTH = 80
+
+
+def find_replies(document: Document) -> list[range]:
+    """List the blocks of each comment, or of each reply in a forum that calls it a comment. None overlap."""
+    items, sections = list[Element](), list[Element]()
+    for element in document.select(_SUSPECTS):
+        if element.end_block > element.first_block and element.tag not in _NOT_COMMENTS:
+            names = f"{element.get('class')} {element.get('id')} {element.get('itemprop')}".split()
+            if any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment"):
+                items.append(element)
+            elif any(map(_SECTION.fullmatch, names)):
+                sections.append(element)
+    return _own_ranges(items or [item for section in sections[-1:] for item in _entries(document, section)])
+
+
+def _entries(document: Document, section: Element) -> list[Element]:
+    """Find the comments of a section that does not name them: its list items, articles or quotes, or its children."""
+    entries = document.select("li,article,blockquote", section) or document.children(section)
+    return [e for e in entries if e.end_block > e.first_block and e.tag not in ("form", "h2", "h3", "h4")]
+
+
+def _own_ranges(items: list[Element]) -> list[range]:
+    """A comment ends where the first answer that is nested in it starts."""
+    starts = [item.first_block for item in items[1:]] + [item.end_block for item in items[-1:]]
+    ranges = (range(item.first_block, min(item.end_block, start)) for item, start in zip(items, starts, strict=True))
+    return [blocks for blocks in ranges if blocks]
+
+
+def set_apart(document: Document, replies: list[range], verdict: Verdict) -> list[list[int]]:
+    """Take the comments out of the text and list their blocks, unless the engine holds that they are the content."""
+    shown = [[block for block in document.blocks[reply.start : reply.stop] if not block.hidden] for reply in replies]
+    bodies = [body for blocks in shown if (body := [block for block in blocks if _is_body(block)])]
+    if sum(len(b.text) * (1 if verdict.reasons[b.index] in KEPT else -1) for body in bodies for b in body) >= 0:
+        return []
+    for block in (block for blocks in shown for block in blocks if verdict.reasons[block.index] in KEPT):
+        verdict.reasons[block.index] = "boilerplate"
+    comments = [[b.index for b in body if verdict.reasons[b.index] != "template"] for body in bodies]
+    for index in (index for comment in comments for index in comment):
+        verdict.reasons[index] = "comment"
+    return [comment for comment in comments if comment]
+
+
+def _is_body(block: Block) -> bool:
+    """Tell what a reader wrote from the byline and the buttons around it."""
+    if 2 * block.link_length > len(block.text):
+        return False
+    around = [block.texts[-1].parent, block.element, block.element.parent or block.element]
+    return len(block.text) > _BYLINE_LENGTH or not any(
+        element.tag in _FRAME_TAGS or _FRAME_NAME.search(element.get("class")) for element in around
+    )

@@ -1,0 +1,70 @@
+"""The learned model, and its file: a NumPy archive of plain arrays, with no pickle."""
+
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from importlib import resources
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from crawler.errors import SitemillError
+from crawler.extract.content.arrays import Floats, sigmoid
+from crawler.extract.content.features import Evidence, Leanings, describe
+from crawler.extract.content.frame import Frame
+from crawler.extract.content.network import Network, Pools
+
+#: Goes up whenever the features change, since a model is of no use with any but its own.
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """The linear models: a weight for each slot that a token can be hashed to."""
+
+    words: Floats
+    names: Floats
+    boxes: Floats
+
+    def leanings(self, frame: Frame) -> Leanings:
+        boxes = len(frame.page.tags)
+        names = frame.names.score(self.names)
+        words = frame.words.score(self.words)[: frame.count]
+        return Leanings(words, names[frame.page.boxes] + names[boxes:], frame.names.score(self.boxes)[:boxes])
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    vocabulary: Vocabulary
+    #: Networks that were trained alike from different seeds. Their mean is steadier than any one of them.
+    networks: tuple[Network, ...]
+    #: The weights that turn the signs of a good extraction into its expected score.
+    calibration: Floats
+
+    def judge(self, frame: Frame, evidence: Evidence | None) -> Floats:
+        """Give the chance that each block is content."""
+        inputs, pools = describe(frame, self.vocabulary.leanings(frame), evidence), Pools(frame)
+        return sigmoid(np.mean([network.logits(inputs, pools) for network in self.networks], 0))
+
+    def save(self, path: Path) -> None:
+        arrays = {field.name: getattr(self.vocabulary, field.name) for field in fields(Vocabulary)}
+        arrays |= {field.name: [getattr(network, field.name) for network in self.networks] for field in fields(Network)}
+        with path.open("wb") as file:
+            np.savez_compressed(file, format=FORMAT, calibration=self.calibration, **arrays)
+
+
+@lru_cache(maxsize=8)
+def load_model(path: Path | None = None) -> Model:
+    """Load a model that ``scrapy train`` wrote, or else the shipped one."""
+    source = path or resources.files(__package__).joinpath("model.npz")
+    try:
+        with source.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            if arrays["format"] != FORMAT:
+                raise SitemillError(f"the model {source} is for another version of Sitemill: train it again")
+            vocabulary = Vocabulary(*(arrays[field.name] for field in fields(Vocabulary)))
+            networks = tuple(map(Network, *(arrays[field.name] for field in fields(Network))))
+            return Model(vocabulary, networks, arrays["calibration"])
+    except OSError as error:
+        raise SitemillError(f"cannot read the model {source}: {error.strerror}") from None
+    except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
+        raise SitemillError(f"{source} is not a model that `scrapy train` wrote") from None

@@ -1,0 +1,67 @@
+"""A small neural network that judges all of a page's blocks together.
+
+A first layer reads each block's features. In each round after that, every block writes a short message, and reads the
+mean message of each of its pools: its containers, its neighbours, the blocks in like places, and the whole page.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from crawler.extract.content.arrays import Floats, running
+from crawler.extract.content.frame import Frame
+
+
+class Pools:
+    """Averages messages over each block's pools. A long block has more say, but not in proportion."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.order = frame.order
+        self.starts = np.vstack([frame.starts, np.zeros(frame.count, np.intp)]).T.copy()
+        self.ends = np.vstack([frame.ends, np.full(frame.count, frame.count)]).T.copy()
+        self.say = np.sqrt(frame.size)[:, None]
+        before = running(self.say[self.order, 0])
+        self.scale = (1 / (before.take(self.ends) - before.take(self.starts) + 1e-3)).astype(np.float32)[:, :, None]
+
+    def means(self, messages: Floats) -> Floats:
+        before = np.zeros((len(self.order) + 1, messages.shape[1]))
+        (messages * self.say).take(self.order, 0).cumsum(0, out=before[1:])
+        sums = (before.take(self.ends, 0) - before.take(self.starts, 0)).astype(np.float32)
+        sums *= self.scale
+        return sums.reshape(len(messages), -1)
+
+
+class Round(NamedTuple):
+    """What one round started from and worked out, which training needs in order to go back through it."""
+
+    state: Floats
+    messages: Floats
+    heard: Floats
+    change: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    entry: Floats
+    entry_bias: Floats
+    #: These four have a first axis for the round.
+    write: Floats
+    read: Floats
+    recall: Floats
+    bias: Floats
+    exit: Floats
+
+    def logits(self, inputs: Floats, pools: Pools) -> Floats:
+        """Give the log odds that each block is content. ``inputs`` has a row for each block."""
+        return self.run(inputs, pools)[0] @ self.exit
+
+    def run(self, inputs: Floats, pools: Pools) -> tuple[Floats, list[Round]]:
+        state, rounds = np.maximum(inputs @ self.entry + self.entry_bias, 0), []
+        for write, read, recall, bias in zip(self.write, self.read, self.recall, self.bias, strict=True):
+            messages = np.tanh(state @ write)
+            heard = pools.means(messages)
+            change = np.maximum(heard @ read + state @ recall + bias, 0)
+            rounds.append(Round(state, messages, heard, change))
+            state = state + change
+        return state, rounds
