@@ -44,7 +44,7 @@ class Finder:
         add(markup.declared(visible, reader))
         add(find_emails(text))
         add(self.words.find(text))
-        add(find_prices(text, locale))
+        add(find_prices(text, locale, visible.borders))
         add(find_dates(text, locale))
         add(find_phones(text, locale))
         add(find_addresses(text))

@@ -1,7 +1,7 @@
 """Finds amounts of money."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
 
@@ -15,16 +15,22 @@ _REACH = 6
 _AMOUNT = re.compile(
     r"[0-9](?<![0-9.,].)(?:[0-9]{0,2}(?:[ '’][0-9]{3}(?![0-9])){1,4}|[0-9]{0,14})(?:[.,][0-9]{1,4}){0,5}(?![0-9])(?:[.,][-–—])?"
 )
+_CENTS = re.compile(r"(?:(?<![.,][0-9]{2}) | ?[.,] ?)([0-9]{2})(?![0-9.,%])")
 _SCALE = re.compile(r"(?: ?(million|billion|trillion|bn|Mio\.?|Mrd\.?)|([kKmMB]))(?!\w)")
 _POWERS = {"k": 3, "m": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "mrd": 9, "billion": 9, "trillion": 12}
 _MACHINE_AMOUNT = re.compile(r"[0-9]{1,15}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}|000))?")
 
 
-def find_prices(text: str, locale: Locale) -> Iterator[Entity]:
+def find_prices(text: str, locale: Locale, borders: Callable[[int, int], list[int]] | None = None) -> Iterator[Entity]:
+    """``borders`` lists where tags fall in a range. Shops set the cents apart with a tag, and no decimal sign."""
     before, after, last_characters = _signs()
     taken = 0
     for number in _AMOUNT.finditer(text):
-        start, end = number.span()
+        (start, end), written = number.span(), number[0]
+        if start < taken:
+            continue
+        if borders and (cents := _CENTS.match(text, end)) and cents.start(1) in borders(start, cents.end()):
+            written, end = f"{written}{',' if '.' in written else '.'}{cents[1]}", cents.end()
         scale = _SCALE.match(text, end)
         end = scale.end() if scale else end
         leading = None
@@ -39,7 +45,9 @@ def find_prices(text: str, locale: Locale) -> Iterator[Entity]:
             sign, end = trailing[1], trailing.end()
         else:
             continue
-        if (amount := read_amount(number[0])) is not None:
+        if borders and written[-3:].isdecimal() and number.end() - 2 in borders(number.start(), number.end()):
+            written = f"{written[:-2]}{',' if '.' in written else '.'}{written[-2:]}"
+        if (amount := read_amount(written)) is not None:
             if scale:
                 power = _POWERS[(scale[1] or scale[2]).lower().rstrip(".")]
                 amount = f"{Decimal(amount).scaleb(power).normalize():f}"

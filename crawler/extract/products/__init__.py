@@ -1,0 +1,1 @@
+"""What a page sells: from its markup, and from what it shows."""

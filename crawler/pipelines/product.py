@@ -1,0 +1,28 @@
+"""Writes what a product's page sells, and for how much."""
+
+from crawler.extract.products.merge import read_product
+from crawler.extract.visible import VisibleText, visible_text
+from crawler.page import Page
+from crawler.pipelines.step import Step
+
+
+class Product(Step):
+    needs = ("content", "metadata", "entities")
+
+    def process_item(self, page: Page) -> Page:
+        visible, notes = visible_text(page.document), page.notes
+        headline = _headline(page, visible)
+        product = read_product(visible, page.url, page["title"] or "", headline, notes["entities"], notes["locale"])
+        page["metadata"]["product"] = product
+        return page
+
+
+def _headline(page: Page, visible: VisibleText) -> int:
+    """Place the headline in the visible text, or else the start of the content."""
+    assert page.selection is not None
+    blocks = page.document.blocks
+    chosen = [] if page.selection.headline is None else [blocks[page.selection.headline].element]
+    for element in (*chosen, *page.document.find("h1"), *[blocks[index].element for index in page.selection.kept[:1]]):
+        if visible.pieces(element):
+            return visible.span(element)[0]
+    return 0
