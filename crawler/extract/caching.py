@@ -6,18 +6,23 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from crawler.dom.document import Document
+from crawler.dom.passage import Passage
 
+K = TypeVar("K", Document, Passage)
 T = TypeVar("T")
 
 
-def per_document(read: Callable[[Document], T]) -> Callable[[Document], T]:
-    """Keep the result while the document lives. It must not refer to the document, and nobody may change it."""
-    results: WeakKeyDictionary[Document, T] = WeakKeyDictionary()
+def per_document(read: Callable[[K], T]) -> Callable[[K], T]:
+    """Keep the result while its document or passage lives. It must not refer to that, and nobody may change it."""
+    results: WeakKeyDictionary[K, T] = WeakKeyDictionary()
 
     @wraps(read)
-    def cached(document: Document) -> T:
-        if document not in results:
-            results[document] = read(document)
-        return results[document]
+    def cached(source: K) -> T:
+        if (result := results.get(source)) is None:
+            result = results[source] = read(source)
+        return result
 
     return cached
+
+
+spans_of = per_document(Passage.spans)

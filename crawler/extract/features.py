@@ -1,12 +1,12 @@
 """What do the names in the markup say about each block?"""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypedDict
 
 from crawler.dom.nodes import Element
 from crawler.dom.passage import Passage, Span
+from crawler.extract.caching import spans_of
 from crawler.extract.lexicon import lexicon
 from crawler.extract.urls import Resolver
 
@@ -15,6 +15,7 @@ _MAX_INHERITED = 48
 
 _ATTRIBUTES = ("class", "id", "itemprop", "rel", "role")
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_LOWER_WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
 class Names(TypedDict):
@@ -45,19 +46,24 @@ _NO_NAMES: _Names = ((), (), ())
 
 
 def block_features(passage: Passage, resolve: Resolver) -> list[BlockFeatures]:
-    """Give one entry for each block. An inline element is listed with the block in which it starts."""
+    """Give one entry for each block. An inline element is listed with the block in which it starts.
+
+    Blocks with one parent share one ``ancestors``.
+    """
     inherited: dict[Element | None, _Names] = {None: _NO_NAMES}
+    shared: dict[Element | None, Names] = {}
     features = list[BlockFeatures]()
     for block in passage.blocks:
         parent = block.element.parent
+        if (ancestors := shared.get(parent)) is None:
+            tokens, words, meanings = _inherit(parent, inherited)
+            ancestors = shared[parent] = {"tokens": [*tokens], "words": [*words], "meanings": [*meanings]}
         tokens, words, meanings = _names_of(block.element)
-        above = inherited.get(parent) or _inherit(parent, inherited)
-        ancestors: Names = {"tokens": [*above[0]], "words": [*above[1]], "meanings": [*above[2]]}
         features.append(
             {"tokens": [*tokens], "words": [*words], "meanings": [*meanings], "ancestors": ancestors, "inline": []}
         )
     position, starts = 0, [*passage.starts[1:], len(passage.text)]
-    for span in passage.spans():
+    for span in spans_of(passage):
         while span.start >= starts[position]:
             position += 1
         if inline := _inline(span, resolve):
@@ -101,28 +107,29 @@ def _inherit(element: Element | None, inherited: dict[Element | None, _Names]) -
 
 @lru_cache(maxsize=1024)
 def _joined(own: _Names, outer: _Names) -> _Names:
-    tokens, words, meanings = (_distinct(near + far)[:_MAX_INHERITED] for near, far in zip(own, outer, strict=True))
-    return tokens, words, meanings
+    return (
+        tuple(dict.fromkeys(own[0] + outer[0]))[:_MAX_INHERITED],
+        tuple(dict.fromkeys(own[1] + outer[1]))[:_MAX_INHERITED],
+        tuple(dict.fromkeys(own[2] + outer[2])) if own[2] else outer[2],
+    )
 
 
 def _names_of(element: Element) -> _Names:
-    return _read(element.tag, *map(element.node.attr, _ATTRIBUTES))
+    node = element.node
+    if not node.attrs:
+        return _read(element.tag)
+    attr = node.attr
+    return _read(element.tag, attr("class"), attr("id"), attr("itemprop"), attr("rel"), attr("role"))
 
 
 @lru_cache(maxsize=4096)
 def _read(tag: str, *values: str | None) -> _Names:
     table = lexicon("meanings")
-    named = [
-        (attribute, name)
-        for attribute, value in zip(_ATTRIBUTES, values, strict=True)
-        if value
-        for name in value.split()
-    ]
-    tokens = _distinct([f"{attribute}={name}" for attribute, name in named])
-    words = _distinct(" ".join(_WORD.findall(" ".join(filter(None, values)))).lower().split())
-    meanings = [table["tag"].get(tag), *[table[attribute].get(name) for attribute, name in named]]
-    return tokens, words, _distinct(filter(None, meanings))
-
-
-def _distinct(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(names))
+    tokens, words, meanings = list[str](), list[str](), [table["tag"][tag]] if tag in table["tag"] else []
+    for attribute, value in zip(_ATTRIBUTES, values, strict=False):
+        if value:
+            names, known = value.split(), table[attribute]
+            tokens += [f"{attribute}={name}" for name in names]
+            meanings += [known[name] for name in names if name in known]
+            words += _LOWER_WORD.findall(value) if value.islower() else " ".join(_WORD.findall(value)).lower().split()
+    return tuple(dict.fromkeys(tokens)), tuple(dict.fromkeys(words)), tuple(dict.fromkeys(meanings))

@@ -56,4 +56,5 @@ class Resolver:
 
 @per_document
 def _base_href(document: Document) -> str:
-    return next((href for node in document.root.node.iter_elements("base") if (href := node.attr("href"))), "")
+    base = document.root.node.select_one("base[href]")
+    return "" if base is None else base.attr("href") or ""

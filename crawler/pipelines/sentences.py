@@ -14,9 +14,10 @@ class Sentences(Step):
     def process_item(self, page: Page) -> Page:
         rules = rules_for(page.get("language") or declared_language(page.document))
         text_range = page.document.source_map.text_range
-        page["sentences"] = [
-            {"start": offset + start, "end": offset + end, "source": list(text_range(block, start, end))}
-            for offset, block in page.passage.placed_blocks()
-            for start, end in split_block(block, rules)
-        ]
+        sentences = page["sentences"] = []
+        for written, (offset, block) in zip(page["blocks"], page.passage.placed_blocks(), strict=True):
+            ranges = split_block(block, rules)
+            for start, end in ranges:
+                source = written["source"] if len(ranges) == 1 else text_range(block, start, end)
+                sentences.append({"start": offset + start, "end": offset + end, "source": list(source)})
         return page

@@ -1,5 +1,6 @@
 """Writes inline tags as annotations on the text."""
 
+from crawler.extract.caching import spans_of
 from crawler.page import Page
 from crawler.pipelines.step import Step
 
@@ -18,7 +19,7 @@ class Spans(Step):
                 "source": list(source),
                 "inner": list(inner),
             }
-            for span in page.passage.spans()
+            for span in spans_of(page.passage)
             for source, inner in [ranges(span.element)]
         ]
         return page

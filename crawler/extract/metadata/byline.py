@@ -34,10 +34,12 @@ _AUTHOR_URL = re.compile(
     r"/(?:authors?|autor(?:en|in|es)?|auteurs?|writers?|contributors?|staff|byline|u|users?|members?|profiles?)/"
     r"(?!sign|log|regist|join|new|account)[^/]|(?:member|profile)\w*\.php"
 )
+_ANY_LEAD = re.compile(r"(?:by|von|par|por|door|:)\s")
 _INNER_LEAD = re.compile(r"(?:^|(\w*)\W*\s)(?:by|von|par|por|door|autor(?:in)?:|author:|text:)\s+", re.I)
 _DATELINE = re.compile(r"(?:[^\n]*\n)?(?:[A-ZÄÖÜ][\w ./-]{2,30}[,(] ?(?:den )?)?")
 _AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
 _YEAR = re.compile(r"20\d\d")
+_DIGIT = re.compile(r"\d")
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
 _DATE_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp")
 
@@ -47,6 +49,7 @@ class Byline:
 
     def __init__(self, document: Document, kept: Sequence[Block], headline: int | None) -> None:
         self._document, self._kept, self._headline = document, kept, headline
+        self._is_authors: dict[Element, bool] = {}
 
     def authors(self) -> list[str]:
         """Names after "By" are the surest, then those that the markup calls an author's, then a name by the date."""
@@ -56,7 +59,7 @@ class Byline:
             (self._bare, self._lines[:_BARE_LINES]),
         ):
             for block in lines:
-                if names := read(block):
+                if (names := read(block)) and not self._is_foreign(block):
                     return names
         return []
 
@@ -65,8 +68,10 @@ class Byline:
         """The nearest date of each kind: ``published`` or ``modified``."""
         found: dict[str, str] = {}
         for block in self._lines:
-            for kind, value in self._dates_in(block):
-                found.setdefault(kind, value)
+            if _DIGIT.search(block.text) or len(block.text) <= _LABEL_REACH:
+                for kind, value in self._dates_in(block):
+                    if kind not in found and not self._is_foreign(block):
+                        found[kind] = value
         # Press releases open with their date, and some pages set it in the heading.
         tops = [] if self._headline is None else self._document.blocks[self._headline : self._headline + _BARE_LINES]
         for block in [] if found else tops:
@@ -100,7 +105,7 @@ class Byline:
                 range(edge.index - _AROUND_TEXT, edge.index + _AROUND_TEXT), key=lambda i: abs(i - edge.index)
             )
         near = (blocks[index] for index in dict.fromkeys(places) if 0 <= index < len(blocks) and index != top)
-        return [b for b in near if len(b.text) <= _MAX_LINE and b.kind != "code" and not self._is_foreign(b)]
+        return [b for b in near if len(b.text) <= _MAX_LINE and b.kind != "code"]
 
     def _is_foreign(self, block: Block) -> bool:
         """Tell whether a block belongs to a comment, a teaser or a picture."""
@@ -119,7 +124,7 @@ class Byline:
         text, blocks = block.text, self._document.blocks
         lead = LEAD.match(text)
         if lead is None:
-            lead = _INNER_LEAD.search(text)
+            lead = _INNER_LEAD.search(text) if _ANY_LEAD.search(text.lower()) else None
             if lead is None or not self._opens_byline(lead, block):
                 return []
         if lead.end() == len(text):
@@ -147,7 +152,9 @@ class Byline:
             for element in _around(piece.parent, _LEVELS):
                 if element.end_block - element.first_block > _AROUND_TEXT:
                     break
-                if _AUTHOR_NAME.search(_names(element)) or _AUTHOR_URL.search(element.get("href")):
+                if element not in self._is_authors:
+                    self._is_authors[element] = _marks_author(element)
+                if self._is_authors[element]:
                     found = shown_names(block.text[piece.start : piece.end])
                     if names and not (found and element.tag == "a"):
                         break
@@ -173,8 +180,8 @@ class Byline:
             piece = next(piece for piece in block.texts if piece.end > dated.start)
             dates[piece] = dated.value, dated.start, dated.end
         for piece in block.texts:
-            for element in _around(piece.parent, 2):
-                if element.tag in ("time", "abbr", "relative-time") and (value := _machine_date(element)):
+            for element in (piece.parent, piece.parent.parent):
+                if element and element.tag in ("time", "abbr", "relative-time") and (value := _machine_date(element)):
                     dates[piece] = value, piece.start, piece.end
         previous = 0
         for piece, (value, start, end) in sorted(dates.items(), key=lambda entry: entry[1][1]):
@@ -191,6 +198,14 @@ class Byline:
                 yield "published", value
 
 
+def _marks_author(element: Element) -> bool:
+    if not element.node.attrs:
+        return False
+    return bool(
+        _AUTHOR_NAME.search(_names(element)) or (element.tag == "a" and _AUTHOR_URL.search(element.get("href")))
+    )
+
+
 def _machine_date(element: Element) -> str | None:
     return next(
         (date for name in _DATE_ATTRIBUTES if (value := element.get(name)) and (date := parse_date(value))), None
@@ -205,4 +220,4 @@ def _around(element: Element | None, levels: int) -> Iterator[Element]:
 
 def _names(element: Element) -> str:
     attr = element.node.attr
-    return " ".join(filter(None, map(attr, ("class", "id", "rel", "itemprop", "data-testid")))).lower()
+    return f"{attr('class')} {attr('id')} {attr('rel')} {attr('itemprop')} {attr('data-testid')}".lower()

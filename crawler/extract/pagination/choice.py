@@ -24,7 +24,7 @@ def candidates(document: Document, url: str | None, algorithm: Algorithm) -> dic
 
 
 def choose(found: dict[str, list[Candidate]]) -> dict[Way, str | None]:
-    """A page scores what its best link does, and the sum of that where both algorithms name it. It lies one way only."""
+    """A page scores what its best link does, summed over the algorithms that name it. It lies one way only."""
     scores, urls = defaultdict[tuple[Way, Address], dict[str, float]](dict), dict[Address, str]()
     for name, listed in found.items():
         for candidate in sorted(listed, key=lambda candidate: -candidate.score):

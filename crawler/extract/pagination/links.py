@@ -41,7 +41,8 @@ class Links:
         if url is None and (canonical := document.root.node.select_one('link[rel="canonical" i]')) is not None:
             url = canonical.attr("href")
         self._resolve = Resolver(document, url)
-        self.here: Address = address(url or "")
+        self.url = url or ""
+        self.here: Address = address(self.url)
 
     def target(self, link: Element) -> str | None:
         """Give the URL of a link if it is on this site. Where the page's own URL is unknown, any site is."""

@@ -16,8 +16,10 @@ _MAX_BETWEEN = 2
 _MAX_UNLINKED = 2
 # No pager lists more pages, and finding a pattern compares their URLs.
 _MAX_RUN = 500
+# "[ Página 12 ]" is as long as a label gets.
+_MAX_LABEL = 13
 
-_NUMBER = re.compile(r"[\s\[(|,-]*(?:(?:page|seite|página|pagina)\s)?(\d{1,3}[,.]\d{3}|\d{1,5})[\s\])|,.…-]*", re.I)
+_NUMBER = re.compile(r"[\s\[(|,-]*+(?:(?:page|seite|página|pagina)\s)?(\d{1,3}[,.]\d{3}|\d{1,5})[\s\])|,.…-]*", re.I)
 _DIGITS = re.compile(r"(\d{1,18})")
 _CURRENT = re.compile(r"current|(?<!in)active|selected|(?<![a-z])(?:cur|on|now)(?![a-z])")
 
@@ -71,7 +73,7 @@ def _runs(links: Links) -> Iterator[list[_Number]]:
     found = [
         (position, int(match[1].replace(",", "").replace(".", "")), text.parent)
         for position, text in enumerate(links.document.texts)
-        if text.end - text.start <= 12 and (match := _NUMBER.fullmatch(text.data))
+        if text.end - text.start <= _MAX_LABEL and not text.data.isalpha() and (match := _NUMBER.fullmatch(text.data))
     ]
     start = 0
     for end in range(1, len(found) + 1):

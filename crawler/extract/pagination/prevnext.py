@@ -39,24 +39,25 @@ _POINTING = {
     way: re.compile(rf"(?:arrow|angle|chevron|caret)\w*[-_]{side}")
     for way, side in zip(_WAYS, ("right", "left"), strict=True)
 }
+_HINT = re.compile("next|prev|forward|right|left")
 _END = re.compile(r"(?<![a-z])(?:first|last)(?![a-z])")
 _ARROWS = {way: frozenset(lexicon("pagination")[f"{way}_arrows"]) for way in _WAYS}
 _CLUES = terms("pagination", "next") | terms("pagination", "prev")
-_UNSPACED = re.compile(
-    "|".join(
-        sorted(
-            (w for key in (*_WAYS, "page", "other") for w in terms("pagination", key) if w > "\u0900" or " " in w),
-            key=len,
-            reverse=True,
-        )
-    )
-)
+_ALL_TERMS = [term for key in (*_WAYS, "page", "other") for term in terms("pagination", key)]
+#: The terms that splitting a label into words does not find: phrases, and those of scripts without spaces.
+_PHRASE = re.compile("|".join(sorted((t for t in _ALL_TERMS if t > "\u0900" or " " in t), key=len, reverse=True)))
+_PUNCTUATION = bytes.maketrans(b"<>[]():.-", b" " * 9)
+_ASCII_CLUES = frozenset(clue.split()[-1].encode() for clue in _CLUES)
+_CLASSED = "[rel~=next i], [rel~=prev i], [rel~=previous i], a[class*=next i], a[class*=prev i]"
+_NUMBERED = re.compile(r"\d(?<!\d{5})\W{0,2}(?:html?|php|$|&)")
 
 
 def prev_next(links: Links) -> Iterator[Candidate]:
     for link in _suspects(links):
+        label, named = _describe(links, link)
+        if not (_may_point(label) or _HINT.search(named) or link.get("rel")):
+            continue
         if (url := links.target(link)) and address(url) != links.here:
-            label, named = _describe(links, link)
             claims = {way: _claims(link, label, named, way) for way in _WAYS}
             # Blogs disagree on whether older posts come next. The page's own markup decides, and then its words.
             way = max(_WAYS, key=lambda way: sum(_SAY.get(clue, 0) for clue in claims[way]))
@@ -65,30 +66,37 @@ def prev_next(links: Links) -> Iterator[Candidate]:
 
 
 def _suspects(links: Links) -> Iterator[Element]:
-    """Yield the few links that deserve a closer look: by their label, for having none, or by their names."""
-    texts = links.document.texts
-    for link in links.document.find("a", "link"):
-        attr = link.node.attr
-        if link.end_text == link.first_text:
-            if link.tag == "a" or attr("rel") in ("next", "prev", "previous"):
-                yield link
-            continue
-        label = texts[link.first_text].data.strip().lower()
-        if link.end_text - link.first_text > 1:
-            label = f"{label} {texts[link.end_text - 1].data.strip().lower()}"
-        named = f"{attr('class')} {attr('rel')} {link.parent and link.parent.node.attr('class')}"
-        if "next" in named or "prev" in named or (len(label) <= _MAX_LABEL and _may_point(label)):
+    """Yield the few links that deserve a closer look: by their names, by their label, or for having none."""
+    document = links.document
+    texts, classed = document.texts, set(document.select(_CLASSED))
+    is_first = not _NUMBERED.search(links.url)
+    for link in document.find("a", "link"):
+        if link in classed:
             yield link
+        elif (count := link.end_text - link.first_text) == 0:
+            if link.tag == "a" and (not is_first or _NUMBERED.search(link.get("href"))):
+                yield link
+        elif count <= 3:
+            label = (
+                texts[link.first_text].data
+                if count == 1
+                else " ".join([t.data for t in texts[link.first_text : link.end_text]])
+            )
+            label = label.strip()
+            if len(label) <= _MAX_LABEL and _may_point(label.lower()):
+                yield link
 
 
 def _may_point(label: str) -> bool:
-    if label.replace(" ", "").isalpha() and label.isascii():
-        return label in _CLUES or not _CLUES.isdisjoint(label.split())
-    return len(label) <= 2 or not _CLUES.isdisjoint(_words(label))
+    if len(label) <= 2:
+        return not label.isalnum() or label in _CLUES
+    if label.isascii():
+        return not _ASCII_CLUES.isdisjoint(label.encode().translate(_PUNCTUATION).split())
+    return label[0] in _ARROWS["prev"] or label[-1] in _ARROWS["next"] or not _CLUES.isdisjoint(_words(label))
 
 
 def _words(label: str) -> set[str]:
-    return {*_WORD.findall(label), *_UNSPACED.findall(label)}
+    return {*_WORD.findall(label), *_PHRASE.findall(label)}
 
 
 def _describe(links: Links, link: Element) -> tuple[str, str]:
@@ -118,8 +126,7 @@ def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
     clues = {
         "rel": not {way, "previous" if way == "prev" else way}.isdisjoint(link.get("rel").lower().split()),
         "text": not words.isdisjoint(terms("pagination", way)),
-        "arrow": (not _ARROWS[way].isdisjoint(bare[-1:] if way == "next" else bare[:1])
-        and (is_arrow or says))
+        "arrow": (not _ARROWS[way].isdisjoint(bare[-1:] if way == "next" else bare[:1]) and (is_arrow or says))
         or (not words and _POINTING[way].search(named) is not None),
         "class or id": _NAMED[way].search(named) is not None,
     }

@@ -1,8 +1,9 @@
 """Tells whether an element without text of its own, such as an image, is part of the content."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from operator import attrgetter
 
 from crawler.dom import tags
 from crawler.dom.document import Document
@@ -22,6 +23,7 @@ _FURNITURE = re.compile(
     r"|share|sharing|sidebar|social|sponsor\w*)(?![a-z])"
 )
 _CAPTION = re.compile(r"caption|credit|bildunterschrift|legende", re.I)
+_first_block = attrgetter("first_block")
 
 
 class Extent:
@@ -33,8 +35,18 @@ class Extent:
         if headline is not None:
             self._kept = sorted({*self._kept, headline})
 
+    def span(self) -> list[Element]:
+        """List the elements from a little before the text to a little after it, and those around its start."""
+        if not self._kept:
+            return []
+        elements = self._document.elements
+        start = bisect_left(elements, self._kept[0] - _REACH, key=_first_block)
+        end = bisect_right(elements, self._kept[-1] + _REACH + 1, key=_first_block)
+        around = [*elements[start - 1].ancestors()][::-1] + elements[start - 1 : start] if start else []
+        return around + elements[start:end]
+
     def is_near(self, element: Element) -> bool:
-        """Rule out most of a page's elements at little cost."""
+        """Tell whether some of the text is within a few blocks."""
         return self.has_text(element.first_block - _REACH - 1, element.end_block + _REACH + 1)
 
     def holds(self, element: Element) -> bool:

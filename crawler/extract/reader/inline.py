@@ -44,7 +44,8 @@ class InlineReader:
             parent = block.texts[0].parent
             if not self._marks_of(parent):
                 return [block.text]
-        stack, current = [list[Inline]()], _Marks()
+        stack: list[list[Inline]] = [[]]
+        current: _Marks = ()
         for gap, piece, marks in self._pieces(block, formulas):
             shared = len(marks) if marks == current else _shared(marks, current)
             del stack[shared + 1 :]
@@ -82,6 +83,8 @@ class InlineReader:
         known = self._marks
         if element in known:
             return known[element]
+        if element is not None and element.tag not in _STYLES and element.parent in known:
+            return known[element.parent]
         chain = []
         while element is not None and element not in known:
             chain.append(element)

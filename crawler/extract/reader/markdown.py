@@ -97,7 +97,9 @@ def _cell(node: Node) -> str:
 
 def _inlines(inlines: Sequence[Inline], before: str = " ", after: str = " ") -> str:
     """``before`` and ``after`` are the characters around, on which it depends whether emphasis takes effect."""
-    parts = list[str]()
+    if len(inlines) == 1 and isinstance(inlines[0], str):
+        return escape(inlines[0])
+    parts: list[str] = []
     for position, inline in enumerate(inlines, 1):
         if isinstance(inline, str):
             part = escape(inline)

@@ -19,6 +19,7 @@ from crawler.extract.reader.tables import Table, data_table
 from crawler.extract.urls import Resolver
 
 _FORMULA_TAGS = frozenset({"img", "math", "script"})
+_MEDIA_TAGS = EMBED_TAGS | _FORMULA_TAGS | {"table"}
 _views: WeakKeyDictionary[Passage, "View"] = WeakKeyDictionary()
 
 
@@ -35,7 +36,7 @@ class View:
         self._document, self._blocks, self._headline = passage.document, passage.blocks, headline
         self._resolve = Resolver(self._document, url)
         self._extent = Extent(self._document, self._blocks, headline)
-        self._media = self._document.find("table", *EMBED_TAGS, *_FORMULA_TAGS)
+        self._media = [element for element in self._extent.span() if element.tag in _MEDIA_TAGS]
 
     @cached_property
     def images(self) -> list[Image]:

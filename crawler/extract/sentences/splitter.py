@@ -18,7 +18,7 @@ _end = attrgetter("end")
 def split_block(block: Block, rules: Rules) -> list[Range]:
     """List the ranges of ``block.text`` that are sentences. Together they hold all of it that is not white space."""
     text = block.text
-    if block.kind == "code":
+    if block.kind == "code" or not (rules.spaced or "\n" in text or rules.stop.search(text, 0, len(text) - 1)):
         return [(0, len(text))]
     ends = [end for end in sentence_ends(text, rules) if not _in_code(block, end)]
     if "\n" in text:

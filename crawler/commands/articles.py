@@ -1,0 +1,77 @@
+"""``scrapy articles OUT``: writes a crawl's records with the pages of each split article joined."""
+
+import argparse
+import json
+import sqlite3
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from scrapy.exceptions import UsageError
+
+from crawler import commands
+from crawler.errors import SitemillError
+from crawler.extract.articles import join_records
+from crawler.extract.pagination.addresses import address
+from crawler.store.reading import records
+
+# One document is in memory at a time. A longer series is a listing or a thread, and goes on in the next document.
+MAX_PARTS = 100
+
+_Record = dict[str, Any]
+
+
+class Articles(commands.Command):
+    def syntax(self) -> str:
+        return "OUT"
+
+    def short_desc(self) -> str:
+        return "Write a crawl's documents as JSON lines, with split articles joined"
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError("give one output folder")
+        for pages in series(records(Path(args[0]))):
+            sys.stdout.write(json.dumps(join_records(pages), ensure_ascii=False) + "\n")
+
+
+def series(pages: Iterable[_Record]) -> Iterator[list[_Record]]:
+    """Group records by following ``pagination.next``. Each page is in one group, and its latest record counts."""
+    # With no name, SQLite keeps the database in a temporary file of its own.
+    with closing(sqlite3.connect("")) as db:
+        db.execute("CREATE TABLE pages (key TEXT PRIMARY KEY, next TEXT, record BLOB)")
+        db.executemany("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)", map(_row, pages))
+        db.execute(
+            "CREATE TABLE starts AS SELECT key FROM pages ORDER BY key IN (SELECT next FROM pages WHERE next > ''), rowid"
+        )
+        # Pages that nothing leads to come first. What is left after their series is in a ring.
+        for (key,) in db.execute("SELECT key FROM starts ORDER BY rowid"):
+            group = list[_Record]()
+            while row := db.execute("SELECT next, record FROM pages WHERE key = ?", (key,)).fetchone():
+                db.execute("DELETE FROM pages WHERE key = ?", (key,))
+                if len(group) == MAX_PARTS:
+                    yield group
+                    group = []
+                key = row[0]
+                group.append(json.loads(zlib.decompress(row[1])))
+            if group:
+                yield group
+
+
+def _row(record: _Record) -> tuple[str, str, bytes]:
+    if "pagination" not in record:
+        raise SitemillError(
+            "these records have no pagination: crawl with a profile that has that step, such as default"
+        )
+    following = record["pagination"]["next"]
+    body = json.dumps({key: value for key, value in record.items() if key != "features"})
+    return _key(record["url"]), _key(following) if following else "", zlib.compress(body.encode(), 1)
+
+
+def _key(url: str) -> str:
+    """Links and redirects spell one page's URL in several ways."""
+    place = address(url)
+    return ascii((place.host, place.path, sorted(place.query)))
