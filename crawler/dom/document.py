@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from crawler.dom import parser, visibility
+from crawler.dom.collector import collector_paused
+from crawler.dom.edges import block_edges
 from crawler.dom.markup import Markup
-from crawler.dom.nodes import Element, SourceElement
+from crawler.dom.nodes import Block, Element, Range, SourceElement
 from crawler.dom.sourcemap import SourceMap
 from crawler.dom.walk import walk
 
@@ -24,13 +26,11 @@ class Document:
         # The parser would take a BOM for text, and so miss the doctype and the head.
         text = self._markup.text
         root = parser.parse(f" {text[1:]}" if text.startswith("\ufeff") else text)
-        hidden = visibility.hidden_nodes(root)
-        self.elements, self.texts, self.blocks = walk(root, hidden, max_elements)
-        if wrappers := visibility.hidden_wrappers(self.elements, self.blocks, hidden):
-            hidden = {node: reason for node, reason in hidden.items() if node not in wrappers}
-            self.elements, self.texts, self.blocks = walk(root, hidden, max_elements)
+        with collector_paused():
+            self.elements, self.texts, self.blocks, self._hidden = walk(root, set(), max_elements)
+            if wrappers := visibility.hidden_wrappers(self.blocks, self._hidden):
+                self.elements, self.texts, self.blocks, self._hidden = walk(root, wrappers, max_elements)
         self.root = self.elements[0]
-        self._hidden = hidden
 
     @cached_property
     def source_map(self) -> SourceMap:
@@ -64,9 +64,13 @@ class Document:
                 spans[text.block] = spans.get(text.block, (text.start, 0))[0], text.end
         return "\n".join(self.blocks[index].text[start:end] for index, (start, end) in spans.items())
 
+    def source_of(self, block: Block) -> Range:
+        """Give the source of a whole block, from its first character to its last."""
+        return block_edges(self._markup, self.texts, block) or self.source_map.text_range(block)
+
     def hides(self, element: Element) -> str | None:
         """Give the reason why ``element`` itself hides what it holds, or ``None``."""
-        return self._hidden.get(element.node)
+        return self._hidden.get(element)
 
     def source_elements(self) -> list[SourceElement]:
         ranges = self.source_map.element_ranges

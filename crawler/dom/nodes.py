@@ -24,6 +24,8 @@ class Element:
     node: ElementNode = field(repr=False)
     first_text: int
     first_block: int
+    #: The ``class`` attribute, which so many steps read that it is kept at hand.
+    classes: str = ""
     end: int = 0
     end_text: int = 0
     end_block: int = 0

@@ -30,11 +30,7 @@ _SCREEN_READER_CLASSES = frozenset(
 # KaTeX writes each formula twice, and the MathML copy reads better.
 _HIDING_CLASSES = frozenset({"d-none", "hidden", "hide", "is-hidden", "katex-html"})
 _CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
-_SUSPECTS = ",".join(
-    ["[hidden]", "dialog", "noscript"]
-    + [f'[style*="{word}" i]' for word in ("none", "visibility", "-999", "-1000")]
-    + [f".{name}" for name in sorted(_CLASSES)]
-)
+_SUSPECTS = '[hidden],dialog,noscript,[style]:is([style*="none" i],[style*="visibility" i],[style*="-999"],[style*="-1000"])'
 
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.I)
 _OFF_SCREEN_STYLE = re.compile(r"(?<![\w-])(?:left|top|text-indent)\s*:\s*-(?:999|1000)", re.I)
@@ -42,21 +38,26 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|
 _PANEL = re.compile(r"accordion|collaps|faq|spoiler|tab-?(?:pane|content|body)|(?<![a-z])tabs?(?![a-z])", re.I)
 
 
-def hidden_nodes(root: ElementNode) -> dict[ElementNode, str]:
-    """Map each element that hides its content to the reason. Tabs and accordions count as visible."""
-    return {node: reason for node in root.select(_SUSPECTS) if (reason := _reason(node))}
+def suspects(root: ElementNode) -> set[ElementNode]:
+    """Find the elements that may be hidden by something other than a class."""
+    return set(root.select(_SUSPECTS))
 
 
-def hidden_wrappers(elements: list[Element], blocks: list[Block], hidden: dict[ElementNode, str]) -> list[ElementNode]:
+def may_hide(classes: str) -> bool:
+    return not _CLASSES.isdisjoint(classes.lower().split())
+
+
+def hidden_wrappers(blocks: list[Block], hidden: dict[Element, str]) -> set[ElementNode]:
     """Find the hidden elements that hold so much of the page that they must be the page."""
+    if sum([len(block.text) for block in blocks if block.hidden]) < _WRAPPER_LENGTH:
+        return set()
     before = [0, *accumulate([len(block.text) for block in blocks])]
     least = max(_WRAPPER_LENGTH, _WRAPPER_SHARE * before[-1])
-    if sum(len(block.text) for block in blocks if block.hidden) < least:
-        return []
-    return [e.node for e in elements if before[e.end_block] - before[e.first_block] >= least and e.node in hidden]
+    return {e.node for e in hidden if before[e.end_block] - before[e.first_block] >= least}
 
 
-def _reason(node: ElementNode) -> str | None:
+def why_hidden(node: ElementNode) -> str | None:
+    """Give the reason why an element hides its content, if it does. Tabs and accordions count as visible."""
     if node.tag == "noscript":
         return "noscript"
     if node.tag == "dialog" and node.attr("open") is None:

@@ -1,6 +1,6 @@
 """The one pass over a parsed page that lists its elements and text nodes, and folds the text into blocks."""
 
-from crawler.dom import tags
+from crawler.dom import tags, visibility
 from crawler.dom.nodes import Block, Element, Text
 from crawler.dom.parser import ElementNode, TextNode
 from crawler.errors import PageError
@@ -22,13 +22,13 @@ _CODE_LINES = frozenset({"div", "p", "li"})
 
 
 def walk(
-    root: ElementNode, hidden_nodes: dict[ElementNode, str], max_elements: int
-) -> tuple[list[Element], list[Text], list[Block]]:
-    """List the elements, text nodes and blocks under ``root``, each in document order.
+    root: ElementNode, revealed: set[ElementNode], max_elements: int
+) -> tuple[list[Element], list[Text], list[Block], dict[Element, str]]:
+    """List the elements, text nodes and blocks under ``root``, each in document order, and what hides its content.
 
-    This is the hottest loop of a crawl, which is why its state is in local variables.
+    ``revealed`` elements hide nothing. This is the hottest loop of a crawl, which is why its state is in local variables.
     """
-    element = box = Element(0, root.tag, None, root, 0, 0)
+    element = box = Element(0, root.tag, None, root, 0, 0, root.attr("class") or "")
     elements, texts, blocks = [element], list[Text](), list[Block]()
     # The block being built. `gap` is the white space owed before its next piece of text.
     parts, members, length, link_length, gap, indent = list[str](), list[Text](), 0, 0, "", ""
@@ -37,6 +37,7 @@ def walk(
     muted: str | None = None
     kind, unrendered, in_link, in_code = "paragraph", False, False, False
     children, stack, count = iter(root), [], 1
+    suspects, hiders, suspect_classes = visibility.suspects(root), dict[Element, str](), {"": False}
 
     def end_block() -> None:
         nonlocal members, length, link_length, indent
@@ -53,20 +54,20 @@ def walk(
         for node in children:
             if type(node) is TextNode:
                 data = node.data
-                if data.isspace() or not data:
+                if not (piece := data.strip()):
                     gap = gap + data if kind == "code" else gap or " "
                     continue
                 if muted or unrendered:
                     texts.append(Text(data, element, count - 1))
                     continue
                 if kind == "code":
-                    piece = data.strip()
                     lead = data.index(piece[0])
                     gap, after = gap + data[:lead], data[lead + len(piece) :]
                     if not length:
                         indent = gap.rpartition("\n")[2]
                 else:
-                    piece = " ".join(data.split())
+                    if "  " in piece or not piece.isprintable():
+                        piece = " ".join(piece.split())
                     after = " " if data[-1].isspace() else ""
                     if not gap and (
                         data[0] != piece[0] or (length and not in_code and _apart(members[-1], element, piece))
@@ -92,11 +93,22 @@ def walk(
                         role, gap = _INLINE, gap if "\n" in gap else "\n"
                     elif length:
                         end_block()
-                child = Element(count, tag, element, node, len(texts), len(blocks))
+                classes = node.attr("class") or ""
+                child = Element(count, tag, element, node, len(texts), len(blocks), classes)
                 elements.append(child)
                 count += 1
                 if count > max_elements:
                     raise PageError("too-many-elements", f"more than {max_elements}")
+                if (suspect := suspect_classes.get(classes)) is None:
+                    suspect = suspect_classes[classes] = visibility.may_hide(classes)
+                reason = None
+                if (suspect or node in suspects) and node not in revealed and (reason := visibility.why_hidden(node)):
+                    hiders[child] = reason
+                if role == _OPAQUE or (role != _BLOCK and role != _BREAK and not len(node)):
+                    child.end, child.end_text, child.end_block = count, child.first_text, child.first_block
+                    if role == _BOXED:
+                        gap = gap or " "
+                    continue
                 stack.append((children, element, role, box, kind, hidden, muted, unrendered, in_link, in_code))
                 children, element = iter(node), child
                 if role == _BLOCK:
@@ -117,13 +129,11 @@ def walk(
                     in_code = True
                 elif role == _UNRENDERED:
                     unrendered = True
-                elif role == _OPAQUE:
-                    children = iter(())
-                if node in hidden_nodes:
+                if reason:
                     if role == _BLOCK:
-                        hidden = hidden or hidden_nodes[node]
+                        hidden = hidden or reason
                     else:
-                        muted = hidden_nodes[node]
+                        muted = reason
                 break
         else:
             if not stack:
@@ -139,7 +149,7 @@ def walk(
     if length:
         end_block()
     element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
-    return elements, texts, blocks
+    return elements, texts, blocks, hiders
 
 
 def _apart(before: Text, parent: Element, piece: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from crawler.dom.collector import collector_paused
 from crawler.dom.document import Document
 from crawler.dom.passage import Passage
 from crawler.extract.content import engines
@@ -43,17 +44,18 @@ class Content(Step):
                 raise ValueError(f"the {self.engine} engine takes no model")
             load_model(self.model)
 
+    @collector_paused()
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
         title = find_title(document, [sibling.title for sibling in overlay.siblings] if overlay else ())
         page.selection = self._select(page, title.block)
-        passage, text_range = page.passage, document.source_map.text_range
+        passage, source_of = page.passage, document.source_of
         page["title"] = title.text
         page["text"] = passage.text
         page["word_count"] = count_words(passage.text)
         page["confidence"] = page.selection.confidence
         page["blocks"] = [
-            {"start": start, "end": start + len(b.text), "source": list(text_range(b)), "tag": b.tag, "kind": b.kind}
+            {"start": start, "end": start + len(b.text), "source": list(source_of(b)), "tag": b.tag, "kind": b.kind}
             for start, b in passage.placed_blocks()
         ]
         page["comments"] = [_comment(document, blocks) for blocks in page.selection.comments]

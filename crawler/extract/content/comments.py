@@ -6,7 +6,7 @@ from crawler.dom.document import Document
 from crawler.dom.nodes import Block, Element
 from crawler.extract.content.selection import KEPT, Verdict
 
-_SUSPECTS = '[class*="omment"],[id*="omment"],[itemprop="comment"],[itemtype$="Comment"]'
+_SUSPECTS = '[id*="omment"],[itemprop="comment"],[itemtype$="Comment"]'
 # "comment", "comment-12", "li-comment-12", "commentItem", "user_comment"; but not "comment-form" or "has-comments".
 _ITEM = re.compile(
     r"(?:(?:li|div|single|user|reader|blog|post|article|wpd|c|js)[-_]*)?[ck]omment(?:ar|aire)?"
@@ -28,9 +28,10 @@ _BYLINE_LENGTH = 80
 def find_replies(document: Document) -> list[range]:
     """List the blocks of each comment, or of each reply in a forum that calls it a comment. None overlap."""
     items, sections = list[Element](), list[Element]()
-    for element in document.select(_SUSPECTS):
+    suspects = {*document.select(_SUSPECTS), *[e for e in document.elements if "omment" in e.classes]}
+    for element in sorted(suspects, key=lambda element: element.index):
         if element.end_block > element.first_block and element.tag not in _NOT_COMMENTS:
-            names = f"{element.get('class')} {element.get('id')} {element.get('itemprop')}".split()
+            names = f"{element.classes} {element.get('id')} {element.get('itemprop')}".split()
             if any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment"):
                 items.append(element)
             elif any(map(_SECTION.fullmatch, names)):
@@ -71,5 +72,5 @@ def _is_body(block: Block) -> bool:
         return False
     around = [block.texts[-1].parent, block.element, block.element.parent or block.element]
     return len(block.text) > _BYLINE_LENGTH or not any(
-        element.tag in _FRAME_TAGS or _FRAME_NAME.search(element.get("class")) for element in around
+        element.tag in _FRAME_TAGS or _FRAME_NAME.search(element.classes) for element in around
     )
