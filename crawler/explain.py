@@ -44,12 +44,12 @@ def _visibility(page: Page) -> Iterator[str]:
         hider = next((e for e in (block.element, *block.element.ancestors()) if document.hides(e)), block.element)
         yield f"{block.hidden:20}{_describe(page, block)}  (by {_selector(hider)})"
     for element in document.elements:
-        if element.tag not in tags.BLOCK and (reason := document.hides(element)):
-            if text := " ".join(
-                t.data for t in document.texts[element.first_text : element.end_text][:9] if t.block < 0
-            ):
-                start, end = document.source_map.element_ranges(element)[0]
-                yield f"{reason:20}{f'{start}-{end}':15} {_selector(element)} {_excerpt(text)}  (inline)"
+        if element.tag in tags.BLOCK or not (reason := document.hides(element)):
+            continue
+        texts = document.texts[element.first_text : min(element.end_text, element.first_text + _EXCERPT)]
+        if text := " ".join(text.data for text in texts if text.block < 0):
+            start, end = document.source_map.element_ranges(element)[0]
+            yield f"{reason:20}{f'{start}-{end}':15} {_selector(element)} {_excerpt(text)}  (inline)"
 
 
 def _pagination(page: Page) -> Iterator[str]:

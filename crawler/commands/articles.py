@@ -39,24 +39,23 @@ class Articles(commands.Command):
 
 
 def series(pages: Iterable[_Record]) -> Iterator[list[_Record]]:
-    """Group records by following ``pagination.next``. Each page is in one group, and its latest record counts."""
+    """Group records by following ``pagination.next``. Each record is in exactly one group."""
     # With no name, SQLite keeps the database in a temporary file of its own.
     with closing(sqlite3.connect("")) as db:
-        db.execute("CREATE TABLE pages (key TEXT PRIMARY KEY, next TEXT, record BLOB)")
-        db.executemany("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)", map(_row, pages))
-        db.execute(
-            "CREATE TABLE starts AS SELECT key FROM pages ORDER BY key IN (SELECT next FROM pages WHERE next > ''), rowid"
-        )
+        db.execute("CREATE TABLE pages (key TEXT, next TEXT, record BLOB)")
+        db.executemany("INSERT INTO pages VALUES (?, ?, ?)", map(_row, pages))
+        db.execute("CREATE INDEX by_key ON pages (key)")
         # Pages that nothing leads to come first. What is left after their series is in a ring.
+        db.execute("CREATE TABLE starts AS SELECT key FROM pages ORDER BY key IN (SELECT next FROM pages), rowid")
         for (key,) in db.execute("SELECT key FROM starts ORDER BY rowid"):
             group = list[_Record]()
-            while row := db.execute("SELECT next, record FROM pages WHERE key = ?", (key,)).fetchone():
-                db.execute("DELETE FROM pages WHERE key = ?", (key,))
+            while row := db.execute("SELECT rowid, next, record FROM pages WHERE key = ?", (key,)).fetchone():
                 if len(group) == MAX_PARTS:
                     yield group
                     group = []
-                key = row[0]
-                group.append(json.loads(zlib.decompress(row[1])))
+                rowid, key, body = row
+                db.execute("DELETE FROM pages WHERE rowid = ?", (rowid,))
+                group.append(json.loads(zlib.decompress(body)))
             if group:
                 yield group
 

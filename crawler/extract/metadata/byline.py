@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from crawler.dom.document import Document
 from crawler.dom.nodes import Block, Element
@@ -74,7 +75,7 @@ class Byline:
                         found[kind] = value
         # Press releases open with their date, and some pages set it in the heading.
         tops = [] if self._headline is None else self._document.blocks[self._headline : self._headline + _BARE_LINES]
-        for block in [] if found else tops:
+        for block in [] if found else filterfalse(self._is_foreign, tops):
             for dated in find_dates(block.text[:_MAX_LINE]):
                 if _DATELINE.fullmatch(block.text, 0, dated.start) and _AFTER_DATELINE.match(block.text, dated.end):
                     return {"published": dated.value}

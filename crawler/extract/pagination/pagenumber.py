@@ -115,7 +115,7 @@ def _current(
         if len(numbers) == 1:
             return numbers[0].value, known_by
     if pattern:
-        for page in {number.value + side for number in run for side in (-1, 0, 1)}:
+        for page in {(int(digits) - pattern.offset) // pattern.step for digits in _DIGITS.findall(links.url)}:
             if address(pattern.url(page)) == links.here:
                 return page, "this page's URL fits the pattern"
         if run[0].value <= 2 and (step := turn(links.here, address(pattern.url(2)))) and step.here is None:

@@ -16,12 +16,14 @@ _WEIGHTS = {
     "text": 0.6,
     "arrow": 0.4,
     "class or id": 0.4,
-    "says page": 0.45,
+    "says page": 0.8,
     "in a pager": 0.3,
     "URL of the page beside": 0.7,
-    "URL of this series": 0.5,
+    "URL of this series": 0.6,
     "URL with the same path": 0.4,
+    "URL with the next small number": 0.4,
     "URL with another number": 0.2,
+    "label is a title": -0.3,
     "double arrow": -0.15,
     "unrelated URL": -0.4,
     "URL leads the other way": -1.5,
@@ -29,6 +31,8 @@ _WEIGHTS = {
     "in another widget": -1.0,
 }
 _MAX_CLAIM = 0.9
+# Articles have fewer pages than this. A larger number that is not called a page's is as likely an id.
+_SMALL_NUMBER = 12
 #: Which clue has the say on the way that a link leads.
 _SAY = {"rel": 3, "arrow": 2, "class or id": 2, "text": 1}
 
@@ -133,7 +137,8 @@ def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
     if not any(clues.values()):
         return []
     clues |= {
-        "says page": not words.isdisjoint(terms("pagination", "page")),
+        "says page": len(words) <= 4 and not words.isdisjoint(terms("pagination", "page")),
+        "label is a title": not says and label.count(" ") > 1 and words.isdisjoint(terms("pagination", "page")),
         "double arrow": is_arrow and (len(bare) > 1 or bare in "«»≪≫"),
         "names another piece": not words.isdisjoint(terms("pagination", "other"))
         or (not clues["text"] and not clues["class or id"] and not clues["rel"] and _END.search(named) is not None),
@@ -154,7 +159,8 @@ def _candidate(here: Address, link: Element, url: str, label: str, way: Way, clu
     elif step.named or step.here is None or step.there is None:
         clues.append("URL of the page beside" if step.adjacent else "URL of this series")
     else:
-        clues.append("URL with another number")
+        is_small = step.adjacent and step.here <= _SMALL_NUMBER
+        clues.append("URL with the next small number" if is_small else "URL with another number")
     if place := setting(link):
         clues.append("in a pager" if place == "pager" else "in another widget")
     evidence = {clue: _WEIGHTS[clue] for clue in clues}

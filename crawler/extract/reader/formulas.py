@@ -31,6 +31,10 @@ def find_formulas(elements: Iterable[Element]) -> list[Formula]:
     return formulas
 
 
+def is_formula_image(image: Element) -> bool:
+    return _FORMULA_IMAGE.search(image.get("class")) is not None and bool(image.get("alt"))
+
+
 def written_formula(element: Element, text: str) -> Formula | None:
     """Read TeX that stands as text in an element which is classed as mathematics, for a script to set."""
     match = _DELIMITED.fullmatch(text)
@@ -47,8 +51,8 @@ def _read(element: Element) -> Formula | None:
     if element.tag == "script":
         kind = element.get("type")
         return _formula(element, element.raw_text, "display" in kind) if kind.startswith("math/tex") else None
-    names = element.get("class")
-    if _FORMULA_IMAGE.search(names):
+    if is_formula_image(element):
+        names = element.get("class")
         return written_formula(element, element.get("alt")) or _formula(element, element.get("alt"), "display" in names)
     return None
 

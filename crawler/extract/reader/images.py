@@ -53,6 +53,8 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
     for element in elements:
         width, height = pixels(element.get("width")), pixels(element.get("height"))
         url = next(filter(None, (_fetched(reference, resolve) for reference in _references(document, element))), None)
+        if width == 1 and any(map(element.get, _LAZY + _LAZY_SETS)):
+            width = height = None  # The size of the placeholder.
         if url is None or url in images or _is_decoration(element, url, width, height):
             continue
         if not _has_fallback(document, element) and extent.holds(element):

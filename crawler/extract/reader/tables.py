@@ -61,25 +61,26 @@ def data_table(document: Document, table: Element) -> Table | None:
     lengths = {c: sum(len(block.text) for block in document.blocks[c.first_block : c.end_block]) for c in cells}
     caption = next((child for child in children if child.tag == "caption"), None)
     grid = _grid(groups, lengths)
-    if not grid or len(grid[0]) < 2:
+    if not grid or len(cells) < 2:
         return None
-    is_declared = caption or table.get("role") in ("grid", "table") or any(cell.tag == "th" for cell in cells)
-    if (
-        not is_declared
-        and not any(child.tag == "thead" for child in children)
-        and not _looks_like_data(table, grid, lengths)
-    ):
-        return None
-    return Table(table, caption, grid, _head(document, grid))
+    is_data = (
+        caption is not None
+        or table.get("role") in ("grid", "table")
+        or any(child.tag == "thead" for child in children)
+        or _looks_like_data(table, grid, lengths)
+    )
+    return Table(table, caption, grid, _head(document, grid)) if is_data else None
 
 
 def _looks_like_data(table: Element, grid: list[list[Cell | None]], lengths: dict[Element, int]) -> bool:
-    if sum(len({cell.element for cell in row if cell and lengths[cell.element]}) > 1 for row in grid) < 2:
-        return False
-    if any(size > _CELL_LENGTH or cell.end_block - cell.first_block > _CELL_BLOCKS for cell, size in lengths.items()):
-        return False
+    has_long_cell = any(
+        size > _CELL_LENGTH or cell.end_block - cell.first_block > _CELL_BLOCKS for cell, size in lengths.items()
+    )
+    full_rows = sum(len({cell.element for cell in row if cell and lengths[cell.element]}) > 1 for row in grid)
+    if any(cell.tag == "th" for cell in lengths):
+        return not has_long_cell or (full_rows > 1 and table.node.select_one("h1, h2") is None)
     is_filled = sum(map(bool, lengths.values())) >= _FILLED * len(lengths)
-    return is_filled and table.node.select_one("h1, h2, pre, form, iframe") is None
+    return full_rows > 1 and is_filled and not has_long_cell and table.node.select_one("h1, h2, pre, form") is None
 
 
 def _grid(groups: list[list[list[Element]]], lengths: dict[Element, int]) -> list[list[Cell | None]]:

@@ -11,7 +11,7 @@ from crawler.dom.passage import Passage
 from crawler.extract.content.selection import Selection
 from crawler.extract.reader.embeds import EMBED_TAGS, Embed, find_embeds
 from crawler.extract.reader.extent import Extent
-from crawler.extract.reader.formulas import Formula, find_formulas
+from crawler.extract.reader.formulas import Formula, find_formulas, is_formula_image
 from crawler.extract.reader.images import Image, find_images
 from crawler.extract.reader.inline import InlineReader
 from crawler.extract.reader.outline import Container, Outline, Paragraph, heading_level, read_code
@@ -40,8 +40,7 @@ class View:
 
     @cached_property
     def images(self) -> list[Image]:
-        pictured = {formula.element for formula in self._formulas}
-        elements = [element for element in self._near({"img"}) if element not in pictured]
+        elements = [element for element in self._near({"img"}) if not is_formula_image(element)]
         return find_images(self._document, elements, self._extent, self._resolve)
 
     @cached_property
