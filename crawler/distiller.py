@@ -3,13 +3,15 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from crawler.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.page import Page
 from crawler.pipelines.step import run_stages
 from crawler.profiles.profile import Profile, load_profile
 
-Html = str | bytes
+#: A ``str``, ``bytes``, an open file, a parsel ``Selector`` or a Scrapy response.
+Html = Any
 
 _loaded: dict[tuple[str, str], tuple[Profile, list[int]]] = {}
 
@@ -23,7 +25,7 @@ def distill(
     """
     if isinstance(siblings, str | bytes):
         raise TypeError("siblings must be a list of pages, not one page")
-    return run_profile(_profile(profile), _page(html, url), [_page(sibling) for sibling in siblings])
+    return run_profile(_profile(profile), page_from(html, url), [page_from(sibling) for sibling in siblings])
 
 
 def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
@@ -36,10 +38,21 @@ def _fingerprint(sibling: Page) -> Fingerprint:
     return fingerprint(sibling.document, sibling.url)
 
 
-def _page(html: Html, url: str | None = None) -> Page:
-    if not isinstance(html, str | bytes):
-        raise TypeError(f"a page must be str or bytes, not {type(html).__name__}")
-    return Page(html, url)
+def page_from(html: Html, url: str | None = None) -> Page:
+    """Responses and selectors are known by their attributes, so that neither library need be imported."""
+    if hasattr(html, "body") and hasattr(html, "headers"):
+        content_type = (html.headers.get("Content-Type") or b"").decode("latin-1") or None
+        # A response that was made from a string has its encoding, but no header that says so.
+        declared = content_type or (hasattr(html, "encoding") and f"text/html; charset={html.encoding}") or None
+        ip = html.ip_address and str(html.ip_address)
+        return Page(html.body, url or html.url, status=html.status, ip=ip, content_type=declared)
+    if hasattr(html, "xpath") and hasattr(html, "getall"):
+        response = getattr(html, "response", None)
+        return Page("".join(html.getall()), url or getattr(response, "url", None))
+    body = html.read() if hasattr(html, "read") else bytes(html) if isinstance(html, bytearray | memoryview) else html
+    if not isinstance(body, str | bytes):
+        raise TypeError(f"a page must be str, bytes, an open file, a Selector or a response, not {type(html).__name__}")
+    return Page(body, url)
 
 
 def _profile(name: str | os.PathLike[str]) -> Profile:

@@ -19,3 +19,15 @@ class PageError(SitemillError):
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.detail}" if self.detail else self.reason
+
+
+class StoreError(SitemillError):
+    """The output folder can no longer be written. All that was committed is safe."""
+
+
+class ArchiveError(SitemillError):
+    """A record of a web archive cannot be read."""
+
+
+class BusyError(SitemillError):
+    """Another process is writing to the output folder."""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from crawler.extract.content.selection import Selection
     from crawler.extract.template.fingerprint import Fingerprint
     from crawler.extract.template.overlay import Overlay
+    from crawler.store.queue import Ticket
 
 SCHEMA = 1
 
@@ -46,6 +47,8 @@ class Page(dict[str, Any]):
         self.overlay: Overlay | None = None
         #: Set by the content step.
         self.selection: Selection | None = None
+        #: Set in a crawl: what the ledger needs to know of the page.
+        self.ticket: Ticket | None = None
         #: CPU seconds, by step.
         self.timings: dict[str, float] = {}
         #: Whatever else a step hands on, by the step's name. It must pickle, and is not written.

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -57,12 +58,16 @@ class Profile:
         }
 
 
-def load_profile(name: str | os.PathLike[str], also: tuple[str, ...] = ()) -> Profile:
-    """Load a shipped profile or a file, with the shipped steps in ``also`` added if it lacks them."""
+def load_profile(
+    name: str | os.PathLike[str], also: tuple[str, ...] = (), options: Mapping[str, Options] | None = None
+) -> Profile:
+    """Load a shipped profile or a file, with the shipped steps in ``also`` added if it lacks them, and more options."""
     try:
         recipe = read_recipe(name)
         for step in also:
             _add(step, recipe.pipelines)
+        for step, more in (options or {}).items():
+            recipe.options[step] = recipe.options.get(step, {}) | more
         entries = tuple(_entry(step, recipe) for step in recipe.pipelines)
         _check_order(entries)
     except ProfileError as error:
@@ -74,7 +79,13 @@ def _add(name: str, names: list[str]) -> None:
     if name not in names:
         for needed in getattr(_load_class(name, []), "needs", ()):
             _add(needed, names)
-        names.insert(names.index("export") if "export" in names else len(names), name)
+        later = (other for other in names if other == "export" or name in _earlier_than(other))
+        names.insert(names.index(first) if (first := next(later, None)) else len(names), name)
+
+
+def _earlier_than(name: str) -> tuple[str, ...]:
+    cls = _load_class(name, []) if name in SHIPPED else None
+    return (*getattr(cls, "needs", ()), *getattr(cls, "follows", ()))
 
 
 def _entry(name: str, recipe: Recipe) -> Entry:

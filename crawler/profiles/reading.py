@@ -38,7 +38,7 @@ def shipped_profiles() -> list[str]:
 
 def unknown(what: str, name: str, known: Collection[str]) -> ProfileError:
     """Make the error for a name that does not exist, with the nearest one that does."""
-    if close := get_close_matches(name.lower(), list(known), 1):
+    if close := get_close_matches(name if name.isupper() else name.lower(), list(known), 1):
         return ProfileError(f"unknown {what} {name!r}; did you mean {close[0]!r}?")
     return ProfileError(
         f"unknown {what} {name!r}; " + (f"there are: {', '.join(known)}" if known else "there are none")

@@ -1,12 +1,70 @@
-"""Reads an output folder."""
+"""Reads an output folder, also while a crawl is writing to it."""
 
-import json
 from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
+from zlib import crc32
+
+import orjson
+from isal import isal_zlib
+
+from crawler.errors import SitemillError
+from crawler.page import Page
+from crawler.store.archived import COLUMNS, Archived, Capture, read_archived, read_page
+from crawler.store.ledger import Ledger
 
 
-def records(out: Path) -> Iterator[dict[str, Any]]:
-    for path in sorted(out.glob("pages-*.jsonl")):
-        with path.open("rb") as lines:
-            yield from map(json.loads, lines)
+def lines(out: Path, url: str | None = None) -> Iterator[bytes]:
+    """Yield the latest committed version of each page that is not gone, as a line of JSON, in the order of writing."""
+    with closing(Ledger(out)) as ledger:
+        rows = ledger.walk("file, offset, length, crc", "records", "latest AND url = coalesce(?, url)", url)
+        for name, places in groupby(rows, itemgetter(0)):
+            try:
+                with (out / name).open("rb") as file:
+                    for _, offset, length, crc in places:
+                        file.seek(offset)
+                        if crc32(data := file.read(length)) != crc:
+                            raise SitemillError(f"{out / name} is damaged at offset {offset}: run scrapy verify")
+                        yield isal_zlib.decompress(data, 31) if name.endswith(".gz") else data
+            except OSError as error:
+                raise SitemillError(f"cannot read {out / name}: {error.strerror}") from None
+
+
+def records(out: Path, url: str | None = None) -> Iterator[dict[str, Any]]:
+    """The same as ``lines``, as dicts. A folder that cannot be read is refused at the call."""
+    Ledger(out).close()
+    return map(orjson.loads, lines(out, url))
+
+
+def archived_page(out: Path, record: dict[str, Any]) -> Page:
+    """Give the page that a record was made from, before any step."""
+    capture = Capture(**record["warc"], url=record["url"], fetched_at=record["fetched_at"], ip=record["ip"])
+    return read_page(out, capture, max_size=0)
+
+
+class Responses:
+    """Looks up what the folder has archived for a URL: a sibling, a redirect or an image."""
+
+    def __init__(self, out: Path) -> None:
+        self._ledger = Ledger(out)
+
+    def capture(self, url: str, before: str | None = None) -> Capture | None:
+        """Find the last whole response to exactly this URL, if possible one from no later than the time ``before``."""
+        order = "ORDER BY fetched_at <= ? DESC, rowid DESC"
+        row = self._ledger.row(
+            f"SELECT {COLUMNS} FROM captures WHERE record_id = "
+            f"(SELECT original FROM captures WHERE url = ? AND original NOT NULL {order})",
+            url,
+            before,
+        ) or self._ledger.row(f"SELECT {COLUMNS} FROM sources WHERE url = ? AND kind != 'revisit' {order}", url, before)
+        return Capture(*row) if row else None
+
+    def get(self, url: str) -> Archived | None:
+        capture = self.capture(url)
+        return read_archived(self._ledger.out, capture, max_size=0) if capture else None
+
+    def close(self) -> None:
+        self._ledger.close()

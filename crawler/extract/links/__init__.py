@@ -1,0 +1,1 @@
+"""Where does a page, a sitemap or a feed lead?"""

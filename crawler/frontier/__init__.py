@@ -1,0 +1,1 @@
+"""What the site spider may fetch, and in which order."""

@@ -1,0 +1,164 @@
+"""The folder's own WARC files, and what the ledger knows of them."""
+
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+from surt import surt
+
+from crawler.store import warc
+from crawler.store.archived import COLUMNS, Capture, digest_of
+from crawler.store.http import Head, split_response
+from crawler.store.ledger import Ledger
+from crawler.store.parts import Parts
+
+_RESPONSE = "application/http; msgtype=response"
+_REQUEST = "application/http; msgtype=request"
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A request and its response, as they crossed the wire. A request's body is not kept: it is often a login."""
+
+    url: str
+    request_head: bytes
+    response_head: bytes
+    body: bytes
+    ip: str | None
+    #: Why the body is not whole, in the words of ``WARC-Truncated``.
+    truncated: str | None = None
+    #: Whether it can stand in for a later GET of the URL.
+    reusable: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """The last reusable response to a URL."""
+
+    capture: Capture
+    status: int | None
+    etag: str | None
+    modified: str | None
+    #: When the server last sent it, or said that it still holds, and whether that was in this round.
+    confirmed_at: str
+    current: bool
+
+
+class Archive:
+    def __init__(self, ledger: Ledger, parts: Parts, round_: int) -> None:
+        self._ledger, self._parts, self._round = ledger, parts, round_
+
+    def prepare(self) -> None:
+        if self._parts.prepare():
+            self._parts.append(warc.build_warcinfo(self._parts.name))
+
+    def earlier(self, url: str) -> Earlier | None:
+        last = self._ledger.row(
+            "SELECT original, etag, modified, fetched_at, round = ? FROM captures "
+            "WHERE url = ? AND original NOT NULL ORDER BY rowid DESC",
+            self._round,
+            url,
+        )
+        if last is None:
+            return None
+        status, *capture = self._ledger.row(f"SELECT status, {COLUMNS} FROM captures WHERE record_id = ?", last[0])
+        # Users move old archives away to save space.
+        return Earlier(Capture(*capture), status, *last[1:]) if (self._ledger.out / capture[0]).exists() else None
+
+    def add_exchange(self, exchange: Exchange, earlier: Earlier | None = None) -> Capture:
+        """Archive an exchange, and give the capture that holds its payload: ``earlier``, if nothing has changed."""
+        self.prepare()
+        head, _ = split_response(exchange.response_head)
+        url, ip, digest = exchange.url, exchange.ip, digest_of(exchange.body)
+        whole = exchange.reusable and not exchange.truncated
+        if earlier and whole and earlier.status == 200:
+            same = head.status == 200 and digest == earlier.capture.digest
+            if same or head.status == 304:
+                self._add_revisit(exchange, head, earlier, warc.IDENTICAL if same else warc.NOT_MODIFIED)
+                return earlier.capture
+        record_id, date = warc.new_id(), warc.timestamp()
+        fields = {"WARC-Target-URI": url, "WARC-IP-Address": ip, "WARC-Payload-Digest": digest}
+        block = exchange.response_head + exchange.body
+        record = warc.build_record(
+            "response", record_id, date, _RESPONSE, fields | {"WARC-Truncated": exchange.truncated}, block
+        )
+        capture = Capture(self._parts.name, self._parts.append(record), len(record), record_id, url, date, ip, digest)
+        self._list(capture, head, _media_type(head), _validators(head), record_id if whole else None)
+        fields = {"WARC-Target-URI": url, "WARC-Concurrent-To": record_id, "WARC-Payload-Digest": digest_of()}
+        self._parts.append(warc.build_record("request", warc.new_id(), date, _REQUEST, fields, exchange.request_head))
+        return capture
+
+    def add_resource(self, url: str, media_type: str, body: bytes, date: str) -> Capture:
+        """Archive a file, unless it is archived already."""
+        digest = digest_of(body)
+        if (earlier := self.earlier(url)) and earlier.capture.digest == digest:
+            return earlier.capture
+        self.prepare()
+        record_id = warc.new_id()
+        record = warc.build_record("resource", record_id, date, media_type, {"WARC-Target-URI": url}, body)
+        capture = Capture(self._parts.name, self._parts.append(record), len(record), record_id, url, date, None, digest)
+        self._list(capture, Head(200), media_type, (None, None), record_id)
+        return capture
+
+    def add_conversion(self, url: str, response_id: str | None, text: str, sibling_ids: list[str] | None) -> None:
+        """Archive the text of a response. Call ``prepare`` first."""
+        fields = {
+            "WARC-Target-URI": url,
+            "WARC-Refers-To": response_id,
+            warc.SIBLINGS_FIELD: None if sibling_ids is None else " ".join(sibling_ids) or "none",
+        }
+        block = text.encode(errors="replace")
+        self._parts.append(
+            warc.build_record("conversion", warc.new_id(), warc.timestamp(), "text/plain; charset=utf-8", fields, block)
+        )
+
+    def _add_revisit(self, exchange: Exchange, head: Head, earlier: Earlier, profile: str) -> None:
+        """The request is left out: it would double what an unchanged site adds to the archive."""
+        original, record_id, date = earlier.capture, warc.new_id(), warc.timestamp()
+        fields = {
+            "WARC-Target-URI": exchange.url,
+            "WARC-IP-Address": exchange.ip,
+            "WARC-Profile": profile,
+            "WARC-Refers-To": original.record_id,
+            "WARC-Refers-To-Target-URI": original.url,
+            "WARC-Refers-To-Date": original.fetched_at,
+            "WARC-Payload-Digest": original.digest,
+        }
+        record = warc.build_record("revisit", record_id, date, _RESPONSE, fields, exchange.response_head)
+        place = self._parts.name, self._parts.append(record), len(record)
+        capture = Capture(*place, record_id, exchange.url, date, exchange.ip, original.digest)
+        etag, modified = _validators(head)
+        if profile == warc.NOT_MODIFIED:
+            etag, modified = etag or earlier.etag, modified or earlier.modified
+        self._list(capture, head, "warc/revisit", (etag, modified), original.record_id)
+
+    def _list(
+        self, capture: Capture, head: Head, mime: str, validators: tuple[str | None, str | None], original: str | None
+    ) -> None:
+        c = capture
+        self._ledger.run(
+            f"INSERT INTO captures VALUES ({', '.join('?' * 15)})",
+            *(c.file, c.offset, c.length, c.record_id, c.url, c.fetched_at, c.ip, c.digest),
+            *(head.status, mime, *validators, original, self._round, _sort_key(c.url)),
+        )
+
+
+def _media_type(head: Head) -> str:
+    return (head.get("content-type") or "").partition(";")[0].strip().lower() or "unk"
+
+
+def _validators(head: Head) -> tuple[str | None, str | None]:
+    """A page that was sent in the second of its last change may have changed again within that second."""
+    modified, sent = head.get("last-modified"), head.get("date")
+    try:
+        if modified and sent and parsedate_to_datetime(modified) >= parsedate_to_datetime(sent):
+            modified = None
+    except (ValueError, TypeError, OverflowError):
+        modified = None
+    return head.get("etag"), modified
+
+
+def _sort_key(url: str) -> str:
+    try:
+        return str(surt(url))
+    except ValueError:
+        return url

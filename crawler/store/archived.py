@@ -1,0 +1,131 @@
+"""Gets a response back out of an archive."""
+
+import hashlib
+from base64 import b32encode, b64encode
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from crawler.dom.document import MAX_ELEMENTS
+from crawler.errors import ArchiveError, PageError
+from crawler.page import Page
+from crawler.store.http import Head, decompress, split_response, unchunk
+from crawler.store.scanning import Record, read_record
+
+#: The largest real pages, such as the HTML standard on one page, have half as many bytes.
+MAX_SIZE = 32 * 1024 * 1024
+#: No HTTP head is longer.
+HEAD_SIZE = 64 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """Where a response is archived. ``file`` is relative to the output folder, or absolute."""
+
+    file: str
+    offset: int
+    length: int
+    record_id: str | None
+    url: str
+    fetched_at: str | None = None
+    ip: str | None = None
+    digest: str | None = None
+
+    @property
+    def pointer(self) -> dict[str, Any]:
+        return {"file": self.file, "offset": self.offset, "length": self.length, "record_id": self.record_id}
+
+    @property
+    def identity(self) -> str:
+        return self.record_id or f"{self.file}:{self.offset}"
+
+    def others(self, captures: Iterable["Capture"]) -> list["Capture"]:
+        """Leave out those that are of the same URL or have the same bytes."""
+        return [c for c in captures if c.url != self.url and (c.digest != self.digest or not c.digest)]
+
+
+#: The columns of the ledger's ``captures`` and ``sources`` that make a ``Capture``.
+COLUMNS = "file, offset, length, record_id, url, fetched_at, ip, digest"
+
+
+@dataclass(frozen=True, slots=True)
+class Archived:
+    """A response whose ``body`` is unchunked, but still has its ``Content-Encoding``."""
+
+    head: Head
+    body: bytes
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, record: Record) -> "Archived":
+        if record.type == "resource":
+            media_type = record.headers.get("content-type")
+            head, start = Head(None, (("Content-Type", media_type),) if media_type else ()), 0
+        else:
+            head, start = split_response(record.block)
+        body = record.block[start:]
+        if "chunked" in head.joined("transfer-encoding").lower():
+            body = unchunk(body)
+        return cls(head, body, ("truncated",) if "warc-truncated" in record.headers else ())
+
+    def payload(self, max_size: int = MAX_SIZE) -> bytes:
+        return decompress(self.body, self.head.joined("content-encoding"), max_size)
+
+
+def read_archived(out: Path, capture: Capture, max_size: int = MAX_SIZE) -> Archived:
+    try:
+        with (out / capture.file).open("rb") as file:
+            record = read_record(file, capture.offset, max_size + HEAD_SIZE if max_size else None)
+    except (OSError, ArchiveError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise PageError("damaged", f"{out / capture.file} at offset {capture.offset}: {cause}") from None
+    if record.size > len(record.block):
+        raise PageError("too-large", f"more than {max_size} bytes")
+    if record.headers.get("warc-record-id") != capture.record_id:
+        raise PageError("damaged", f"{out / capture.file} has another record at offset {capture.offset}")
+    archived = Archived.of(record)
+    if digest_matches(record.headers.get("warc-block-digest"), record.block):
+        return archived
+    return Archived(archived.head, archived.body, (*archived.warnings, "digest-mismatch"))
+
+
+def read_page(out: Path, capture: Capture, max_size: int = MAX_SIZE, max_elements: int = MAX_ELEMENTS) -> Page:
+    archived = read_archived(out, capture, max_size)
+    page = captured_page(capture, archived.head, archived.payload(max_size), max_elements)
+    page["warnings"] += archived.warnings
+    return page
+
+
+def captured_page(capture: Capture, head: Head, payload: bytes, max_elements: int = MAX_ELEMENTS) -> Page:
+    page = Page(
+        payload,
+        capture.url,
+        max_elements=max_elements,
+        fetched_at=capture.fetched_at,
+        status=head.status,
+        ip=capture.ip,
+        content_type=head.get("content-type"),
+        warc=capture.pointer,
+    )
+    if directives := head.joined("x-robots-tag"):
+        page.notes["x-robots-tag"] = directives
+    return page
+
+
+def digest_of(*parts: bytes) -> str:
+    """Give a digest as web archives write it."""
+    digest = hashlib.sha1(usedforsecurity=False)
+    for part in parts:
+        digest.update(part)
+    return f"sha1:{b32encode(digest.digest()).decode()}"
+
+
+def digest_matches(declared: str | None, data: bytes) -> bool:
+    """A digest that is absent, or made by an unknown algorithm, matches anything."""
+    algorithm, _, value = (declared or "").partition(":")
+    if (algorithm := algorithm.lower().replace("-", "")) not in ("md5", "sha1", "sha256", "sha512"):
+        return True
+    digest = hashlib.new(algorithm, data, usedforsecurity=False).digest()
+    forms = digest.hex(), b32encode(digest).decode(), b64encode(digest).decode(), b64encode(digest, b"-_").decode()
+    return value.rstrip("=").lower() in (form.rstrip("=").lower() for form in forms)

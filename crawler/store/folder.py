@@ -1,0 +1,161 @@
+"""An output folder that one process holds for writing."""
+
+import fcntl
+import json
+import os
+import secrets
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from crawler.errors import BusyError, PageError, SitemillError, StoreError
+from crawler.page import Page
+from crawler.store.archive import Archive
+from crawler.store.ledger import NAME, Ledger, check_format
+from crawler.store.originals import Originals
+from crawler.store.parts import Parts, cut_back
+from crawler.store.pools import Pools
+from crawler.store.queue import Queue, Ticket
+from crawler.store.records import Records, content_digest, to_line
+
+_PER_ROUND = ("queue", "sources", "choices", "scans")
+
+
+class Store:
+    """A round is one pass over the seeds. It takes one run, or several if they are stopped.
+
+    Whatever belongs together is written with no ``await`` in between, so a commit may come at any turn of the reactor.
+    """
+
+    def __init__(
+        self, out: Path, spider: str, profile: dict[str, Any], *, resume: bool, part_size: int, compress: bool
+    ) -> None:
+        self.out = out
+        with ExitStack() as stack:
+            stack.callback(os.close, lock(out))
+            check_format(out)
+            if not (out / NAME).exists() and (stray := next(out.glob("pages-*.jsonl*"), None)):
+                raise SitemillError(f"{out} has {stray.name} but no {NAME}, so it cannot be continued: use a new out")
+            self.ledger = ledger = Ledger(out, write=True)
+            stack.callback(ledger.close)
+            self._adopt(spider, profile)
+            cut_back(ledger)
+            self.resumed = resume and ledger.fact("finished") is False
+            if not self.resumed:
+                self._start_round()
+            self.round: int = ledger.fact("round")
+            self._parts = (
+                Parts(ledger, "archive", ".warc.gz", part_size, self.commit),
+                Parts(ledger, "pages", ".jsonl.gz" if compress else ".jsonl", part_size, self.commit),
+            )
+            self.archive = Archive(ledger, self._parts[0], self.round)
+            self.records = Records(ledger, self._parts[1], self.round)
+            self._originals = Originals(ledger)
+            self.pools = Pools(ledger, self.round)
+            self.queue = Queue(ledger)
+            self.queue.revive()
+            ledger.set_fact("listed", False)
+            ledger.commit()
+            self._resources = stack.pop_all()
+
+    def _adopt(self, spider: str, profile: dict[str, Any]) -> None:
+        """Make sure that this run writes the same kind of record as those before it."""
+        ledger, profile = self.ledger, json.loads(json.dumps(profile, default=str))
+        if not ledger.value("SELECT 1 FROM files WHERE length"):
+            ledger.set_fact("id", ledger.fact("id") or secrets.token_hex(4))
+            if (ledger.fact("spider"), ledger.fact("profile")) != (spider, profile):
+                ledger.set_fact("finished", True)
+            ledger.set_fact("spider", spider)
+            ledger.set_fact("profile", profile)
+        elif ledger.fact("spider") != spider:
+            raise SitemillError(f"{self.out} holds the output of the {ledger.fact('spider')} spider: use a new out")
+        elif ledger.fact("profile") != profile:
+            raise SitemillError(
+                f"{self.out} was written with a profile that has other steps or options; to extract its pages "
+                f"again, run: scrapy crawl warc -a path={self.out} -a profile=… -a out=NEW"
+            )
+
+    def _start_round(self) -> None:
+        for table in _PER_ROUND:
+            self.ledger.run(f"DELETE FROM {table}")
+        self.ledger.set_fact("round", (self.ledger.fact("round") or 0) + 1)
+        self.ledger.set_fact("finished", False)
+
+    def export(self, page: Page, ticket: Ticket) -> dict[str, Any] | None:
+        """Write a page's record and mark its task as done. Give the record, or ``None`` if an earlier one holds."""
+        key, task, capture = ticket.key, ticket.task, ticket.capture
+        content, record = content_digest(page, page.body), None
+        if (change := self.records.change(key, content)) != "unchanged":
+            self.archive.prepare()
+            self.records.prepare()
+            # Nothing may fail once the page is an original, so the record must be known to be writable before.
+            line = to_line(record := page.to_dict())
+            if "duplicates" in page.notes and (original := self._original(page, ticket)):
+                line = to_line(record := record | {"duplicate_of": original})
+            # All of them, used or not: which are used depends on the whole set.
+            siblings = [sibling.record_id for sibling in ticket.siblings if sibling.record_id]
+            self.archive.add_conversion(
+                capture.url,
+                capture.record_id,
+                str(record.get("text") or ""),
+                siblings if "template" in record else None,
+            )
+            self.records.add(key, task, line, content, change)
+        self.records.seen(key, task, capture.identity)
+        self.queue.settle(task.key, "done")
+        return record
+
+    def _original(self, page: Page, ticket: Ticket) -> str | None:
+        step, sketch = page.notes["duplicates"]
+        original = self._originals.claim(ticket.key, ticket.capture.url, sketch, step.threshold)
+        if original and step.drop:
+            raise PageError("duplicate", original)
+        return original
+
+    def commit(self) -> None:
+        """Sync the files, and then commit their lengths along with all else that has happened."""
+        for parts in self._parts:
+            parts.sync()
+        self.ledger.commit()
+
+    def seal(self) -> StoreError | None:
+        """End the writing. If that fails, or anything has before, go back to the last commit and give the cause."""
+        with suppress(StoreError):
+            for parts in self._parts:
+                parts.seal()
+            self.ledger.commit()
+        failure = self.ledger.failure
+        self.ledger.rollback()
+        for parts in self._parts:
+            parts.close()
+        with suppress(StoreError):
+            cut_back(self.ledger)
+        self.ledger.rollback()
+        return failure
+
+    def close(self) -> None:
+        self._resources.close()
+
+
+def lock(out: Path) -> int:
+    """Make the folder and lock it. The lock ends with the descriptor, and so with the process, however that ends."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(out, os.O_RDONLY)
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise SitemillError(f"cannot use {out} as the output folder: {cause}") from None
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        raise BusyError(f"{out} is in use by another process") from None
+    return descriptor
+
+
+def in_use(out: Path) -> bool:
+    try:
+        os.close(lock(out))
+    except BusyError:
+        return True
+    return False

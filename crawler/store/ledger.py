@@ -1,0 +1,128 @@
+"""The SQLite database that says what is pending and what is done."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from crawler.errors import SitemillError, StoreError
+
+#: The version of the ledger and of the folder around it.
+FORMAT = 1
+NAME = "ledger.sqlite"
+
+# Where SQLite's file header keeps user_version.
+_VERSION_BYTES = slice(60, 64)
+_MAGIC = b"SQLite format 3\0"
+_BATCH = 1000
+
+
+def check_format(out: Path) -> None:
+    """Refuse a folder of a newer format, without opening anything in a way that could change it."""
+    with suppress(OSError), (out / NAME).open("rb") as file:
+        if (header := file.read(100)).startswith(_MAGIC):
+            _check_version(out, int.from_bytes(header[_VERSION_BYTES]))
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        _check_version(out, int(json.loads((out / "run.json").read_bytes())["format"]))
+
+
+def _check_version(out: Path, version: int) -> None:
+    if version > FORMAT:
+        raise SitemillError(
+            f"{out} has format {version}, which is newer than this Sitemill's format {FORMAT}: upgrade Sitemill"
+        )
+
+
+class Ledger:
+    """Changes gather in one transaction until ``commit``. After one failure to write, nothing more is accepted."""
+
+    def __init__(self, out: Path, *, write: bool = False) -> None:
+        check_format(out)
+        self.out = out
+        self.failure: StoreError | None = None
+        self._write = write
+        if not write and not (out / NAME).is_file():
+            raise SitemillError(f"{out} is not an output folder: it has no {NAME}")
+        try:
+            self._db = sqlite3.connect(f"{(out / NAME).absolute().as_uri()}?mode={'rwc' if write else 'ro'}", uri=True)
+            version = self._db.execute("PRAGMA user_version").fetchone()[0]
+            _check_version(out, version)
+            if write:
+                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            if write and not version:
+                schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
+                self._db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
+        except sqlite3.Error as error:
+            raise SitemillError(f"cannot open {out / NAME}: {error}") from None
+
+    def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        self.check()
+        try:
+            return self._db.execute(sql, values)
+        except sqlite3.DatabaseError as error:
+            raise self.fail(NAME, error) from error
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self.check()
+        try:
+            self._db.executemany(sql, rows)
+        except sqlite3.DatabaseError as error:
+            raise self.fail(NAME, error) from error
+
+    def row(self, sql: str, *values: Any) -> Any:
+        return self.run(sql, *values).fetchone()
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """Give the first column of the first row, or ``None``."""
+        return (self.row(sql, *values) or [None])[0]
+
+    def walk(self, columns: str, table: str, where: str = "1", *values: Any) -> Iterator[Any]:
+        """Yield rows in the order of their insertion, in short reads, so that a slow reader never locks a crawl out."""
+        sql = f"SELECT rowid, {columns} FROM {table} WHERE rowid > ? AND ({where}) ORDER BY rowid LIMIT {_BATCH}"
+        last = 0
+        while rows := self.run(sql, last, *values).fetchall():
+            last = rows[-1][0]
+            yield from (row[1:] for row in rows)
+
+    def define(self, name: str, function: Callable[..., Any]) -> None:
+        """Make a function callable from SQL."""
+        self._db.create_function(name, -1, function, deterministic=True)
+
+    def fact(self, name: str) -> Any:
+        return json.loads(self.value("SELECT value FROM facts WHERE name = ?", name) or "null")
+
+    def set_fact(self, name: str, value: Any) -> None:
+        self.run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def commit(self) -> None:
+        self.check()
+        try:
+            self._db.commit()
+        except sqlite3.DatabaseError as error:
+            raise self.fail(NAME, error) from error
+
+    def check(self) -> None:
+        if self.failure:
+            raise StoreError(*self.failure.args)
+
+    def fail(self, name: str, error: Exception) -> StoreError:
+        """Note that a file of the folder has failed, and give the error to raise."""
+        cause = error.strerror if isinstance(error, OSError) else error
+        self.failure = StoreError(f"cannot {'write' if self._write else 'read'} {self.out / name}: {cause}")
+        return self.failure
+
+    def rollback(self) -> None:
+        """Go back to the last commit, which also ends a failure."""
+        self._db.rollback()
+        self.failure = None
+
+    def close(self) -> None:
+        self._db.rollback()
+        if self._write:
+            # One file again, which can be copied, and read where nothing can be written. A reader may prevent it.
+            with suppress(sqlite3.Error):
+                self._db.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
+        self._db.close()

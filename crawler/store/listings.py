@@ -1,0 +1,59 @@
+"""The files that are made anew from the ledger whenever a run ends: the index, the skipped URLs and the changes."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from crawler.store.ledger import Ledger
+from crawler.store.parts import replace_file
+from crawler.store.queue import PAGE_KINDS
+from crawler.store.records import to_line
+
+INDEX = "index.cdxj"
+SKIPPED = "skipped-00001.jsonl"
+
+# Sitemaps and feeds are listed only when they fail, and a sitemap that was a guess only when it exists.
+_UNRECORDED = f"""
+    SELECT url, coalesce(reason, ?), detail FROM queue
+    WHERE state != 'done' AND (kind IN {PAGE_KINDS} OR kind != 'guess' AND state != 'pending')
+        AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.key IN (queue.key, queue.url))
+    ORDER BY rowid"""
+_CHANGES = """
+    SELECT url, change FROM records WHERE round = ?1 UNION ALL SELECT url, 'gone' FROM pages WHERE gone = ?1"""
+
+
+def write_listings(ledger: Ledger, pending_reason: str) -> tuple[Counter[str], Counter[str]]:
+    """Write the three files, and count the skipped URLs by reason and the changes by kind."""
+    reasons, changes, round_ = Counter[str](), Counter[str](), ledger.fact("round")
+
+    def skipped() -> Iterator[bytes]:
+        for url, reason, detail in ledger.run(_UNRECORDED, pending_reason):
+            reasons[reason] += 1
+            yield to_line({"url": url, "reason": reason, "detail": detail})
+
+    def changed() -> Iterator[bytes]:
+        for url, change in ledger.run(_CHANGES, round_):
+            changes[change] += 1
+            yield to_line({"url": url, "change": change})
+
+    for name, lines in (INDEX, index_lines(ledger)), (SKIPPED, skipped()), (f"changes-{round_:05}.jsonl", changed()):
+        try:
+            replace_file(ledger.out / name, lines)
+        except OSError as error:
+            raise ledger.fail(name, error) from error
+    ledger.set_fact("listed", True)
+    return reasons, changes
+
+
+def index_lines(ledger: Ledger) -> Iterator[bytes]:
+    """Yield CDXJ in the order of its bytes, which is what a replay tool's binary search needs."""
+    ledger.define("cdxj", _index_line)
+    columns = "surt, fetched_at, url, mime, status, digest, length, offset, file"
+    return (line.encode() for (line,) in ledger.run(f"SELECT cdxj({columns}) FROM captures ORDER BY 1"))
+
+
+def _index_line(key: str, date: str, *values: object) -> str:
+    names = "url", "mime", "status", "digest", "length", "offset", "filename"
+    fields = {name: str(value) for name, value in zip(names, values, strict=True) if value is not None}
+    return f"{key} {re.sub(r'[^0-9]', '', date)} {json.dumps(fields)}\n"

@@ -1,0 +1,137 @@
+"""What a round has to do, and what came of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from crawler.store.archived import Capture
+from crawler.store.ledger import Ledger
+
+#: ``listed`` is a page from a sitemap or a feed. ``guess`` is a sitemap that may not exist.
+Kind = Literal["seed", "page", "listed", "asset", "sitemap", "feed", "guess", "archive"]
+#: ``deferred`` failed for a cause that may pass. ``dropped`` was fetched, and then refused a record.
+State = Literal["pending", "done", "skipped", "deferred", "dropped"]
+
+PAGE_KINDS = ("seed", "page", "listed")
+
+#: A host's tasks are taken by rank. Each step of depth is worth ``LEVEL``, and a page that is ``favoured`` one less.
+LEVEL = 4
+#: A page of an earlier round waits behind all others, until a link to it is found.
+UNLINKED = 1 << 40
+
+_COLUMNS = "key, url, host, site, kind, depth, rank, hops, tries, lastmod"
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    key: str
+    url: str
+    host: str
+    site: str
+    kind: Kind
+    depth: int = 0
+    rank: int = 0
+    #: How many redirects led here.
+    hops: int = 0
+    tries: int = 0
+    #: When the page last changed, in a sitemap's own words.
+    lastmod: str | None = None
+
+
+@dataclass(slots=True)
+class Ticket:
+    """Goes through the pipelines with a page."""
+
+    task: Task
+    #: What the versions of one page have in common.
+    key: str
+    capture: Capture
+    siblings: list[Capture] = field(default_factory=list)
+
+
+class Queue:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def add(self, tasks: Iterable[Task]) -> None:
+        """Add tasks. One that is still pending moves up if it has now been found nearer to a seed."""
+        self._ledger.run_many(
+            f"""INSERT INTO queue ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (key) DO UPDATE SET
+                kind = iif(excluded.kind IN ('seed', 'listed', 'sitemap') AND kind != 'seed', excluded.kind, kind),
+                depth = iif(rank = {UNLINKED}, excluded.depth, min(depth, excluded.depth)),
+                rank = iif(rank = {UNLINKED}, excluded.rank - 1, min(rank, excluded.rank)),
+                url = iif(rank = {UNLINKED} AND excluded.kind = 'seed', excluded.url, url),
+                lastmod = coalesce(excluded.lastmod, lastmod)
+            WHERE state = 'pending' AND (excluded.rank < rank OR excluded.kind != 'page')""",
+            ((t.key, t.url, t.host, t.site, t.kind, t.depth, t.rank, t.hops, t.tries, t.lastmod) for t in tasks),
+        )
+
+    def favour(self, key: str) -> None:
+        """Put a page before the others of its depth."""
+        self._ledger.run(f"UPDATE queue SET rank = min(rank, depth * {LEVEL}) WHERE key = ? AND rank < {UNLINKED}", key)
+
+    def next_tasks(self, host: str, count: int, *, shuffle: bool = False) -> list[Task]:
+        order = "tries, random()" if shuffle else "tries, rank, rowid"
+        rows = self._ledger.run(
+            f"SELECT {_COLUMNS} FROM queue WHERE host = ? AND state = 'pending' ORDER BY {order} LIMIT ?", host, count
+        )
+        return [Task(*row) for row in rows]
+
+    def pending(self) -> Iterable[Task]:
+        return (Task(*row) for row in self._ledger.walk(_COLUMNS, "queue", "state = 'pending'"))
+
+    def pending_hosts(self) -> list[tuple[str, str]]:
+        """List the hosts that have work, each with its site, in the order in which they were found."""
+        sql = "SELECT host, site FROM queue WHERE state = 'pending' GROUP BY host ORDER BY min(rowid)"
+        return self._ledger.run(sql).fetchall()
+
+    def pages_done(self) -> dict[str, int]:
+        """Count each site's pages that this round has seen through."""
+        sql = f"SELECT site, count(*) FROM queue WHERE state = 'done' AND kind IN {PAGE_KINDS} GROUP BY site"
+        return dict(self._ledger.run(sql).fetchall())
+
+    def settle(self, key: str, state: State, reason: str | None = None, detail: str | None = None) -> bool:
+        """Say how a task ended, and tell whether it was still pending."""
+        sql = "UPDATE queue SET state = ?, reason = ?, detail = ? WHERE key = ? AND state = 'pending'"
+        return self._ledger.run(sql, state, reason, detail or None, key).rowcount > 0
+
+    def again(self, task: Task) -> None:
+        """Keep a task pending, with a new URL, kind or counts."""
+        sql = "UPDATE queue SET url = ?, kind = ?, hops = ?, tries = ? WHERE key = ?"
+        self._ledger.run(sql, task.url, task.kind, task.hops, task.tries, task.key)
+
+    def give_up(self, host: str, detail: str) -> None:
+        sql = "UPDATE queue SET state = 'deferred', reason = ?, detail = ? WHERE host = ? AND state = 'pending'"
+        self._ledger.run(sql, "host-given-up", detail, host)
+
+    def revive(self) -> None:
+        """Give what failed for a passing cause a new set of tries."""
+        self._ledger.run(
+            "UPDATE queue SET state = 'pending', tries = 0, reason = NULL, detail = NULL "
+            "WHERE state = 'deferred' OR (state = 'pending' AND tries)"
+        )
+
+    def forget(self, key: str) -> None:
+        self._ledger.run("DELETE FROM queue WHERE key = ?", key)
+
+    def forget_host(self, host: str) -> None:
+        self._ledger.run("DELETE FROM queue WHERE host = ? AND state = 'pending'", host)
+
+    def size(self) -> tuple[int, int]:
+        """Count the pending tasks, and their hosts."""
+        tasks, hosts = self._ledger.row("SELECT count(*), count(DISTINCT host) FROM queue WHERE state = 'pending'")
+        return tasks, hosts
+
+    def first_failure(self, kind: Kind) -> str | None:
+        """Say why a task of this kind came to nothing. A redirect is the cause only if there is no other."""
+        row = self._ledger.row(
+            "SELECT url, reason, detail FROM queue WHERE kind = ? AND reason NOT NULL "
+            "ORDER BY reason = 'redirect', rowid",
+            kind,
+        )
+        return row and ": ".join(filter(None, row))
+
+    def counts(self) -> dict[str, int]:
+        """Count the pages in each state."""
+        return dict(self._ledger.run(f"SELECT state, count(*) FROM queue WHERE kind IN {PAGE_KINDS} GROUP BY state"))

@@ -1,0 +1,99 @@
+"""Writes a record for each page that is new or has changed."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+from zlib import crc32
+
+import orjson
+from isal import isal_zlib
+
+from crawler.errors import PageError
+from crawler.store.ledger import Ledger
+from crawler.store.parts import Parts
+from crawler.store.queue import Task
+
+Change = Literal["new", "changed", "unchanged"]
+
+# JSON allows these in a string, but many readers take them for the end of a line.
+_LINE_ENDS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
+
+
+def to_line(record: Mapping[str, Any]) -> bytes:
+    """Give a record as one line of JSON."""
+    try:
+        line = orjson.dumps(
+            record, _plain, orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+        )
+    except TypeError as error:
+        raise PageError("step-failed", f"the record cannot be written as JSON: {error}") from None
+    for char, escape in _LINE_ENDS.items():
+        line = line.replace(char, escape)
+    return line
+
+
+def _plain(value: object) -> list[Any]:
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    if isinstance(value, tuple):
+        return list(value)
+    raise TypeError
+
+
+def content_digest(record: Mapping[str, Any], body: str | bytes) -> bytes:
+    """Digest what makes a page another version of itself: its content, or with no content step all of it."""
+    content = [record.get("title"), record.get("text"), [comment["text"] for comment in record.get("comments") or ()]]
+    product = (record.get("metadata") or {}).get("product")
+    data = repr([*content, product] if "text" in record else body).encode(errors="replace")
+    return hashlib.blake2b(data, digest_size=16).digest()
+
+
+class Records:
+    def __init__(self, ledger: Ledger, parts: Parts, round_: int) -> None:
+        self._ledger, self._parts, self._round = ledger, parts, round_
+        self.prepare = parts.prepare
+
+    def came_from(self, key: str, response: str) -> bool:
+        """Tell whether the page was last extracted from this very response."""
+        sql = "SELECT 1 FROM pages WHERE key = ? AND response = ? AND gone IS NULL"
+        return bool(self._ledger.value(sql, key, response))
+
+    def lastmod(self, key: str) -> str | None:
+        """Give the date that a sitemap had for the page when it was last seen."""
+        lastmod: str | None = self._ledger.value("SELECT lastmod FROM pages WHERE key = ? AND gone IS NULL", key)
+        return lastmod
+
+    def change(self, key: str, content: bytes) -> Change:
+        known = self._ledger.value("SELECT content FROM pages WHERE key = ? AND gone IS NULL", key)
+        return "new" if known is None else "unchanged" if known == content else "changed"
+
+    def add(self, key: str, task: Task, line: bytes, content: bytes, change: Change) -> None:
+        """Write a record. Call ``prepare`` first."""
+        data = isal_zlib.compress(line, wbits=31) if self._parts.name.endswith(".gz") else line
+        place = self._parts.name, self._parts.append(data), len(data)
+        self._ledger.run("UPDATE records SET latest = 0 WHERE key = ?", key)
+        self._ledger.run(
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)",
+            key,
+            task.url,
+            *place,
+            crc32(data),
+            self._round,
+            change,
+        )
+        self._ledger.run(
+            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)", key, task.url, task.host, task.depth, content
+        )
+
+    def seen(self, key: str, task: Task, response: str) -> None:
+        """Note that the page's latest record holds for this response."""
+        self._ledger.run("UPDATE pages SET response = ?, lastmod = ? WHERE key = ?", response, task.lastmod, key)
+
+    def gone(self, key: str) -> None:
+        if self._ledger.run("UPDATE pages SET gone = ? WHERE key = ? AND gone IS NULL", self._round, key).rowcount:
+            self._ledger.run("UPDATE records SET latest = 0 WHERE key = ?", key)
+            self._ledger.run("DELETE FROM originals WHERE key = ?", key)
+
+    def known(self) -> Iterator[tuple[str, str, str, int]]:
+        """Yield the key, URL, host and depth of each page that is not gone."""
+        return self._ledger.walk("key, url, host, depth", "pages", "gone IS NULL")

@@ -1,0 +1,207 @@
+"""Reads the records of a WARC or ARC file, plain or gzipped, and finds the next one after damage."""
+
+import io
+import logging
+import re
+import struct
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from isal import isal_zlib
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
+
+from crawler.errors import ArchiveError
+
+_GZIP = b"\x1f\x8b\x08"
+_BUFFER = 64 * 1024
+# A file of another kind may have no line ends at all.
+_MAX_LINE = 256 * 1024
+_FIRST_LINE = rb"WARC/[01]\.\d+\r?\n|[a-z]+:[^\n]{0,8192} \S+ \d{12,17} \S+ -?\d+\r?\n"
+_PLAIN_START = re.compile(_FIRST_LINE)
+_NEXT_PLAIN = re.compile(rb"WARC/[01]\.\d+\r?\n[\w-]+:|(?<=\n)https?://\S+ \S+ \d{14} \S+ \d+\n")
+_NEXT_GZIP = re.compile(_GZIP)
+_OVERLAP = 8192
+# Heritrix adds ".open" to the file that it is writing.
+_NAME = re.compile(r"^[^.].*\.(?:w?arc(?:\.gz)?(?:\.open)?|wacz)$", re.I)
+
+_loader = ArcWarcRecordLoader(verify_http=False, arc2warc=True)
+# It warns of each space that it mends in a URL.
+logging.getLogger("warcio.recordloader").setLevel(logging.ERROR)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """``headers`` has lower-case names. ``block`` is the start of the record's ``size`` bytes."""
+
+    offset: int
+    length: int
+    headers: dict[str, str]
+    block: bytes
+    size: int
+
+    @property
+    def type(self) -> str:
+        return self.headers.get("warc-type", "").lower()
+
+    @property
+    def url(self) -> str:
+        return self.headers.get("warc-target-uri", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Damage:
+    offset: int
+    cause: str
+
+
+class _WholeFileGzipError(ArchiveError):
+    pass
+
+
+def archives_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if _NAME.search(path.name) and path.is_file())
+
+
+def read_record(file: IO[bytes], offset: int, keep: int | None = None) -> Record:
+    """Read the record at ``offset``, and keep at most ``keep`` bytes of its block."""
+    file.seek(offset)
+    gzipped = file.read(len(_GZIP)) == _GZIP
+    file.seek(offset)
+    try:
+        if not gzipped:
+            headers, block, size = _parse(file, keep)
+            length = file.tell() - offset
+            # Any line may follow the closing blank lines: if it is no record, that is the next one's damage.
+            if file.read(1) not in b"\r\n" and headers["warc-type"] != "warcinfo":
+                raise ArchiveError("the record does not end where its length says")
+            return Record(offset, length, headers, block, size)
+        member = _Member(file)
+        stream = io.BufferedReader(member, _BUFFER)
+        headers, block, size = _parse(stream, keep)
+        rest = stream.read(_BUFFER).lstrip()
+        if _PLAIN_START.match(rest):
+            raise _WholeFileGzipError(
+                "it is gzipped as a whole, so its records have no offsets: gunzip it, or run 'warcio recompress'"
+            )
+        if rest or stream.read(1):
+            raise ArchiveError("the record does not end where its length says")
+        return Record(offset, member.length, headers, block, size)
+    except isal_zlib.IsalError:
+        raise ArchiveError("the gzip data is corrupt") from None
+
+
+def scan(path: Path, start: int = 0, keep: int | None = None) -> Iterator[Record | Damage]:
+    """Yield each record from ``start`` on, and one ``Damage`` for each stretch that cannot be read."""
+    with path.open("rb") as file:
+        for first, end in _stretches(file):
+            if start < end:
+                yield from _scan(file, max(first, start), end, keep)
+
+
+def _scan(file: IO[bytes], offset: int, end: int, keep: int | None) -> Iterator[Record | Damage]:
+    file.seek(offset)
+    gzipped, lost = file.read(2) == _GZIP[:2], False
+    while (offset := _past_padding(file, offset)) < end:
+        try:
+            record = read_record(file, offset, keep)
+        except _WholeFileGzipError as error:
+            yield Damage(offset, str(error))
+            return
+        except ArchiveError as error:
+            if not lost:
+                yield Damage(offset, str(error))
+            gzipped = gzipped or str(file.name).lower().endswith(".gz")
+            offset, lost = _find(file, _NEXT_GZIP if gzipped else _NEXT_PLAIN, offset + 1, end), True
+        else:
+            yield record
+            offset, lost = offset + record.length, False
+
+
+def _stretches(file: IO[bytes]) -> list[tuple[int, int]]:
+    """Give the whole file, or the archives inside a WACZ, which is a ZIP file that stores them as they are."""
+    if file.read(4) != b"PK\x03\x04" or not zipfile.is_zipfile(file):
+        return [(0, file.seek(0, io.SEEK_END))]
+    stretches = []
+    for entry in zipfile.ZipFile(file).infolist():
+        if entry.filename.endswith((".warc", ".warc.gz")):
+            if entry.compress_type != zipfile.ZIP_STORED:
+                raise ArchiveError(f"{entry.filename} is compressed inside the ZIP file: unzip it first")
+            file.seek(entry.header_offset + 26)
+            first = sum(struct.unpack("<HH", file.read(4))) + file.tell()
+            stretches.append((first, first + entry.file_size))
+    if not stretches:
+        raise ArchiveError("the ZIP file holds no WARC file")
+    return sorted(stretches)
+
+
+def _parse(stream: IO[bytes], keep: int | None) -> tuple[dict[str, str], bytes, int]:
+    first = stream.readline(_MAX_LINE)
+    if not _PLAIN_START.match(first):
+        raise ArchiveError("no WARC or ARC record starts here")
+    try:
+        record = _loader.parse_record_stream(stream, first, no_record_parse=True)
+    except (ArchiveLoadFailed, EOFError, ValueError):
+        raise ArchiveError("the record's header cannot be read") from None
+    headers = {name.lower(): value for name, value in record.rec_headers.headers}
+    if not headers.get("content-length", "").isdecimal() or "warc-type" not in headers:
+        raise ArchiveError("the record has no type, or no valid length")
+    if not first.startswith(b"WARC/"):
+        # ARC has no ids, and warcio makes up another at each reading.
+        del headers["warc-record-id"]
+    chunks, left = [], record.length
+    while left:
+        if not (chunk := stream.read(min(left, 16 * _BUFFER))):
+            raise ArchiveError("the record is cut short")
+        if keep is None or record.length - left < keep:
+            chunks.append(chunk)
+        left -= len(chunk)
+    return headers, b"".join(chunks)[:keep], record.length
+
+
+def _past_padding(file: IO[bytes], offset: int) -> int:
+    file.seek(offset)
+    while (chunk := file.read(64)) and not chunk.lstrip(b"\r\n\0"):
+        offset += len(chunk)
+    return offset + len(chunk) - len(chunk.lstrip(b"\r\n\0"))
+
+
+def _find(file: IO[bytes], pattern: re.Pattern[bytes], offset: int, end: int) -> int:
+    while offset < end:
+        file.seek(offset)
+        if match := pattern.search(file.read(_BUFFER + _OVERLAP)):
+            return offset + match.start()
+        offset += _BUFFER
+    return end
+
+
+class _Member(io.RawIOBase):
+    """One gzip member, which knows its compressed length once it has been read."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._stream = isal_zlib.decompressobj(31)
+        self._taken = 0
+
+    @property
+    def length(self) -> int:
+        return self._taken - len(self._stream.unused_data)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not self._stream.eof:
+            data = self._stream.unconsumed_tail
+            if not data:
+                data = self._file.read(_BUFFER // 4)
+                self._taken += len(data)
+            if plain := self._stream.decompress(data, len(buffer)):
+                buffer[: len(plain)] = plain
+                return len(plain)
+            if not data and not self._stream.eof:
+                raise ArchiveError("the record is cut short")
+        return 0

@@ -1,0 +1,195 @@
+"""What is in the archives that pages are extracted from, and which pages are each other's siblings."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import astuple, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from crawler.errors import ArchiveError, PageError
+from crawler.extract.links.canonical import address
+from crawler.extract.links.kinds import Candidates
+from crawler.extract.media import may_be_page, media_of
+from crawler.page import Page
+from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, Capture, read_page
+from crawler.store.ledger import Ledger
+from crawler.store.queue import Queue, Task, Ticket
+from crawler.store.scanning import Damage, Record, scan
+from crawler.store.warc import SIBLINGS_FIELD, timestamp
+
+logger = logging.getLogger(__name__)
+
+# Enough of a host's pages to show which kinds it has.
+_CANDIDATES = 300
+_BATCH = 200
+_USERINFO = re.compile(r"(?<=://)[^/]*@")
+
+
+class Sources:
+    """The archives are read twice. The first pass only lists them, so that the second can go host by host."""
+
+    def __init__(self, ledger: Ledger, admits: Callable[[str], bool], siblings: int) -> None:
+        self._ledger, self._queue, self._admits, self._siblings = ledger, Queue(ledger), admits, siblings
+        self._pool: tuple[str | None, list[Capture]] = None, []
+
+    def scan(self, path: Path) -> Iterator[None]:
+        """List an archive from where this round left off. Yields after each record, when a commit may come."""
+        start = self._ledger.value("SELECT offset FROM scans WHERE file = ?", str(path)) or 0
+        try:
+            for found in scan(path, start, HEAD_SIZE):
+                if isinstance(found, Damage):
+                    self.damaged(path.as_uri(), f"{path} at offset {found.offset}: {found.cause}")
+                else:
+                    self._list(str(path), found)
+                    self._ledger.run("REPLACE INTO scans VALUES (?, ?)", str(path), found.offset + found.length)
+                yield
+        except (OSError, ArchiveError) as error:
+            self.damaged(path.as_uri(), f"{path}: {error.strerror if isinstance(error, OSError) else error}")
+
+    def damaged(self, url: str, detail: str, reason: str = "damaged") -> None:
+        self._queue.add([Task(detail, url, "", "", "archive")])
+        if self._queue.settle(detail, "skipped", reason, detail):
+            logger.warning("Cannot read %s", detail)
+
+    def _list(self, file: str, record: Record) -> None:
+        headers, url = record.headers, _USERINFO.sub("", record.url, count=1)
+        if record.type == "conversion" and (siblings := headers.get(SIBLINGS_FIELD.lower())):
+            self._ledger.run("REPLACE INTO choices VALUES (?, ?)", headers.get("warc-refers-to", ""), siblings)
+        link = address(url)
+        if record.type not in ("response", "resource", "revisit") or not (link or url.startswith("file:")):
+            return
+        digest = headers.get("warc-payload-digest") or (
+            headers.get("warc-block-digest") if record.type == "resource" else None
+        )
+        place = file, record.offset, record.length, headers.get("warc-record-id")
+        facts = _date(headers.get("warc-date")), headers.get("warc-ip-address"), digest
+        refers_to = headers.get("warc-refers-to"), headers.get("warc-refers-to-target-uri", url).strip("<>")
+        reason = None if record.type == "revisit" else _objection(record)
+        kind = "revisit" if record.type == "revisit" else "other" if reason else "page"
+        self.add(Capture(*place, url, *facts), link.host if link else folder_host(url), kind, reason, refers_to)
+
+    def add(
+        self,
+        capture: Capture,
+        host: str,
+        kind: str = "page",
+        reason: str | None = None,
+        refers_to: tuple[str | None, str | None] = (None, None),
+    ) -> None:
+        values = *astuple(capture), host, kind, *refers_to
+        added = self._ledger.run(f"INSERT OR IGNORE INTO sources VALUES ({', '.join('?' * len(values))})", *values)
+        if added.rowcount and self._admits(capture.url):
+            # By date, so that the last version of a page to be written is its latest.
+            rank = int(re.sub(r"\D", "", capture.fetched_at or "") or 0)
+            self._queue.add([task := Task(str(added.lastrowid), capture.url, host, host, "page", rank=rank)])
+            if reason:
+                self._queue.settle(task.key, "skipped", reason)
+
+    def tasks(self, in_flight: Callable[[], int]) -> Iterator[Task]:
+        """Yield each pending task once, host by host."""
+        for host, _ in self._queue.pending_hosts():
+            last = -1, -1
+            while tasks := [
+                t for t in self._queue.next_tasks(host, in_flight() + _BATCH) if (t.rank, int(t.key)) > last
+            ]:
+                yield from tasks
+                last = tasks[-1].rank, int(tasks[-1].key)
+
+    def ticket(self, task: Task) -> Ticket:
+        *columns, kind, refers_to, refers_to_url = self._ledger.row(
+            f"SELECT {COLUMNS}, kind, refers_to, refers_to_url FROM sources WHERE rowid = ?", int(task.key)
+        )
+        capture = Capture(*columns)
+        if kind == "revisit":
+            original = self._original(capture, refers_to, refers_to_url)
+            capture = replace(original, url=capture.url, fetched_at=capture.fetched_at, ip=capture.ip or original.ip)
+        return Ticket(task, capture.url, capture, self._siblings_of(capture, task.host) if self._siblings else [])
+
+    def seen_before(self, capture: Capture) -> bool:
+        return bool(self._ledger.value("SELECT 1 FROM extracted WHERE capture = ?", _name(capture)))
+
+    def mark_seen(self, capture: Capture) -> None:
+        self._ledger.run("INSERT OR IGNORE INTO extracted VALUES (?)", _name(capture))
+
+    def _original(self, revisit: Capture, record_id: str | None, url: str | None) -> Capture:
+        # A digest that matches nothing means that the response under that URL is another version.
+        for column, value in ("record_id", record_id), ("digest", revisit.digest), ("url", not revisit.digest and url):
+            if row := self._ledger.row(
+                f"SELECT {COLUMNS}, kind FROM sources WHERE {column} = ? AND kind != 'revisit' "
+                "ORDER BY kind = 'page' DESC, fetched_at <= ? DESC, fetched_at DESC",
+                value or None,
+                revisit.fetched_at,
+            ):
+                if row[-1] != "page":
+                    raise PageError("not-html")
+                return Capture(*row[:-1])
+        raise PageError("revisit-without-original", f"{revisit.file} at offset {revisit.offset}")
+
+    def _siblings_of(self, capture: Capture, host: str) -> list[Capture]:
+        """Take the siblings that the archive names, as one of our own does, or else the host's pool."""
+        chosen = self._ledger.value("SELECT siblings FROM choices WHERE record_id = ?", capture.record_id) or ""
+        rows = (self._ledger.row(f"SELECT {COLUMNS} FROM sources WHERE record_id = ?", name) for name in chosen.split())
+        if (siblings := [Capture(*row) for row in rows if row]) or chosen == "none":
+            return siblings
+        if self._pool[0] != host:
+            self._pool = host, self._choose_pool(host)
+        return capture.others(self._pool[1])[: self._siblings]
+
+    def _choose_pool(self, host: str) -> list[Capture]:
+        where = "FROM sources WHERE host = ? AND kind = 'page'"
+        stride = self._ledger.value(f"SELECT count(*) {where}", host) // _CANDIDATES + 1
+        rows = self._ledger.run(f"SELECT {COLUMNS} {where} ORDER BY rowid", host)
+        sample = (Capture(*row) for position, row in enumerate(rows) if position % stride == 0)
+        captures = {capture.url: capture for capture in sample}
+        candidates, pool = Candidates(), list[Capture]()
+        candidates.add(captures)
+        # Poor siblings, such as a search page, are better than none.
+        for url in [*iter(candidates.take, None), *captures]:
+            if len(pool) <= self._siblings and captures[url].others(pool) == pool:
+                pool.append(captures[url])
+        return pool
+
+
+def page_for(out: Path, ticket: Ticket, max_size: int, max_elements: int) -> Page:
+    page = read_page(out, ticket.capture, max_size, max_elements)
+    assert isinstance(page.body, bytes)
+    if media_of(page["content_type"], page.body) != "page":
+        raise PageError("not-html")
+    page.ticket = ticket
+    return page
+
+
+def folder_host(url: str) -> str:
+    """Give the site of a saved page: a folder that is named like a host, as wget makes them, or none."""
+    hosts = re.findall(r"/(?:www\.)?((?:[a-z0-9-]+\.)+[a-z]{2,}(?:%3A\d+)?)(?=/)", url)
+    return hosts[0] if hosts else "localhost"
+
+
+def _objection(record: Record) -> str | None:
+    """Say why a response is no page, as far as its start shows."""
+    archived = Archived.of(record)
+    status, content_type = archived.head.status, archived.head.get("content-type")
+    if status not in (None, 200, 203):
+        return "redirect" if status in (301, 302, 303, 307, 308) else f"http-{status}"
+    if not may_be_page(content_type):
+        return "not-html"
+    with suppress(PageError):
+        return (
+            None
+            if "html" in (content_type or "") or media_of(content_type, archived.payload()) == "page"
+            else "not-html"
+        )
+    return None
+
+
+def _date(text: str | None) -> str | None:
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text or "")
+        return timestamp((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+    return None
+
+
+def _name(capture: Capture) -> str:
+    return f"{capture.identity} {capture.fetched_at} {capture.url}"

@@ -1,0 +1,135 @@
+"""Checks the archives, the records, the index and the ledger against each other."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import orjson
+from isal import isal_zlib
+
+from crawler.errors import PageError
+from crawler.store.archived import Capture, digest_matches, read_archived
+from crawler.store.http import split_response
+from crawler.store.ledger import NAME, Ledger
+from crawler.store.listings import INDEX, index_lines
+from crawler.store.scanning import Damage, Record, scan
+
+
+class Verification:
+    """Iterating gives one line for each fault. ``notes`` are for what is unusual but sound."""
+
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self.counts = Counter[str]()
+        self.notes: list[str] = []
+
+    def __iter__(self) -> Iterator[str]:
+        with closing(Ledger(self.out)) as self._ledger:
+            if (verdict := self._ledger.value("PRAGMA integrity_check")) != "ok":
+                yield f"{NAME}: {verdict}"
+                return
+            files = self._ledger.run("SELECT name, length, sealed FROM files ORDER BY name").fetchall()
+            for name, length, sealed in files:
+                yield from self._file(name, length, sealed)
+            found = {
+                path.name for pattern in ("archive-*.warc.gz", "pages-*.jsonl*") for path in self.out.glob(pattern)
+            }
+            yield from (f"{name}: the ledger does not know this file" for name in sorted(found - {f[0] for f in files}))
+            yield from self._pages()
+            if self._ledger.fact("listed"):
+                yield from self._index()
+            else:
+                self.notes.append("The last run did not end in order, so the index is not checked. Run it again.")
+
+    def _file(self, name: str, length: int, sealed: bool) -> Iterator[str]:
+        path = self.out / name
+        if not path.is_file():
+            yield from [f"{name}: the file is missing"] if length else []
+            return
+        if (size := path.stat().st_size) < length or (size > length and sealed):
+            yield f"{name}: it has {size} bytes, and the ledger says {length}"
+        elif size > length:
+            self.notes.append(f"{name} has {size - length} bytes that are not committed. The next run cuts them off.")
+        self.counts["files"] += 1
+        yield from self._archive(name, length) if name.startswith("archive-") else self._records(name)
+
+    def _archive(self, name: str, length: int) -> Iterator[str]:
+        listed = 0
+        for found in scan(self.out / name):
+            if found.offset >= length:
+                break
+            if isinstance(found, Damage):
+                yield f"{name} at offset {found.offset}: {found.cause}"
+                continue
+            self.counts["archived records"] += 1
+            if fault := self._archived_fault(name, found):
+                yield f"{name} at offset {found.offset} ({found.url}): {fault}"
+            listed += found.type in ("response", "revisit", "resource")
+        if listed != (wanted := self._ledger.value("SELECT count(*) FROM captures WHERE file = ?", name)):
+            yield f"{name}: {listed} responses can be read, and the ledger has {wanted}"
+
+    def _archived_fault(self, name: str, record: Record) -> str | None:
+        headers, place = record.headers, "SELECT file, offset, length FROM captures WHERE record_id = ?"
+        if not digest_matches(headers.get("warc-block-digest"), record.block):
+            return "the block does not match its digest"
+        if record.type == "response":
+            payload = record.block[split_response(record.block)[1] :]
+            if not digest_matches(headers.get("warc-payload-digest"), payload):
+                return "the payload does not match its digest"
+        if record.type == "revisit" and not self._ledger.row(place, headers.get("warc-refers-to")):
+            return "the response that it revisits is unknown"
+        if record.type in ("response", "revisit", "resource"):
+            here = name, record.offset, record.length
+            return (
+                None
+                if self._ledger.row(place, headers.get("warc-record-id")) == here
+                else "the ledger has it elsewhere"
+            )
+        return None
+
+    def _records(self, name: str) -> Iterator[str]:
+        with (self.out / name).open("rb") as file:
+            for url, offset, length, crc in self._ledger.walk("url, offset, length, crc", "records", "file = ?", name):
+                self.counts["records"] += 1
+                file.seek(offset)
+                if crc32(data := file.read(length)) != crc:
+                    yield f"{name} at offset {offset} ({url}): the record is not as it was written"
+                    continue
+                record = orjson.loads(isal_zlib.decompress(data, 31) if name.endswith(".gz") else data)
+                if fault := self._pointer_fault(record):
+                    yield f"{name} at offset {offset} ({url}): {fault}"
+
+    def _pointer_fault(self, record: dict[str, Any]) -> str | None:
+        if not (pointer := record.get("warc")):
+            return None
+        try:
+            read_archived(self.out, Capture(**pointer, url=""), max_size=0)
+        except PageError as error:
+            return f"its response cannot be read: {error.detail}"
+        return None
+
+    def _pages(self) -> Iterator[str]:
+        for url, count in self._ledger.run(
+            "SELECT url, (SELECT count(*) FROM records WHERE records.key = pages.key AND latest) AS latest "
+            "FROM pages WHERE latest != (gone IS NULL)"
+        ):
+            yield f"{NAME}: {url} has {count} current records"
+        for name, length, listed in self._ledger.run(
+            "SELECT name, files.length, total(records.length) AS listed FROM files LEFT JOIN records ON file = name "
+            "WHERE name GLOB 'pages-*' GROUP BY name HAVING listed != files.length"
+        ):
+            yield f"{NAME}: its records cover {listed:.0f} of the {length} bytes of {name}"
+
+    def _index(self) -> Iterator[str]:
+        try:
+            with (self.out / INDEX).open("rb") as file:
+                for number, (found, wanted) in enumerate(zip_longest(file, index_lines(self._ledger)), 1):
+                    if found != wanted:
+                        yield f"{INDEX}, line {number}: it does not match the archives; the next run writes it anew"
+                        return
+        except OSError as error:
+            yield f"{INDEX}: {error.strerror}"

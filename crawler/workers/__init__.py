@@ -1,0 +1,1 @@
+"""Runs the steps on all cores, under a deadline."""

@@ -1,0 +1,1 @@
+"""What ``make crawl`` and ``make scrapyd`` run."""
