@@ -1,0 +1,96 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.web import Output, Site
+
+ROOT = Path(__file__).parents[1]
+
+
+class Scrapy:
+    """Runs ``scrapy`` in a process of its own, in the test's folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+        self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        self.env |= {"SCRAPY_SETTINGS_MODULE": "crawler.settings", "PYTHONPATH": str(ROOT), "SITEMILL_WORKERS": "1"}
+
+    def start(self, *args, **options):
+        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "cwd": self.folder}
+        command = [sys.executable, "-m", "scrapy", *map(str, args)]
+        self.started.append(subprocess.Popen(command, env=self.env, **defaults | options))
+        return self.started[-1]
+
+    def __call__(self, *args, input=None, **options):
+        process = self.start(*args, stdin=subprocess.PIPE, **options)
+        stdout, stderr = process.communicate(input, timeout=180)
+        return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
+
+    def crawl_args(self, spider, *flags, out="out", **given):
+        """Names in capitals are settings, and the others the spider's arguments."""
+        given = {"DOWNLOAD_DELAY": 0, "out": out} | given
+        pairs = [("-s" if name.isupper() else "-a", f"{name}={value}") for name, value in given.items() if value is not None]
+        return ["crawl", spider, *(part for pair in pairs for part in pair), *flags]
+
+    def crawl(self, spider, *flags, out="out", status=0, **given):
+        done = self(*self.crawl_args(spider, *flags, out=out, **given))
+        assert done.returncode == status, done.stderr
+        return Output(self.folder / out, done.returncode, done.stderr)
+
+
+@pytest.fixture
+def scrapy(tmp_path):
+    runner = Scrapy(tmp_path)
+    yield runner
+    for process in runner.started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def crawl(scrapy):
+    """Crawl a site with the ``text`` profile, unless the test names another."""
+
+    def run(seeds, *flags, **given):
+        return scrapy.crawl("site", *flags, **{"seeds": getattr(seeds, "url", seeds), "profile": "text"} | given)
+
+    return run
+
+
+@pytest.fixture
+def serve():
+    sites = []
+
+    def start(pages, **options):
+        sites.append(Site(pages, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()
+
+
+@pytest.fixture
+def wait_until():
+    def wait(condition, seconds=90):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "the condition never came true"
+            time.sleep(0.01)
+        return result
+
+    return wait
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The evaluation data, which a checkout need not have beside it."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("there is no ../shared/data")
+    return folder
