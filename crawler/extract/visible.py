@@ -2,9 +2,9 @@
 
 import weakref
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from crawler.dom.document import Document
 from crawler.dom.nodes import Element, Range, Text
@@ -83,6 +83,16 @@ class VisibleText:
         """Tally the characters of some of the document's blocks."""
         chosen = set(indices)
         return Tally(self, [len(block.text) + 1 if block.index in chosen else 0 for block in self.blocks])
+
+    @cached_property
+    def classes(self) -> list[str | None]:
+        """The class attribute of each element."""
+        return [element.node.attr("class") for element in self._elements]
+
+    def with_class(self, tokens: Set[str]) -> list[Element]:
+        """List the elements that have one of some class tokens."""
+        wanted = {written for written in set(self.classes) if written and not tokens.isdisjoint(written.split())}
+        return list(compress(self._elements, map(wanted.__contains__, self.classes))) if wanted else []
 
     @cached_property
     def links(self) -> "Tally":

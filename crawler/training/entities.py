@@ -18,10 +18,11 @@ import pycrfsuite
 
 from crawler.extract.entities import data
 from crawler.extract.entities.custom import key_of
-from crawler.extract.entities.finder import phrases_of
+from crawler.extract.entities.finder import owners_of
+from crawler.extract.entities.emails import find_emails
 from crawler.extract.entities.names.crf import LABELS, SHIPPED, Rows
 from crawler.extract.entities.names.features import COLUMNS, describe
-from crawler.extract.entities.names.phrases import TOKEN
+from crawler.extract.entities.names.phrases import TOKEN, capitalised, find_phrases
 from crawler.extract.entities.names.words import word
 from crawler.extract.visible import visible_text
 from crawler.page import Page
@@ -32,8 +33,6 @@ TYPES = {"PER": "person", "ORG": "org", "CITY": "city"}
 SETTINGS = {"c1": 0.05, "c2": 1.0, "max_iterations": 120}
 # A value that fewer hosts have teaches the model about those hosts. It also keeps people's names out of the model.
 FEWEST_HOSTS = 3
-# The set leaves many names unlabelled, so the model is too shy. This is added to the score of each word of a name.
-BOLDNESS = {"person": 0.6, "org": 0.4, "city": 0.6}
 # A page with hundreds of like names would otherwise be most of what the model learns.
 _MOST_REPEATS = 2
 _SCALE = 1000
@@ -53,7 +52,8 @@ def examples(pages: Iterable[tuple[Row, Page]]) -> Iterator[Example]:
         names = {key_of(entity["text"]): TYPES.get(entity["type"]) for entity in row["entities"]}
         names |= {_without_degrees(e["text"]): "person" for e in row["entities"] if e["type"] == "PER"}
         names |= {key_of(e["text"]): "city" for e in row["entities"] if e["type"] == "CITY"}
-        for _, phrase in phrases_of(visible_text(page.document), page.url):
+        visible = visible_text(page.document)
+        for _, phrase in find_phrases(visible, capitalised(visible), owners_of(page.url, find_emails(visible.text))):
             seen[host, phrase.text] += 1
             if seen[host, phrase.text] <= _MOST_REPEATS:
                 yield Example(host, describe(phrase), _labels(TOKEN.findall(phrase.text), names))
@@ -83,10 +83,6 @@ def train(found: Sequence[Example], path: Path, without: Collection[str] = ()) -
         column, _, value = name.partition("=")
         scores = weights[column].setdefault(bytes.fromhex(value).decode(), [0] * len(LABELS))
         scores[LABELS.index(label)] = round(_SCALE * weight)
-    for scores in weights["place"].values():
-        scores[:] = [
-            score + round(_SCALE * BOLDNESS.get(label[2:], 0)) for score, label in zip(scores, LABELS, strict=True)
-        ]
     transitions = [[round(_SCALE * learned.transitions.get((a, b), 0)) for b in LABELS] for a in LABELS]
     path.write_bytes(gzip.compress(orjson.dumps({"weights": weights, "transitions": transitions}), mtime=0))
 

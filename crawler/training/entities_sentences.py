@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from importlib import resources
 
-from crawler.extract.entities.vocabulary import known_names, table
+from crawler.extract.entities.vocabulary import Known, known_names, table
 from crawler.page import Page
 from crawler.training.entities_pages import Row
 
@@ -20,7 +20,7 @@ class _Writer:
     def __init__(self) -> None:
         self.random = random.Random(0)
         self.forms = tomllib.loads(resources.files("crawler.training").joinpath("entities_sentences.toml").read_text())
-        listed, ordinary = list(known_names().values()), table("words")
+        listed, ordinary = list(map(Known._make, known_names().values())), table("words")
         self.words = {
             "given": [name.title() for name, rank in table("given_names").items() if rank == "2"],
             "rare": [name.title() for name in table("given_names") if name not in ordinary],
@@ -50,6 +50,12 @@ def written_pages() -> Iterator[tuple[Row, Page]]:
     for number in range(_PAGES):
         entities = list[Row]()
         lines = [html.escape(writer.fill("{line}", entities)) for _ in range(_LINES)]
-        tags = writer.random.choices(("p", "div", "li", "h2"), (4, 2, 2, 1), k=_LINES)
+        # A word in the title and all over the page is as often its subject as its owner.
+        subject = writer.fill("{thing}", entities) if number % 2 else ""
+        lines += [writer.fill("{about}", entities).replace("…", subject) for _ in range(3 if subject else 0)]
+        tags = writer.random.choices(("p", "div", "li", "h2"), (4, 2, 2, 1), k=len(lines))
         body = "".join(f"<{tag}>{line}</{tag}>" for tag, line in zip(tags, lines, strict=True))
-        yield {"file": f"written-{number}", "url": None, "entities": entities}, Page(body)
+        yield (
+            {"file": f"written-{number}", "url": None, "entities": entities},
+            Page(f"<title>{subject} review</title>{body}"),
+        )

@@ -1,7 +1,7 @@
 """Finds a page's entities. The order of the evidence reads here: the firmest has the first claim on a piece of text."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from crawler.extract.entities import markup
@@ -11,8 +11,9 @@ from crawler.extract.entities.dates import find_dates
 from crawler.extract.entities.emails import find_emails
 from crawler.extract.entities.entity import Entity, Findings, in_order
 from crawler.extract.entities.locale import Locale, host_name
-from crawler.extract.entities.names.phrases import Phrase, find_phrases, owner_names
+from crawler.extract.entities.names.phrases import capitalised, find_phrases, owner_names
 from crawler.extract.entities.names.tagger import tagger
+from crawler.extract.entities.names.words import word
 from crawler.extract.entities.phones import find_phones
 from crawler.extract.entities.prices import find_prices
 from crawler.extract.entities.values import Reader
@@ -32,7 +33,7 @@ class Finder:
         text, reader = visible.text, Reader(visible.text, locale)
         found, addresses = Findings(len(text)), Findings(len(text))
 
-        def add(entities: Iterator[Entity]) -> None:
+        def add(entities: Iterable[Entity]) -> None:
             for entity in entities:
                 (addresses if entity.type == "address" else found).add((entity,))
 
@@ -42,32 +43,33 @@ class Finder:
         links = list(markup.linked(visible, reader))
         add(link for link in links if not text[link.start : link.end].istitle())
         add(markup.declared(visible, reader))
-        add(find_emails(text))
+        add(emails := list(find_emails(text)))
         add(self.words.find(text))
         add(find_prices(text, locale, visible.borders))
         add(find_dates(text, locale))
         add(find_phones(text, locale))
         add(find_addresses(text))
         add(markup.classed(visible, reader, markup.usual_classes(), strict=True))
-        phrases = phrases_of(visible, url)
-        names = list(tagger(self.model).names(phrases))
+        places = capitalised(visible)
+        names = list(tagger(self.model).names(list(find_phrases(visible, places, owners_of(url, emails)))))
         found.add(names)
-        found.add(_repeats(names, phrases))
+        found.add(_repeats(names, places))
         # A link that shows a name is two entities: the person, and the address that it leads to.
         named = [link for link in links if text[link.start : link.end].istitle()]
         return in_order([*addresses.entities, *found.entities, *named])
 
 
-def phrases_of(visible: VisibleText, url: str | None) -> list[tuple[int, Phrase]]:
-    domains = [str(email.value).rpartition("@")[2] for email in find_emails(visible.text)]
-    return list(find_phrases(visible, tuple(dict.fromkeys(owner_names([host_name(url)]) + owner_names(domains)))))
+def owners_of(url: str | None, emails: Iterable[Entity]) -> tuple[str, ...]:
+    domains = [str(email.value).rpartition("@")[2] for email in emails]
+    return tuple(dict.fromkeys(owner_names([host_name(url)]) + owner_names(domains)))
 
 
-def _repeats(names: Sequence[Entity], phrases: Sequence[tuple[int, Phrase]]) -> Iterator[Entity]:
-    """A name that is plain in one place is the same name wherever else the page has it, whole or as a surname."""
-    people = [name for name in names if name.type == "person" and " " in str(name.value)]
-    known = {part: name for name in people for part in (str(name.value).split()[0], str(name.value).split()[-1])}
-    known |= {str(name.value): name for name in names if name.type != "country"}
-    for start, phrase in phrases:
-        if name := known.get(phrase.text):
-            yield replace(name, start=start, end=start + len(phrase.text), evidence="repeat")
+def _repeats(names: Sequence[Entity], places: dict[str, list[int]]) -> Iterator[Entity]:
+    """A name is the same name wherever else the page has it, and so is a person's first or last name alone."""
+    people = [(str(name.value).split(), name) for name in names if name.type == "person"]
+    known = {p: name for parts, name in people for p in parts[:1] + parts[-1:] if word(p).sort in ("given", "family")}
+    written = {start: run for run, starts in places.items() for start in starts}
+    known |= {run: name for name in names if len(run := written.get(name.start, "")) == name.end - name.start}
+    for run, name in known.items():
+        for start in places.get(run, ()):
+            yield Entity(name.type, start, start + len(run), name.value, "repeat")

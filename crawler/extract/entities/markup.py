@@ -18,13 +18,13 @@ from crawler.extract.visible import VisibleText
 # A property is this near to the item that it belongs to.
 _MAX_CLIMB = 8
 
-_LINK = re.compile(r"\s*(mailto|tel|callto|fax):/*([^?,;]*)", re.I)
+_LINK = re.compile(r"(mailto|tel|callto):/*([^?,;]*)", re.I)
 _ORGANISATION = re.compile("Organization|Corporation|Business|Store|Restaurant|Hotel|Airline")
 
 
 def linked(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
     """Yield what ``mailto:`` and ``tel:`` links lead to, each as the part of the link's text that shows it, or all."""
-    for element in visible.document.select('a[href*="mailto:" i], a[href*="tel:" i], a[href^="callto:" i]'):
+    for element in visible.document.select("[href^=mailto i], [href^=tel i], [href^=callto i]"):
         if not (link := _LINK.match(element.get("href"))):
             continue
         target, (start, end) = unquote(link[2]).strip(), visible.span(element)
@@ -34,7 +34,7 @@ def linked(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
             kind, value = "phone", e164(target, reader.countries)
         if value and start < end:
             shown = reader.read(kind, start, end, "link")
-            yield Entity(kind, shown.start if shown else start, shown.end if shown else end, value, "link")
+            yield shown if shown and shown.value == value else Entity(kind, start, end, value, "link")
         elif value and not any(map(visible.document.hides, (element, *element.ancestors()))):
             yield Entity(kind, start, start, value, "link", element.index)
 
@@ -42,8 +42,8 @@ def linked(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
 def declared(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
     """Yield what schema.org and microformats mark, the innermost first."""
     properties, formats = _types_by("properties"), _types_by("microformats")
-    selector = ", ".join(["[itemprop]", "time[datetime]", *[f".{token}" for token in formats]])
-    for element in reversed(visible.document.select(selector)):
+    marked = {*visible.document.select("[itemprop], time"), *visible.with_class(formats.keys())}
+    for element in sorted(marked, key=lambda element: -element.index):
         start, end = visible.span(element)
         if start >= end:
             continue
@@ -72,8 +72,7 @@ def declared(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
 
 def classed(visible: VisibleText, reader: Reader, types: Mapping[str, str], *, strict: bool) -> Iterator[Entity]:
     """Yield the text of the elements that have one of some class tokens, the innermost first."""
-    quoted = (token.replace("\\", "\\\\").replace('"', '\\"') for token in types)
-    for element in reversed(visible.document.select(", ".join(f'[class~="{token}"]' for token in quoted))):
+    for element in reversed(visible.with_class(types.keys())):
         start, end = visible.span(element)
         kind = _first(types, element.get("class").split())
         if start < end and kind and (entity := reader.read(kind, start, end, "class", strict=strict)):

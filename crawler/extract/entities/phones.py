@@ -16,19 +16,22 @@ _REACH = 30
 _MAX_ABROAD = 3
 
 _DIGITS = re.compile(
-    r"[+(0-9](?<![\w$€£#=/].)(?<![0-9][.,:-].)(?:(?<=\()\+)?(?:(?:\) ?[-.]? ?| ?[-–‑./] ?\(?| ?\(| )?[0-9]){6,40}"
+    r"[+(0-9](?<![\w$€£#=/].)(?<![0-9][.,:-].)(?:(?<!\()|(?=\+?[0-9 -]{1,7}\))\+?)(?:(?:\) ?[-.]? ?| ?[-–‑./] ?\(?| ?\(| )?[0-9]){6,40}"
 )
 _NOT_DIGIT = re.compile(r"\D")
 _WORD = re.compile(r"[^\W\d_]+")
+_INITIAL = re.compile(r"\b(?:[TFPM][:.)]?|[tfpm][:.])\s?\Z")
 _GLUED = re.compile(r"[%@°]|[,:][0-9]|-?(?!x|ext)[^\W\d]{1,2}\b|_")
-_OTHER_NUMBER = re.compile(
-    r"""\d{1,2}([-./])\d{1,2}\1(?:19|20)\d\d\b.* | (?:19|20)\d\d([-./])\d\d?\2\d\d?\b.*   # dates
-      | (?:\(?(?:1[89]|20)\d\d\)?[ -–/]*)+ | \d{5}-\d{4}                                  # years, a ZIP code
-      | \d{1,3}(?:\.\d{1,3}){3} | [\d ]+\.\d+ | [1-9]\d?(?:[ .]\d{3})+                    # an IP address, amounts
-      | (?:[1-9]\d?[ -]+)+\d\d? | \d\d?\.\d\d\ ?[-–].*                                    # page numbers, hours""",
+_NEVER = re.compile(
+    r"""\d\d?([-./])\d\d?\1(?:19|20)\d\d\b.* | (?:19|20)\d\d([-./])\d\d?\2\d\d?\b.*  # dates
+      | \(?(?:1[89]|20)\d\d\)?(?:[ /–-]{1,3}(?:1[89]|20)\d\d)+                       # years
+      | \d{1,3}(?:\.\d{1,3}){3} | \d\d?\.\d\d\ ?[-–].*                               # an IP address, hours
+      | (?!\d{3}/\d{3}/\d{4}$)[^/]{1,5}/[^/]{1,5}/.* | \d+/\d+\).*                   # sizes""",
     re.X,
 )
-_AMERICAN = re.compile(r"(?:1\W{0,2})?\(?\d{3}\W{1,3}\d{3}\W{1,3}\d{4}")
+# Bare digits, a ZIP code, amounts and page numbers.
+_UNLIKELY = re.compile(r"\d+|\d{5}-\d{4}|[\d ]+\.\d+|[1-9]\d?(?:[ .]\d{3})+|(?:[1-9]\d?[ -]+)+\d\d?")
+_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\)[ .-]{0,2}\d{3}[ .–‑-]{0,3}|\d{3}[ ./–‑-]{1,3}\d{3}[ .–‑-]{1,3})\d{4}")
 _CALLING_CODE = re.compile(r"\+ ?\(?([1-9][0-9]{0,2})[ ).-]")
 _BREAK = re.compile(r" [-–/] | (?=\()|[ /]")
 
@@ -38,14 +41,18 @@ def find_phones(text: str, locale: Locale) -> Iterator[Entity]:
     labelled_until = -_REACH
     for match in _DIGITS.finditer(text):
         start, end = match.span()
-        if end - start < _FEWEST or _GLUED.match(text, end):
+        if _GLUED.match(text, end):
+            # The last digits belong to what follows, as in "555 0100 9am".
+            end = max(start, text.rfind(" ", start, end))
+        if end - start < _FEWEST:
             continue
         words = _WORD.findall(text[max(0, start - _REACH) : start].lower())[-2:]
         labelled = not cue_words("phone_labels").isdisjoint(words) or start - labelled_until <= len(" or ")
+        labelled = labelled or _INITIAL.search(text, max(0, start - len("T: ")), start) is not None
         if words and words[-1] in cue_words("number_labels"):
             continue
         countries = countries or dialled_countries(text, locale)
-        for first, last, value in _numbers(match[0], labelled, countries):
+        for first, last, value in _numbers(text[start:end], labelled, countries):
             labelled_until = start + last
             yield Entity("phone", start + first, start + last, value, "pattern" if value else "context")
 
@@ -105,9 +112,7 @@ def e164(written: str, countries: tuple[str, ...], vouched: bool = True) -> str 
 @lru_cache(maxsize=4096)
 def _numbers(written: str, labelled: bool, countries: tuple[str, ...]) -> list[tuple[int, int, str | None]]:
     """Find the numbers in a run of digits, which may hold two, or a postcode and then one."""
-    if (_OTHER_NUMBER.fullmatch(written) and not (labelled and " " in written)) or (
-        written.isdecimal() and not labelled
-    ):
+    if _NEVER.fullmatch(written) or (not labelled and _UNLIKELY.fullmatch(written)):
         return []
     count = len(_NOT_DIGIT.sub("", written))
     if count <= _MOST and (value := e164(written, countries, labelled)):

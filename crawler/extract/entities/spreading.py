@@ -13,6 +13,8 @@ from crawler.extract.entities.vocabulary import CAPITALS, any_of, cue_words, kno
 
 # One known value may be chance. Two, and this share of the column, are not.
 _FEWEST, _SHARE = 2, 0.2
+# The model takes some products and titles for names, so it needs more of the column on its side.
+_GUESSED_SHARE = 0.5
 # Of the values that have a type, this share must agree.
 _AGREEMENT = 0.66
 # A value is an entity when that is this much of it: "Leeds (UK)" is a city, "Flights to Leeds from £9" is not.
@@ -20,6 +22,7 @@ _COVER = 0.5
 # An enumeration is followed this far from a known item, which keeps a page of commas linear.
 _MAX_ITEMS = 50
 
+_GUESSED = frozenset({"model", "repeat"})
 _PATTERNED = frozenset({"email", "phone", "price", "date", "address"})
 _SEPARATOR = re.compile(r",? (?:and|or|und|oder|et|ou|y) |[,;] | ?[|·•] ?| / ")
 
@@ -55,7 +58,10 @@ class Spreader:
         if count == len(values):
             return kind
         distinct = {self._reader.text[slice(*v)] for v, found in zip(values, types, strict=True) if found == kind}
-        if len(distinct) < _FEWEST or count < _SHARE * len(values) or count < _AGREEMENT * votes.total():
+        firm = sum(any(e.type == kind and e.evidence not in _GUESSED for e in inside) for inside in held)
+        if len(distinct) < _FEWEST or count < _AGREEMENT * votes.total():
+            return None
+        if firm < _SHARE * len(values) and count < _GUESSED_SHARE * len(values):
             return None
         lacking = [(value, inside) for value, inside, found in zip(values, held, types, strict=True) if found != kind]
         readings = [(self._read(kind, value, inside, evidence), inside) for value, inside in lacking]
@@ -107,7 +113,7 @@ class Spreader:
     def _read(self, kind: str, value: Range, inside: list[Entity], evidence: str) -> Entity | None:
         """A column overrules the model, and a place inside a longer name, but no firmer evidence."""
         for entity in inside:
-            guessed = entity.evidence == "model" or (
+            guessed = entity.evidence in _GUESSED or (
                 entity.type in (*NAMES, "country") and entity.end - entity.start < value[1] - value[0]
             )
             if kind != "address" and (not guessed or entity.type == kind != "org" or entity.end > value[1]):

@@ -10,7 +10,7 @@ from crawler.extract.entities.entity import NAMES, Entity
 from crawler.extract.entities.locale import Locale
 from crawler.extract.entities.names.phrases import MAX_WORDS, TOKEN
 from crawler.extract.entities.names.rules import usual_name
-from crawler.extract.entities.names.words import word
+from crawler.extract.entities.names.words import PERSONAL, word
 from crawler.extract.entities.phones import dialled_countries, e164
 from crawler.extract.entities.prices import find_prices, read_amount
 from crawler.extract.entities.vocabulary import cue_words, known
@@ -81,6 +81,9 @@ def _is_name(kind: str, text: str, strict: bool) -> bool:
         return False
     if kind == "org":
         return len(words) > 1 or words[0].use[0] != "2"
-    if kind == "city" and known(text):
-        return True
-    return "," not in text and any(w.sort in ("given", "given-word", "family", "unknown") for w in words)
+    if listed := known(text):
+        return listed.type == kind or (kind == "person" and listed.type == "city")
+    if "," in text or any(w.cue in ("organisations", "legal_forms", "roles") for w in words):
+        return False
+    unusual = sum(w.sort in PERSONAL or w.sort == "towns" for w in words)
+    return unusual > 0 and 2 * unusual >= len(words)

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from importlib import resources
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from crawler.extract.entities import data
@@ -24,7 +25,7 @@ class Known(NamedTuple):
     #: The usual name, or a country's ISO 3166 code.
     value: str
     #: The population of the largest city of this name, as a power of ten.
-    size: str = ""
+    size: str
 
 
 def fold(text: str) -> str:
@@ -65,24 +66,25 @@ def table(name: str) -> dict[str, str]:
 
 def known(name: str) -> Known | None:
     """Look a place or an organisation up by any of its names."""
-    return known_names().get(name_key(name))
+    entry = known_names().get(name_key(name))
+    return entry and Known(*entry)
 
 
 @cache
-def known_names() -> dict[str, Known]:
-    """Of two bearers of a name, the later one here is the better known."""
-    cities = sorted(_rows("cities"), key=lambda row: row[1])
-    names = {name_key(name): Known("city", name, size) for name, size in cities}
-    names |= {name_key(name): Known("region", name) for name in cue_words("regions") if not name.isupper()}
+def known_names() -> dict[str, tuple[str, str, str]]:
+    """Of two bearers of a name, the later one here is the better known. Plain tuples cost the collector nothing."""
+    cities = sorted(_rows("cities"), key=itemgetter(1))
+    names = {name_key(name): ("city", name, size) for name, size in cities}
+    names |= {name_key(name): ("region", name, "") for name in cue_words("regions") if not name.isupper()}
     for name, aliases in cues()["city_aliases"].items():
-        names |= dict.fromkeys(map(name_key, [name, *aliases]), Known("city", name, "6"))
+        names |= dict.fromkeys(map(name_key, [name, *aliases]), ("city", name, "6"))
     for name, code in _rows("countries"):
-        names[name_key(name).removeprefix("the ")] = Known("country", code)
+        names[name_key(name).removeprefix("the ")] = "country", code, ""
     for code, aliases in cues()["country_aliases"].items():
-        names |= dict.fromkeys(map(name_key, aliases), Known("country", code))
+        names |= dict.fromkeys(map(name_key, aliases), ("country", code, ""))
     for entry in re.split(r",\s*|\n", re.sub("#.*", "", read("organisations.txt").decode())):
         if aliases := [alias.strip() for alias in entry.split("|") if alias.strip()]:
-            names |= dict.fromkeys(map(name_key, aliases), Known("org", aliases[0]))
+            names |= dict.fromkeys(map(name_key, aliases), ("org", aliases[0], ""))
     return names
 
 

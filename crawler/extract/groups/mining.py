@@ -22,7 +22,7 @@ _MAX_NESTING = 3
 
 def find_groups(visible: VisibleText, ranker: Ranker, library: Library, spreader: Spreader) -> list[Group]:
     """List the groups with their typed fields, the most important first."""
-    shapes = Shapes(visible.document)
+    shapes = Shapes(visible)
     mined = _mine(visible, shapes, ranker)
     # A list that was also mined keeps its rank, and takes the kind and the records that its markup declares.
     declared = dict[Range, Group]()
@@ -38,7 +38,7 @@ def find_groups(visible: VisibleText, ranker: Ranker, library: Library, spreader
 
 
 def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker) -> list[Group]:
-    runs = with_replies(settle(find_runs(visible, shapes), visible, shapes), visible, shapes)
+    runs = with_replies(settle(find_runs(visible, shapes, ranker.is_furniture), visible, shapes), visible, shapes)
     runs.sort(key=lambda run: (run.start, -run.end))
 
     def template(run: Group) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
+from crawler.dom.nodes import Element
 from crawler.extract.groups.model import IMAGE, Group
 from crawler.extract.visible import VisibleText
 
@@ -28,6 +29,18 @@ class Ranker:
         self._visible = visible
         self._content = visible.lengths(content)
         self._template = visible.lengths(template)
+
+    def is_furniture(self, element: Element) -> bool:
+        """Tell whether any run in an element would be a menu, so that it need not be mined."""
+        visible = self._visible
+        start, end = visible.span(element)
+        if self._content.share(start, end) > 0:
+            return False
+        if element.tag == "nav" or self._template.share(start, end) == 1:
+            return True
+        if visible.links.share(start, end) < _MENU_LINKS or element.tag == "body":
+            return False
+        return element.tag in ("footer", "header") or bool(_NAVIGATION.search(element.get("class")))
 
     def is_menu(self, run: Group) -> bool:
         """Tell whether a run is part of the site's furniture."""

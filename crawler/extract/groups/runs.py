@@ -1,7 +1,7 @@
 """Finds the runs of consecutive siblings that share a template."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
 
 from crawler.dom import tags
@@ -21,6 +21,8 @@ _REGULAR = 0.6
 _MEMORY = 8
 # So many records of several siblings in a row are no chance, whatever else their parent holds.
 _NO_CHANCE = 5
+# With fewer pieces of text, mining an element is quicker than asking whether to skip it.
+_WORTH_ASKING = 6
 
 _NO_RECORDS_INSIDE = tags.PREFORMATTED | tags.HEADINGS | tags.CODE | {"select", "svg", "button"}
 _LISTS = frozenset({"ul", "ol", "tbody"})
@@ -28,11 +30,13 @@ _LINES = frozenset({"p", "span", "a"})
 _NO_LEAD = tags.PREFORMATTED | {"blockquote", "ul", "ol"}
 
 
-def find_runs(visible: VisibleText, shapes: Shapes) -> Iterator[Group]:
+def find_runs(visible: VisibleText, shapes: Shapes, skip: Callable[[Element], bool]) -> Iterator[Group]:
     """Yield every run, a parent's before those inside it. Their fields are not aligned yet."""
     stack = [visible.document.root]
     while stack:
         parent = stack.pop()
+        if (pieces := visible.pieces(parent)) < 2 or (pieces >= _WORTH_ASKING and skip(parent)):
+            continue
         children = visible.children(parent)
         stack += [c for c in reversed(children) if c.end - c.index > 2 and c.tag not in _NO_RECORDS_INSIDE]
         if len(children) < 2:

@@ -2,10 +2,11 @@
 
 import re
 from functools import lru_cache
+from operator import attrgetter
 
 from crawler.dom import tags
-from crawler.dom.document import Document
 from crawler.dom.nodes import Element
+from crawler.extract.visible import VisibleText
 
 # A template shows in its first elements, and reading no further keeps deep pages linear.
 _SAMPLE = 120
@@ -33,9 +34,9 @@ def label_of(tag: str, classes: str | None) -> str:
 
 
 class Shapes:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, visible: VisibleText) -> None:
         #: By element.
-        self.labels = [label_of(element.tag, element.node.attr("class")) for element in document.elements]
+        self.labels = list(map(label_of, map(attrgetter("tag"), visible.document.elements), visible.classes))
         self._shapes: dict[int, set[str]] = {}
 
     def alike(self, one: Element, other: Element) -> bool:

@@ -1,27 +1,30 @@
 """Describes each word of a phrase to the model, as one value in each of a fixed set of columns."""
 
 import re
-from itertools import accumulate
 
 from crawler.extract.entities.addresses import POSTCODE
 from crawler.extract.entities.names.phrases import TOKEN, Phrase
 from crawler.extract.entities.names.words import Word, word
-from crawler.extract.entities.vocabulary import known, known_names, name_key
+from crawler.extract.entities.vocabulary import known, known_names
 
 #: What the markup adds to the text.
 MARKUP_COLUMNS = ("tag", "block", "hint", "borders")
 COLUMNS = (
     *("word", "suffix", "shape", "use", "sort", "place", "previous", "next", "sorts_before", "sorts_after", "pattern"),
     *("listed", "listed_use", "listed_after", "listed_before", "owner", "title", "ending", "opening"),
-    *("left", "right", "left_sorts", "right_sorts", "line", *MARKUP_COLUMNS),
+    *("left", "right", "left_sorts", "right_sorts", "line", "postal", "postal_listed", *MARKUP_COLUMNS),
 )
 # No listed name that the model needs has more words.
 _LONGEST_LISTED = 4
+# The two words on either side fit into this many characters.
+_NEAR = 20
 
-_EDGE = Word("\n", "mark", "", "", "\n", False)
+_EDGE = Word("\n", "mark", "", "", "\n", False, "")
 _CONTEXT_TOKEN = re.compile(r"\w+|[^\w ]")
 _POSTCODE_AFTER = re.compile(rf"[,.]?\s(?:[\w .]{{2,16}},?\s)?(?:{POSTCODE}|[0-9]{{4,6}}\b)")
 _PLACE_AFTER = re.compile(r",?\s([A-Z][\w.]*)( [A-Z]\w*)?")
+_POSTCODE = re.compile(r"[0-9](?:[0-9]{3,5}(?![0-9-])|[A-Z]{2}\b|[A-Z][0-9]\b)(?<![^\d](?:19|20)..)")
+_STREET = re.compile(r" (?:St(?:reet)?|R(?:oa)?d|Ave(?:nue)?|Blvd|Lane|Dr(?:ive)?|Way|Suite|Floor|Box|Park|House)\b")
 _POSTCODE_BEFORE = re.compile(r"[0-9]{4} (?:[A-Z]{2} )?\Z")
 
 
@@ -29,8 +32,8 @@ def describe(phrase: Phrase) -> list[tuple[str, ...]]:
     """Give a row of ``COLUMNS`` for each word."""
     tokens, markup = TOKEN.findall(phrase.text), phrase.markup
     words, count = [word(token) for token in tokens], len(tokens)
-    left = [_EDGE, _EDGE, *map(word, _CONTEXT_TOKEN.findall(phrase.before)[-2:])][-2:]
-    right = [*map(word, _CONTEXT_TOKEN.findall(phrase.after)[:2]), _EDGE, _EDGE][:2]
+    left = [_EDGE, _EDGE, *map(word, _CONTEXT_TOKEN.findall(phrase.before[-_NEAR:])[-2:])][-2:]
+    right = [*map(word, _CONTEXT_TOKEN.findall(phrase.after[:_NEAR])[:2]), _EDGE, _EDGE][:2]
     around = [left[1], *words, right[0]]
     sorts = [w.sort for w in (*left, *words, *right)]
     # After a comma or a stop, the word beyond it says more.
@@ -40,12 +43,16 @@ def describe(phrase: Phrase) -> list[tuple[str, ...]]:
     pattern = " ".join(sorts[2:-2]) if count <= 3 else ""
     line = f"{sorts[1] == chr(10)} {sorts[-2] == chr(10)}"
     listed, owned = _listed(words), _owned(words, phrase.owners)
-    follows, leads = _place_after(phrase.after), "postcode" if _POSTCODE_BEFORE.search(phrase.before) else before
+    follows, leads = (
+        _place_after(phrase.after),
+        "postcode" if _POSTCODE_BEFORE.search(phrase.before[-_NEAR:]) else before,
+    )
+    postal = "street " * bool(_STREET.search(phrase.before)) + "postcode" * bool(_POSTCODE.search(phrase.after))
     breaks = [markup.opens, *[False] * (count - 1), markup.closes]
     if markup.borders:
         breaks[1:-1] = [token.start() in markup.borders for token in TOKEN.finditer(phrase.text)][1:]
     rows = []
-    for i, (folded, shape, _, use, sort, _) in enumerate(words):
+    for i, (folded, shape, _, use, sort, _, _) in enumerate(words):
         place = "only" if count == 1 else "first" if i == 0 else "last" if i == count - 1 else "inner"
         name, reach = listed[i]
         behind = follows if reach == count else words[reach].sort
@@ -75,6 +82,8 @@ def describe(phrase: Phrase) -> list[tuple[str, ...]]:
                 left_sorts,
                 right_sorts,
                 f"{line} {place}",
+                f"{postal} {sort}" if postal else "",
+                f"{postal} {name[:4]} {behind if reach == count else ''}",
                 markup.tag,
                 markup.block,
                 markup.hint,
@@ -88,20 +97,16 @@ def _listed(words: list[Word]) -> list[tuple[str, int]]:
     """Give each word its part in the longest listed name around it, and the number of the word after that name."""
     names, parts = known_names(), list[tuple[str, int]]()
     while (first := len(parts)) < len(words):
-        keys = accumulate(
-            [w.folded for w in words[first + 1 : first + _LONGEST_LISTED]],
-            "{} {}".format,
-            initial=name_key(words[first].folded),
-        )
-        for size, key in reversed(list(enumerate(keys, 1))):
-            if found := names.get(key):
-                name = found.type + found.size
-                parts += [
-                    (f"{name} {'alone' if size == 1 else 'more' if i else 'first'}", first + size) for i in range(size)
-                ]
-                break
+        name, end = "", first + 1
+        if key := words[first].key:
+            for stop, following in enumerate([*words[end : first + _LONGEST_LISTED], _EDGE], end):
+                if found := names.get(key):
+                    name, end = found[0] + found[2], stop
+                key = f"{key} {following.folded}"
+        if end == first + 1:
+            parts.append((name and f"{name} alone", end))
         else:
-            parts.append(("", first + 1))
+            parts += [(f"{name} first", end), *[(f"{name} more", end)] * (end - first - 1)]
     return parts
 
 
@@ -129,7 +134,8 @@ def _owned(words: list[Word], owners: tuple[str, ...]) -> list[str]:
 
 def _place_after(text: str) -> str:
     if place := _PLACE_AFTER.match(text):
-        found = known(place[0].strip(", \n")) or known(place[1])
-        if word(place[1]).sort == "region" or (found and found.type in ("region", "country")):
+        first = word(place[1])
+        found = (known(place[0].strip(", \n")) or known(place[1])) if first.key else None
+        if first.sort == "region" or (found and found.type in ("region", "country")):
             return "region" if text[0] != "\n" else "region below"
     return "postcode" if _POSTCODE_AFTER.match(text) else ""

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from crawler.dom import tags
-from crawler.dom.nodes import Element
+from crawler.dom.nodes import Element, Range
 from crawler.extract.entities.names.words import word
 from crawler.extract.entities.vocabulary import CAPITALS, any_of, cue_words, cues, known
 from crawler.extract.sitename import letters
@@ -16,15 +16,16 @@ from crawler.extract.visible import VisibleText
 
 #: Longer than any name, with a job title before it.
 MAX_WORDS = 9
-# Two words before and three after are context enough, and fit into this many characters.
-_CONTEXT = 28
+# The street before a town, and the postcode after it, are within this many characters.
+_CONTEXT = 48
 # A class further out than this is about a region of the page, not about this text.
 _MAX_CLIMB = 4
 # A shorter name is found in a host's name by chance.
 _DISTINCT = 3
 
 TOKEN = re.compile(r"[^\s,]+")
-_COPYRIGHT = re.compile(r"©|\(c\)|copyright", re.I)
+_COPYRIGHT = re.compile("©|Copyright")
+_ITEMS = frozenset({"a", "button", "option"})
 
 
 class Markup(NamedTuple):
@@ -53,31 +54,52 @@ class Phrase(NamedTuple):
     repeats: int
 
 
-def find_phrases(visible: VisibleText, owners: tuple[str, ...]) -> Iterator[tuple[int, Phrase]]:
-    """Yield each phrase with its start."""
-    text, title = visible.text, visible.document.title.lower()[:300]
-    matches = list(_pattern().finditer(text))
-    counts = Counter([match[0] for match in matches])
-    notable = {found for found in counts if _is_notable(found, owners) or (" " in found and found.lower() in title)}
-    signed = {sign.end() for sign in _COPYRIGHT.finditer(text)} if "©" in text or "opyright" in text else set()
-    near_sign = {end + offset for end in signed for offset in range(_CONTEXT)}
+def capitalised(visible: VisibleText) -> dict[str, list[int]]:
+    """List the runs of capitalised words, each with the places where it starts."""
+    places: dict[str, list[int]] = {}
+    for match in _pattern().finditer(visible.text):
+        places.setdefault(match[0], []).append(match.start())
+    return places
+
+
+def find_phrases(
+    visible: VisibleText, places: dict[str, list[int]], owners: tuple[str, ...]
+) -> Iterator[tuple[int, Phrase]]:
+    """Yield each phrase with its start. Of one that the page often has, the first few and the last will do."""
+    text, blocks, title = visible.text, visible.document.blocks, visible.document.title.lower()[:300]
+    signed = {start for sign in _COPYRIGHT.finditer(text) for start in range(sign.start(), sign.end() + _CONTEXT // 2)}
     hints: dict[Element, str] = {}
-    for match in matches:
-        found, (start, end) = match[0], match.span()
-        if found not in notable and start not in near_sign:
+    for run, starts in places.items():
+        in_title, repeats = run.lower() in title, min(len(starts), 3)
+        if not (_is_notable(run, owners) or (in_title and " " in run) or starts[-1] in signed):
             continue
-        node, first, last = visible.node_at(start)
-        block = visible.document.blocks[node.block]
-        if block.kind == "code" or node.parent.tag in tags.CODE:
-            continue
-        borders: tuple[int, ...] = ()
-        if last < end:
-            borders, last = tuple([at - start for at in visible.borders(start, end)]), visible.node_at(end - 1)[2]
-        if (hint := hints.get(node.parent)) is None:
-            hint = hints[node.parent] = _hint(node.parent)
-        markup = Markup(node.parent.tag, block.kind, hint, first == start, last == end, borders)
-        before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
-        yield start, Phrase(found, before, after, markup, owners, found.lower() in title, min(counts[found], 3))
+        for start in starts if len(starts) <= 3 else (*starts[:2], starts[-1]):
+            if blocks[(node := visible.node_at(start)[0]).block].kind == "code" or node.parent.tag in tags.CODE:
+                continue
+            for first, last in _between_links(visible, start, start + len(run)):
+                node, opening, closing = visible.node_at(first)
+                borders: tuple[int, ...] = ()
+                if closing < last:
+                    borders = tuple([at - first for at in visible.borders(first, last)])
+                    closing = visible.node_at(last - 1)[2]
+                if (hint := hints.get(node.parent)) is None:
+                    hint = hints[node.parent] = _hint(node.parent, visible)
+                markup = Markup(
+                    node.parent.tag, blocks[node.block].kind, hint, opening == first, closing == last, borders
+                )
+                before, after = text[max(0, first - _CONTEXT) : first], text[last : last + _CONTEXT]
+                yield first, Phrase(text[first:last], before, after, markup, owners, in_title, repeats)
+
+
+def _between_links(visible: VisibleText, start: int, end: int) -> Iterator[Range]:
+    """Cut a run where one link or option ends and the next starts."""
+    for border in visible.borders(start, end):
+        before, _, closing = visible.node_at(border - 1)
+        after = visible.node_at(border)[0]
+        if before.parent is not after.parent and before.parent.tag in _ITEMS and after.parent.tag in _ITEMS:
+            yield start, closing
+            start = border
+    yield start, end
 
 
 def owner_names(hosts: Iterable[str]) -> tuple[str, ...]:
@@ -87,25 +109,24 @@ def owner_names(hosts: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name, _ in Counter(usable).most_common(2))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _is_notable(text: str, owners: tuple[str, ...]) -> bool:
     words = [word(token) for token in TOKEN.findall(text)]
     if len(words) == 1:
-        if words[0].cue:
+        if words[0].cue or (words[0].use[0] == "2" and words[0].sort != "given-word" and words[0].folded not in owners):
             return False
-    elif known(text):
+    elif words[0].key and known(text):
         return True
     start = words[0].folded
     return any(w.notable for w in words) or (len(start) >= _DISTINCT and any(o.startswith(start) for o in owners))
 
 
-def _hint(element: Element) -> str:
+def _hint(element: Element, visible: VisibleText) -> str:
     holder: Element | None = element
     for _ in range(_MAX_CLIMB):
         if holder is None or holder.tag == "body":
             break
-        attr = holder.node.attr
-        if hint := _hint_in(holder.tag, attr("class"), attr("id")):
+        if hint := _hint_in(holder.tag, visible.classes[holder.index], holder.node.attr("id")):
             return hint
         holder = holder.parent
     return ""

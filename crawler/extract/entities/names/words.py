@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from crawler.extract.entities.vocabulary import cue_words, fold, known_names, table
+from crawler.extract.entities.vocabulary import cue_words, fold, known_names, name_key, table
 
 _CUES = (
     "honorifics",
@@ -17,7 +17,9 @@ _CUES = (
     "particles",
     "roles",
 )
-_NAMING_CUES = frozenset({"honorifics", "legal_forms", "organisations"})
+#: The sorts of word that a person's name is made of.
+PERSONAL = frozenset({"given", "given-word", "family", "unknown"})
+_NAMING_SORTS = PERSONAL | frozenset({"acronym", "honorifics", "legal_forms", "organisations"})
 _WEB_ADDRESS = re.compile(r"\.(?:com|org|net)$", re.I)
 
 
@@ -32,9 +34,11 @@ class Word(NamedTuple):
     sort: str
     #: Whether it is reason enough to look for a name around it.
     notable: bool
+    #: How it is looked up as the first word of a listed name, or nothing if no name starts with it.
+    key: str
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 14)
 def word(text: str) -> Word:
     folded = fold(text)
     ordinary = table("words").get(folded) or table("words").get(folded.rpartition("-")[2], "0")
@@ -50,9 +54,11 @@ def word(text: str) -> Word:
         sort = "family"
     else:
         sort = "word" if ordinary != "0" else "acronym" if shape == "short-capitals" else "unknown"
-    listed = folded in known_names()
-    notable = sort in ("given", "given-word", "family", "unknown", "acronym") or cue in _NAMING_CUES or listed
-    return Word(folded, shape, cue, ordinary + given + family, sort, notable)
+    key = name_key(folded)
+    listed = key in known_names()
+    notable = sort in _NAMING_SORTS or (listed and ordinary != "2")
+    key = key if listed or key.partition(" ")[0] in _first_words() else ""
+    return Word(folded, shape, cue, ordinary + given + family, sort, notable, key)
 
 
 def _shape(text: str) -> str:
@@ -66,6 +72,11 @@ def _shape(text: str) -> str:
         letters = len(text.replace(".", ""))
         return "initial" if letters == 1 else "short-capitals" if letters <= 4 else "capitals"
     return "title" if text.istitle() and text.isalpha() else "web" if _WEB_ADDRESS.search(text) else "mixed"
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(name.partition(" ")[0] for name in known_names() if " " in name)
 
 
 @cache
