@@ -33,7 +33,7 @@ _FOREIGN_NAME = re.compile(
 )
 _AUTHOR_URL = re.compile(
     r"/(?:authors?|autor(?:en|in|es)?|auteurs?|writers?|contributors?|staff|byline|u|users?|members?|profiles?)/"
-    r"(?!sign|log|regist|join|new|account)[^/]|(?:member|profile)\w*\.php"
+    r"(?!sign|log|regist|join|new|account)[^/]|(?:member|profile)\w{0,9}\.php"
 )
 _ANY_LEAD = re.compile(r"(?:by|von|par|por|door|:)\s")
 _INNER_LEAD = re.compile(r"(?:^|(\w*)\W*\s)(?:by|von|par|por|door|autor(?:in)?:|author:|text:)\s+", re.I)

@@ -12,6 +12,7 @@ from crawler.extract.metadata.tags import meta_tags
 
 # A page with more works of one rank than this is a listing, and none of them is the page.
 _MAX_WORKS = 3
+_MAX_ROOTS = 20
 _WORK, _OTHER, _PAGE = range(3)
 
 
@@ -62,7 +63,9 @@ def _subjects(graph: Graph) -> list[Item]:
     """List an article or the like first, then what else the page is about, then the page as such."""
     ranked: tuple[list[Item], ...] = [], [], []
     for root in graph.roots:
-        inner = [value for value in graph.values(root, "mainEntity") if isinstance(value, dict)]
+        # Following a reference copies its item, so it is done for the few items that can be the page.
+        entities = graph.values(root, "mainEntity") if sum(map(len, ranked)) < _MAX_ROOTS else []
+        inner = [value for value in entities if isinstance(value, dict)]
         for item in (root, *inner) if len(inner) == 1 else (root,):
             if (rank := _rank(types_of(item))) is not None:
                 ranked[rank].append(item)

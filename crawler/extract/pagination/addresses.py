@@ -9,6 +9,8 @@ from crawler.extract.lexicon import terms
 
 # A larger number that does not say it is a page's is an id or a date.
 _MAX_BARE_NUMBER = 999
+# Few servers take a longer URL.
+_MAX_URL = 2048
 
 _URL = re.compile(r"(?:https?://(?:www\.)?([^/?#]*))?([^?#]*)\??([^#]*)", re.I)
 _FILE = re.compile(
@@ -52,7 +54,7 @@ class Turn:
 
 @lru_cache(maxsize=256)
 def address(url: str) -> Address:
-    match = _URL.match(url)
+    match = _URL.match(url[:_MAX_URL])
     assert match is not None
     pairs = (unquote(pair).partition("=") for pair in re.split("[&;]", match[3]))
     query = frozenset((key.lower(), value) for key, _, value in pairs if key and not _SESSION.fullmatch(key.lower()))

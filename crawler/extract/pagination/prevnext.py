@@ -40,7 +40,7 @@ _WAYS: tuple[Way, Way] = ("next", "prev")
 _WORD = re.compile(r"[^\W\d_]+")
 _NAMED = {"next": re.compile(r"next|forward"), "prev": re.compile(r"prev(?!iew|ent)")}
 _POINTING = {
-    way: re.compile(rf"(?:arrow|angle|chevron|caret)\w*[-_]{side}")
+    way: re.compile(rf"(?:arrow|angle|chevron|caret)\w{{0,12}}[-_]{side}")
     for way, side in zip(_WAYS, ("right", "left"), strict=True)
 }
 _HINT = re.compile("next|prev|forward|right|left")

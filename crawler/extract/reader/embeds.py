@@ -34,6 +34,8 @@ _PAGES = {
 }
 # Consent managers and lazy loaders keep the address out of `src` until the reader asks.
 _ADDRESSES = ("src", "data-src", "data-lazy-src", "data-cookieblock-src", "data-cmp-src", "data")
+# The link to a quoted post is among this many of its last elements.
+_LAST_ELEMENTS = 8
 _ID = re.compile(r"[\w-]+", re.A)
 
 
@@ -63,8 +65,10 @@ def _read(document: Document, element: Element, resolve: Resolver) -> Embed | No
         return _of_service(element, "twitter", tweet)
     if element.tag == "blockquote":
         # The last link of a quoted post is its date, which leads to the post itself.
-        links = document.select("a[href]", element) if "twitter-" in element.get("class") else []
-        references = [link.get("href") for link in reversed(links)]
+        if "twitter-" not in element.get("class"):
+            return None
+        last = document.elements[max(element.index, element.end - _LAST_ELEMENTS) : element.end]
+        references = [link.get("href") for link in reversed(last) if link.tag == "a"]
     else:
         references = [element.get(name) for name in _ADDRESSES]
         for child in document.children(element):

@@ -19,8 +19,8 @@ _MAX_LEVELS = 16
 
 _LANDMARKS = frozenset({"aside", "button", "dialog", "footer", "nav"})
 _FURNITURE = re.compile(
-    r"(?<![a-z])(?:ads?|advert\w*|adsbygoogle|author|avatar|byline|comments?|logo|menu|newsletter|promo|related\w*"
-    r"|share|sharing|sidebar|social|sponsor\w*)(?![a-z])"
+    r"(?<![a-z])(?:ads?|advert\w{0,9}|adsbygoogle|author|avatar|byline|comments?|logo|menu|newsletter|promo|related\w{0,9}"
+    r"|share|sharing|sidebar|social|sponsor\w{0,9})(?![a-z])"
 )
 _CAPTION = re.compile(r"caption|credit|bildunterschrift|legende", re.I)
 _first_block = attrgetter("first_block")

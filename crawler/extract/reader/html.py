@@ -1,5 +1,6 @@
 """Writes an outline as HTML. Nothing of the page's own markup is copied, so nothing in it needs to be filtered out."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
 
@@ -51,13 +52,13 @@ def _table(node: Container, table: Table) -> str:
     lines = [_tag("caption", held[table.caption])] if table.caption and table.caption in held else []
     written = set()
     for number, row in enumerate(table.grid):
-        cells = []
+        cells, widths = [], Counter(cell.element for cell in row if cell)
         for cell in row:
             if cell is None:
                 cells.append("<td></td>")
             elif cell.element not in written:
                 written.add(cell.element)
-                spans = {"rowspan": cell.rows, "colspan": row.count(cell) if cell.columns > 1 else 1}
+                spans = {"rowspan": cell.rows, "colspan": widths[cell.element]}
                 tag = "th" if number < table.head else cell.element.tag
                 cells.append(_tag(tag, held.get(cell.element, ""), {k: v for k, v in spans.items() if v > 1}))
         lines.append(_tag("tr", " ".join(cells)))

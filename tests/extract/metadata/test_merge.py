@@ -123,7 +123,7 @@ def test_the_url_may_have_the_date():
 
 @pytest.mark.parametrize(("fallback", "wanted"), [("never", None), ("articles", "2024-05-01")])
 def test_htmldate_is_asked_about_a_silent_article(fallback, wanted):
-    html = f"<html><head>{metas({'og:type': 'article', 'sailthru.date_x': '', 'timestamp': '2024-05-01'})}</head><body>{PROSE}"
+    html = "<html><head>" + metas({"og:type": "article", "timestamp": "2024-05-01"}) + "</head><body>" + PROSE
     assert metadata(html, fallback=fallback)["published"] == wanted
 
 

@@ -9,7 +9,8 @@ import pytest
         ("<tr><th>a<td>1<tr><th>b<td>2", [], [["a", "1"], ["b", "2"]]),
         ("<tr><td>a<td>1<tr><td>b<td>2<tr><td>c", [], [["a", "1"], ["b", "2"], ["c", ""]]),
         (
-            "<thead><tr><th rowspan=2>a<th colspan=2>b<tr><th>c<th>d<tbody><tr><td rowspan=0>1<td colspan=2>2<tr><td>3<td>4",
+            "<thead><tr><th rowspan=2>a<th colspan=2>b<tr><th>c<th>d"
+            "<tbody><tr><td rowspan=0>1<td colspan=2>2<tr><td>3<td>4",
             ["a", "b / c", "b / d"],
             [["1", "2", "2"], ["1", "3", "4"]],
         ),
