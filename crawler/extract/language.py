@@ -21,6 +21,8 @@ _PLACES = 6
 _HINT_WEIGHT = 4.0
 # Below this probability the model is guessing, as it does on names and numbers.
 _GUESS = 0.4
+# On more words than this, a guess half as likely still beats the declared language.
+_FEW_WORDS = 2
 # Above this probability nothing else is asked.
 _SURE = 0.8
 # What each of a language's common words adds to its score, as a share: enough for four to double it.
@@ -58,7 +60,8 @@ def detect_language(blocks: Sequence[Block], hint: str | None = None) -> str | N
         scores = _second_opinion(sample, scores)
     # Plain ASCII that the model can make nothing of is more often English than anything else.
     if fallback := hint or ("en" if sample.isascii() else None):
-        scores[fallback] = max(scores.get(fallback, 0) * (_HINT_WEIGHT if hint else 1), _GUESS)
+        floor = _GUESS / 2 if hint and len(sample.split()) > _FEW_WORDS else _GUESS
+        scores[fallback] = max(scores.get(fallback, 0) * (_HINT_WEIGHT if hint else 1), floor)
     best = max(scores, key=scores.__getitem__)
     # The model takes some Chinese for Japanese, which is never written without kana.
     return "zh" if best == "ja" != hint and not _KANA.search(sample) and _HAN.search(sample) else best

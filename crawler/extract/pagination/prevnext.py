@@ -137,8 +137,10 @@ def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
     if not any(clues.values()):
         return []
     clues |= {
-        "says page": len(words) <= 4 and not words.isdisjoint(terms("pagination", "page")),
-        "label is a title": not says and label.count(" ") > 1 and words.isdisjoint(terms("pagination", "page")),
+        "says page": link.end_text > link.first_text
+        and len(words) <= 4
+        and not words.isdisjoint(terms("pagination", "page")),
+        "label is a title": label.count(" ") > (3 if says else 1) and words.isdisjoint(terms("pagination", "page")),
         "double arrow": is_arrow and (len(bare) > 1 or bare in "«»≪≫"),
         "names another piece": not words.isdisjoint(terms("pagination", "other"))
         or (not clues["text"] and not clues["class or id"] and not clues["rel"] and _END.search(named) is not None),

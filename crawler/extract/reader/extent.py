@@ -11,6 +11,8 @@ from crawler.dom.nodes import Block, Element
 
 # A picture may be parted from the text by this many dropped blocks: a byline, a date, a row of buttons.
 _REACH = 4
+# Between the headline and the text there can be many more.
+_MAX_HEAD = 40
 # A caption and a credit are at most this many blocks and characters.
 _CAPTION_BLOCKS = 3
 _CAPTION_LENGTH = 400
@@ -32,7 +34,11 @@ class Extent:
     def __init__(self, document: Document, kept: Sequence[Block], headline: int | None) -> None:
         self._document = document
         self._kept = [block.index for block in kept]
+        #: Where a lead image can be: from just above the headline to the start of the text.
+        self._head = range(0)
         if headline is not None:
+            below = [index for index in self._kept if headline < index <= headline + _MAX_HEAD]
+            self._head = range(headline - 2, below[0] + 1 if below else headline)
             self._kept = sorted({*self._kept, headline})
 
     def span(self) -> list[Element]:
@@ -47,9 +53,12 @@ class Extent:
 
     def is_near(self, element: Element) -> bool:
         """Tell whether some of the text is within a few blocks."""
-        return self.has_text(element.first_block - _REACH - 1, element.end_block + _REACH + 1)
+        return element.first_block in self._head or self.has_text(
+            element.first_block - _REACH - 1, element.end_block + _REACH + 1
+        )
 
-    def holds(self, element: Element) -> bool:
+    def holds(self, element: Element, declared: bool = False) -> bool:
+        """A picture that the page has ``declared`` as its own only needs to be shown, and outside the furniture."""
         wrapper = element
         for _ in range(_MAX_LEVELS):
             parent = wrapper.parent
@@ -60,7 +69,7 @@ class Extent:
             if wrapper.tag in _LANDMARKS or _FURNITURE.search(wrapper.get("class").lower()):
                 return False
             if parent.tag in tags.BLOCK and self.has_text(parent.first_block, parent.end_block):
-                return self._is_beside_text(wrapper, parent) and self._has_only_caption(wrapper, element)
+                return declared or (self._is_beside_text(wrapper, parent) and self._has_only_caption(wrapper, element))
             wrapper = parent
         return False
 
@@ -85,6 +94,8 @@ class Extent:
         """Within the text anything goes. At its edge, what hangs directly on the body is the site's head or foot."""
         first, end = wrapper.first_block, wrapper.end_block
         if self._kept[0] < first and end <= self._kept[-1]:
+            if first in self._head:
+                return True
             return self.has_text(max(first - _REACH, parent.first_block), min(end + _REACH, parent.end_block))
         if parent.tag == "body" and wrapper.tag in ("div", "header", "table", "a"):
             return False
@@ -96,7 +107,11 @@ class Extent:
         if (wrapper.end_block - wrapper.first_block) - (element.end_block - element.first_block) > _CAPTION_BLOCKS:
             return False
         beside = blocks[wrapper.first_block : element.first_block] + blocks[element.end_block : wrapper.end_block]
-        return all(block.hidden or _is_caption(block, wrapper) for block in beside)
+        return all(block.hidden or _is_caption(block, wrapper) or _is_note(block) for block in beside)
+
+
+def _is_note(block: Block) -> bool:
+    return block.kind == "paragraph" and not block.link_length and len(block.text) <= _CAPTION_LENGTH
 
 
 def _is_caption(block: Block, wrapper: Element) -> bool:

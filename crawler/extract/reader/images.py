@@ -29,7 +29,7 @@ _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-s
 # A URL in a srcset may hold commas, but cannot end in one.
 _CANDIDATE = re.compile(r"(\S*[^\s,])(?:,+(?:\s|$)|\s+(?:(\d+(?:\.\d+)?)[wx])?[^,]*,?|$)")
 _DECORATION = re.compile(
-    r"(?<![a-z])(?:avatars?|badge|emoji|emoticons?|favicon|gravatar|icons?|logos?|smil(?:ey|ie)s?|sprite)(?![a-z])"
+    r"(?<![a-z])(?:ads?|avatars?|badge|banners|emoji|emoticons?|favicon|gravatar|icons?|logos?|smil(?:ey|ie)s?|sprite)(?![a-z])"
 )
 _FILLER = re.compile(
     r"(?:1x1|beacon|blank|clear|lazy|loader|loading|pixel|spacer|spinner|trans(?:parent)?)\.(?:gif|png|svg)|.*placeholder"
@@ -50,6 +50,7 @@ class Image:
 def find_images(document: Document, elements: Iterable[Element], extent: Extent, resolve: Resolver) -> list[Image]:
     """Give each picture once, although a placeholder and its ``<noscript>`` fallback both name it."""
     images: dict[str, Image] = {}
+    declared = _declared(document)
     for element in elements:
         width, height = pixels(element.get("width")), pixels(element.get("height"))
         url = next(filter(None, (_fetched(reference, resolve) for reference in _references(document, element))), None)
@@ -57,7 +58,7 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
             width = height = None  # The size of the placeholder.
         if url is None or url in images or _is_decoration(element, url, width, height):
             continue
-        if not _has_fallback(document, element) and extent.holds(element):
+        if not _has_fallback(document, element) and extent.holds(element, _stem(url) in declared):
             alt = " ".join(element.get("alt").split()) or None
             images[url] = Image(element, url, alt, extent.caption(element), width, height)
     return list(images.values())
@@ -66,11 +67,15 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
 def lead_image(passage: Passage, images: Sequence[Image]) -> Image | None:
     """Choose the image that the page declares for sharing, or else a large one near the top."""
     document, kept = passage.document, passage.blocks
-    declared = {_stem(url) for url in meta_tags(document).all("og:image", "twitter:image")} - {""}
+    declared = _declared(document)
     if shared := next((image for image in images if _stem(image.url) in declared), None):
         return shared
     limit = kept[_LEAD_BLOCKS].index if len(kept) > _LEAD_BLOCKS else len(document.blocks)
     return next((image for image in images if image.element.first_block <= limit and _is_large(image)), None)
+
+
+def _declared(document: Document) -> set[str]:
+    return {_stem(url) for url in meta_tags(document).all("og:image", "twitter:image")} - {"", "image"}
 
 
 def _references(document: Document, image: Element) -> Iterator[str]:
@@ -113,6 +118,8 @@ def _is_decoration(image: Element, url: str, width: int | None, height: int | No
 
 
 def _is_large(image: Image) -> bool:
+    if image.width is None and _file_name(image.url).endswith((".gif", ".svg")):
+        return False
     width = image.width or _LEAD_WIDTH
     return width >= _LEAD_WIDTH and width <= _MAX_ASPECT * (image.height or width)
 

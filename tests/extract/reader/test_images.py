@@ -65,3 +65,9 @@ def test_a_caption_is_found_even_if_the_text_leaves_it_out(read):
 def test_the_lead_image_is_the_declared_one_or_the_first_large_one(read, head, wanted):
     html = f"{head}<p>Text<p><img src=a.jpg width=90><img src=b.jpg width=800><img src=c-300x200.jpg><p>More"
     assert [image["lead"] for image in read(html)["images"]] == wanted
+
+
+def test_a_picture_between_the_headline_and_the_text_is_content(read):
+    buttons = "<p>Junk button" * 8
+    html = f"<article><h1>Junk headline</h1>{buttons}<div><img src=rye.jpg><p>Junk credit</div>{buttons}<p>Text"
+    assert names(read(html, headline=0)) == ["rye.jpg"]
