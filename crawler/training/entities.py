@@ -18,8 +18,8 @@ import pycrfsuite
 
 from crawler.extract.entities import data
 from crawler.extract.entities.custom import key_of
-from crawler.extract.entities.finder import owners_of
 from crawler.extract.entities.emails import find_emails
+from crawler.extract.entities.finder import owners_of
 from crawler.extract.entities.names.crf import LABELS, SHIPPED, Rows
 from crawler.extract.entities.names.features import COLUMNS, describe
 from crawler.extract.entities.names.phrases import TOKEN, capitalised, find_phrases

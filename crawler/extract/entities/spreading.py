@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 from crawler.dom.nodes import Range
 from crawler.extract.entities.entity import NAMES, Entity, in_order
@@ -17,8 +18,8 @@ _FEWEST, _SHARE = 2, 0.2
 _GUESSED_SHARE = 0.5
 # Of the values that have a type, this share must agree.
 _AGREEMENT = 0.66
-# A value is an entity when that is this much of it: "Leeds (UK)" is a city, "Flights to Leeds from £9" is not.
-_COVER = 0.5
+# How much of a value an entity must be. Dates and prices come with other words, as in "from £9 a night".
+_NAME_COVER, _PATTERN_COVER = 0.8, 0.25
 # An enumeration is followed this far from a known item, which keeps a page of commas linear.
 _MAX_ITEMS = 50
 
@@ -44,6 +45,11 @@ class Spreader:
     def inside(self, start: int, end: int) -> list[Entity]:
         """List the entities that start in a range and were known before any spreading."""
         return self._known[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+    def is_one(self, start: int, end: int) -> bool:
+        """Tell whether a range is exactly one entity, whatever tags part its sign from its amount."""
+        number = bisect_left(self._starts, start)
+        return any(e.start == start and e.end == end and e.type != "address" for e in self._known[number : number + 1])
 
     def along(self, values: Sequence[Range], evidence: str) -> str | None:
         """Give the type of a column, and give it to the values that lack it."""
@@ -80,10 +86,10 @@ class Spreader:
         text, done = self._reader.text, 0
         for entity in self._known:
             if entity.start >= done and entity.type not in _PATTERNED:
-                items = [*_before(text, entity.start, done)][::-1] + [(entity.start, entity.end)]
-                items += self._after(entity.end)
+                earlier = reversed(list(_before(text, entity.start, done)))
+                items = [*earlier, (entity.start, entity.end), *self._after(entity.end)]
                 done = items[-1][1]
-                gaps = "".join(text[a[1] : b[0]] for a, b in zip(items, items[1:], strict=False))
+                gaps = "".join(text[a[1] : b[0]] for a, b in pairwise(items))
                 # Commas alone also part the lines of an address, and a name from a job title.
                 if len(items) > _FEWEST and (gaps.strip(", ") or len(items) > 4):
                     self.along(items, "enumeration-spread")
@@ -106,9 +112,10 @@ class Spreader:
             return None
         kind = max(inside, key=lambda entity: entity.end - entity.start).type
         covered = sum(entity.end - entity.start for entity in inside if entity.type == kind)
-        # Part of a name may be another name: "Air Malta" is no country.
-        least = 0.8 if kind not in _PATTERNED and self._reader.text[inside[0].end :][:2] not in (" (", ", ") else _COVER
-        return kind if covered >= (least if kind not in _PATTERNED else _COVER / 2) * (value[1] - value[0]) else None
+        # Part of a name may be another name: "Air Malta" is no country, and "Leeds (UK)" is a city.
+        qualified = inside[0].start == value[0] and self._reader.text.startswith((" (", ", "), inside[0].end)
+        least = _PATTERN_COVER if kind in _PATTERNED or qualified else _NAME_COVER
+        return kind if covered >= least * (value[1] - value[0]) else None
 
     def _read(self, kind: str, value: Range, inside: list[Entity], evidence: str) -> Entity | None:
         """A column overrules the model, and a place inside a longer name, but no firmer evidence."""

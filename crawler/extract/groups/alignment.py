@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from crawler.dom import tags
 from crawler.dom.nodes import Element
+from crawler.extract.entities.spreading import Spreader
 from crawler.extract.groups import tables
 from crawler.extract.groups.model import IMAGE, Field, Group, Value
 from crawler.extract.groups.naming import name_fields
@@ -38,6 +39,7 @@ Column = dict[int, Part]
 class _Aligner:
     visible: VisibleText
     shapes: Shapes
+    entities: Spreader
     least: float
 
     def fields(self, rows: dict[int, list[Part]]) -> list[Field]:
@@ -57,6 +59,8 @@ class _Aligner:
         if all(part.element is None or part.element.end - part.element.index == 1 for part in column.values()):
             return []
         if any(part.element is None or part.element.tag in _WHOLE for part in column.values()):
+            return []
+        if all(self.entities.is_one(part.start, part.end) for part in column.values()):
             return []
         rows = {
             number: parts_of(children(element), start, end, visible, self.shapes)
@@ -104,7 +108,7 @@ class _Aligner:
         return captioned
 
 
-def align(group: Group, visible: VisibleText, shapes: Shapes) -> list[Field]:
+def align(group: Group, visible: VisibleText, shapes: Shapes, entities: Spreader) -> list[Field]:
     """Give the fields of a group, named and in the order of the page."""
     if _is_data_table(group, visible):
         fields = tables.table_fields(group, visible)
@@ -114,7 +118,7 @@ def align(group: Group, visible: VisibleText, shapes: Shapes) -> list[Field]:
             rows = {number: [parts[0]._replace(label="record")] for number, parts in rows.items()}
         elif group.parent.tag == "dl":
             rows = {number: [part._replace(label=_tag(part)) for part in parts] for number, parts in rows.items()}
-        fields = _Aligner(visible, shapes, _RAREST * len(rows)).fields(rows)
+        fields = _Aligner(visible, shapes, entities, _RAREST * len(rows)).fields(rows)
     return name_fields(fields, group, visible)
 
 

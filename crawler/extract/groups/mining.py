@@ -23,10 +23,11 @@ _MAX_NESTING = 3
 def find_groups(visible: VisibleText, ranker: Ranker, library: Library, spreader: Spreader) -> list[Group]:
     """List the groups with their typed fields, the most important first."""
     shapes = Shapes(visible)
-    mined = _mine(visible, shapes, ranker)
+    mined = _mine(visible, shapes, ranker, spreader)
     # A list that was also mined keeps its rank, and takes the kind and the records that its markup declares.
     declared = dict[Range, Group]()
-    for group in library.declared(shapes):
+    for group in library.declared():
+        group.fields = align(group, visible, shapes, spreader)
         declared.setdefault((group.start, group.end), group)
     groups = [declared.pop((group.start, group.end), group) for group in mined] + list(declared.values())
     for group in groups:
@@ -37,7 +38,7 @@ def find_groups(visible: VisibleText, ranker: Ranker, library: Library, spreader
     return groups
 
 
-def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker) -> list[Group]:
+def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker, spreader: Spreader) -> list[Group]:
     runs = with_replies(settle(find_runs(visible, shapes, ranker.is_furniture), visible, shapes), visible, shapes)
     runs.sort(key=lambda run: (run.start, -run.end))
 
@@ -52,7 +53,7 @@ def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker) -> list[Group]:
         if len(around) >= _MAX_NESTING or any(_is_part(run, outer, recurrences[template(run)]) for outer in around):
             continue
         if not ranker.is_menu(run):
-            run.fields = align(run, visible, shapes)
+            run.fields = align(run, visible, shapes, spreader)
             if score := ranker.score(run):
                 scores[run] = score
                 around.append(run)

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import islice
 
 from crawler.dom import tags
 from crawler.dom.nodes import Element
 from crawler.extract.groups.model import IMAGE, Field, Group
 from crawler.extract.groups.parts import CAPTION
+from crawler.extract.lexicon import terms
 from crawler.extract.visible import VisibleText
 
 _LONGEST_LABEL = 30
@@ -23,12 +25,9 @@ _BY_TAG = {
     "time": "date",
     "address": "address",
 }
-# Classes that say how a thing looks, as CSS frameworks and generators write them.
-_STYLING = re.compile(
-    r"\d|[:\[/]|^.{1,2}$|^(?:[mp][trblxy]?|[whd]|col|row|text|font|bg|flex|grid|items|justify|align|border|rounded|"
-    r"float\w*|clear\w*|grey|gray|pull|btn|css|sc|js|is|has|fa|icon|leading|tracking|inline|block|relative|absolute|left|right|center|small|"
-    r"large|bold|clearfix|odd|even|first|last|active|inner|wrapper|container|truncate|muted)(?:-|$)"
-)
+# Utility classes have sizes, variants or no more than initials: "w-1/2", "md:flex", "mt-auto".
+_UTILITY = re.compile(r"[\d:\[/]|^[a-zA-Z]{1,2}(?:-|$)(?<!^[pue]-)(?<!^dt-)")
+_CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]")
 
 
 def name_fields(fields: list[Field], group: Group, visible: VisibleText) -> list[Field]:
@@ -73,7 +72,7 @@ def _is_ornament(field: Field, visible: VisibleText) -> bool:
 def _as_label(field: Field, following: Field, visible: VisibleText) -> str:
     """Give the text of a field that only introduces the next one, such as "Price:" or "by"."""
     first = next(iter(field.values.values()))
-    if first.end - first.start > _LONGEST_LABEL:
+    if first.end - first.start > _LONGEST_LABEL or 2 * len(field.values) < len(following.values):
         return ""
     text, element = visible.text[first.start : first.end], first.element
     if any(visible.text[value.start : value.end] != text for value in field.values.values()):
@@ -126,9 +125,18 @@ def _from_markup(field: Field, group: Group, visible: VisibleText) -> str:
 def _own_name(element: Element) -> str:
     if name := element.get("itemprop") or element.get("data-label") or element.get("data-title"):
         return " ".join(name.split())[:_LONGEST_LABEL]
-    tokens = [token for token in element.get("class").split() if not _STYLING.search(token.lower())]
+    tokens = [token for token in element.get("class").split() if _is_telling(token)]
     if not tokens or element.tag == "pre":
         return ""
     # Of "views-field views-field-title", the second says more. In "card__price", the block's name says nothing.
     token = next((other for other in tokens[1:] if other.startswith(tokens[0]) and "--" not in other), tokens[0])
     return token.partition("--")[0].rpartition("__")[2] or token
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(token: str) -> bool:
+    """Tell a class that names a thing from one that styles it, and from a generated one such as "qFdLA"."""
+    words = _CLASS_WORD.findall(token)
+    if not words or _UTILITY.search(token) or words[0].lower() in terms("groups", "styling"):
+        return False
+    return token.islower() or sum(map(len, words)) > 3 * len(words)

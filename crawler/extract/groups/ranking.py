@@ -20,7 +20,9 @@ _COMMON = 0.5
 # The share of a run's text that must be in shared fields, or else its records are alike only by chance.
 _ALIGNED = 0.5
 
+_CARD_PARTS = ("a", "img", "h2", "h3", "h4")
 _NAVIGATION = re.compile(r"(?<![a-z])(?:nav|navbar|navigation|(?:mega|sub|main)-?menu|dropdown|pagination|pager)", re.I)
+_CONSENT = re.compile("cookie|consent|onetrust|gdpr", re.I)
 
 
 class Ranker:
@@ -36,7 +38,7 @@ class Ranker:
         start, end = visible.span(element)
         if self._content.share(start, end) > 0:
             return False
-        if element.tag == "nav" or self._template.share(start, end) == 1:
+        if element.tag == "nav" or _is_consent_notice(element) or self._template.share(start, end) == 1:
             return True
         if visible.links.share(start, end) < _MENU_LINKS or element.tag == "body":
             return False
@@ -58,7 +60,14 @@ class Ranker:
                 return True
         short = run.length < _MENU_WORDS * visible.pieces_between(*span)
         priced = any(character.isdigit() for character in islice(visible.text[run.start : run.records[0].end], 200))
-        return links >= _MENU_LINKS and short and not in_content and not priced and run.header is None
+        return (
+            links >= _MENU_LINKS
+            and short
+            and not in_content
+            and not priced
+            and run.header is None
+            and not _is_card(run)
+        )
 
     def score(self, group: Group) -> float:
         """Weigh an aligned group. It is no group if that gives zero."""
@@ -73,4 +82,14 @@ class Ranker:
             return 0.0
         content = self._content.share(group.start, group.end)
         size = sum(min(length, _FULL_RECORD) for length in lengths) * shared / total
-        return size * math.sqrt(min(len(common), 6)) * (1 - 1 / count) * (1 + _CONTENT_WEIGHT * content)
+        return size * math.sqrt(min(len(common), 6)) * math.sqrt(math.log2(count)) * (1 + _CONTENT_WEIGHT * content)
+
+
+def _is_card(run: Group) -> bool:
+    """A teaser may be all one link too, but it has a heading or a picture, and no list of further links."""
+    found = [node.tag for node in islice(run.records[0].elements[0].node.iter_elements(_CARD_PARTS), 8)]
+    return found.count("a") <= 3 and found.count("a") < len(found)
+
+
+def _is_consent_notice(element: Element) -> bool:
+    return element.tag == "div" and bool(_CONSENT.search(element.get("id")))

@@ -8,10 +8,8 @@ from importlib import resources
 from typing import Any
 
 from crawler.dom.nodes import Element
-from crawler.extract.groups.alignment import align
 from crawler.extract.groups.model import Group
 from crawler.extract.groups.runs import record_of
-from crawler.extract.groups.shapes import Shapes
 from crawler.extract.selectors import SelectorTree, to_xpath
 from crawler.extract.visible import VisibleText
 
@@ -82,7 +80,7 @@ class Library:
                 return structure.kind
         return "list"
 
-    def declared(self, shapes: Shapes) -> Iterator[Group]:
+    def declared(self) -> Iterator[Group]:
         """Yield the groups that are known by their markup alone: one for each parent of what a selector matches."""
         visible = self._visible
         for structure in (structure for structure in self._structures if structure.always):
@@ -92,9 +90,7 @@ class Library:
                     by_parent.setdefault(element.parent, []).append(element)
                     end = element.end
             for parent, elements in by_parent.items():
-                group = Group(parent, [record_of([element], visible) for element in elements], kind=structure.kind)
-                group.fields = align(group, visible, shapes)
-                yield group
+                yield Group(parent, [record_of([element], visible) for element in elements], kind=structure.kind)
 
     def _unwrapped(self, element: Element) -> Iterator[Element]:
         yield element

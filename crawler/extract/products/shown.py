@@ -59,11 +59,12 @@ class Display:
         """List the prices near the headline, the likeliest first."""
         prices = list[Price]()
         for entity in entities:
-            if self._start <= entity.start < self._headline + _AFTER and isinstance(entity.value, dict):
-                if (amount := entity.value["amount"]) and float(amount):
-                    struck = any(map(_is_struck, self._holders(entity)[:3]))
-                    score = self._score(entity) - 4.0 * struck - 0.1 * len(prices)
-                    prices.append(Price(amount, entity.value["currency"], score, struck))
+            if not (self._start <= entity.start < self._headline + _AFTER and isinstance(entity.value, dict)):
+                continue
+            if (amount := entity.value["amount"]) and float(amount):
+                struck = any(map(_is_struck, self._holders(entity)[:3]))
+                score = self._score(entity) - 4.0 * struck - 0.1 * len(prices)
+                prices.append(Price(amount, entity.value["currency"], score, struck))
         return sorted(prices, key=lambda price: -price.score)
 
     def has_buy_button(self) -> bool:
@@ -91,16 +92,20 @@ class Display:
 
     def _labelled(self, labels: str, value: re.Pattern[str]) -> Iterator[str]:
         for label in _words(labels).finditer(self._lowered, self._start):
-            before = self._lowered[label.start() - 1 : label.start()]
-            if not before.isalpha() and (found := value.match(self._visible.text, label.end())):
-                if not (label[0][-1].isalpha() and found.start("value") == label.end() and found["value"][0].isalpha()):
-                    yield found["value"]
+            before, after = (
+                self._lowered[label.start() - 1 : label.start()],
+                self._lowered[label.end() : label.end() + 1],
+            )
+            in_a_word = before.isalpha() or (after.isalpha() and label[0][-1].isalpha())
+            if not in_a_word and (found := value.match(self._visible.text, label.end())):
+                yield found["value"]
 
     def _holders(self, price: Entity) -> list[Element]:
         element = self._visible.node_at(price.start)[0].parent
         return [element, *islice(element.ancestors(), _MAX_CLIMB)]
 
     def _score(self, price: Entity) -> float:
+        """Add up the signs for and against. One strong sign against outweighs a telling class."""
         visible, holders = self._visible, self._holders(price)
         names = [f"{holder.get('class')} {holder.get('id')} {holder.get('itemprop')}".lower() for holder in holders]
         priced = [name for name in names if _words("price_classes").search(name)]

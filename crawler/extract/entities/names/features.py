@@ -51,7 +51,7 @@ def describe(phrase: Phrase) -> list[tuple[str, ...]]:
     breaks = [markup.opens, *[False] * (count - 1), markup.closes]
     if markup.borders:
         breaks[1:-1] = [token.start() in markup.borders for token in TOKEN.finditer(phrase.text)][1:]
-    rows = []
+    rows = list[tuple[str, ...]]()
     for i, (folded, shape, _, use, sort, _, _) in enumerate(words):
         place = "only" if count == 1 else "first" if i == 0 else "last" if i == count - 1 else "inner"
         name, reach = listed[i]

@@ -1,0 +1,1 @@
+"""What the groups and entities of a whole crawl add up to."""

@@ -1,0 +1,37 @@
+"""``scrapy groups OUT --to DIR``"""
+
+import argparse
+from pathlib import Path
+
+from scrapy.exceptions import UsageError
+
+from crawler.analysis.sheets import write_sheets
+from crawler.command import Command
+from crawler.errors import SitemillError
+from crawler.store.reading import records
+
+
+class Groups(Command):
+    def syntax(self) -> str:
+        return "OUT --to DIR"
+
+    def short_desc(self) -> str:
+        return "Write the groups as CSV, one file for each kind of list on a site"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--to", type=Path, metavar="DIR", help="a new or empty folder")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        out = self.folder(args)
+        if opts.to is None:
+            raise UsageError("name a folder for the files with --to", print_help=False)
+        folder = opts.to.expanduser()
+        try:
+            if folder.exists() and any(folder.iterdir()):
+                raise SitemillError(f"{folder} is not empty")
+            sheets = write_sheets(lambda: records(out), folder)
+        except OSError as error:
+            raise SitemillError(f"cannot write to {folder}: {error.strerror}") from None
+        for sheet in sheets:
+            print(f"{folder / sheet.name}: {sheet.rows} row{'s' * (sheet.rows != 1)}")
