@@ -6,11 +6,11 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from crawler import commands
+from crawler.command import Command
 from crawler.errors import SitemillError
 
 
-class Command(commands.Command):
+class Train(Command):
     def syntax(self) -> str:
         return "FOLDER... --to FILE"
 

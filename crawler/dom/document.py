@@ -39,8 +39,13 @@ class Document:
     @cached_property
     def title(self) -> str:
         """The text of ``<title>``."""
-        titles = (e for e in self.find("title") if not parser.is_foreign(e.node))
-        return next((" ".join(title.raw_text.split()) for title in titles), "")
+        titles = (node for node in self.root.node.iter_elements("title") if not parser.is_foreign(node))
+        return next((" ".join(title.text.split()) for title in titles), "")
+
+    @cached_property
+    def boxes(self) -> list[Element]:
+        """The elements in which at least one block ends."""
+        return [element for element in self.elements if element.end_block > element.first_block]
 
     def find(self, *names: str) -> list[Element]:
         """List the elements that have one of these tags."""
@@ -66,7 +71,7 @@ class Document:
 
     def source_of(self, block: Block) -> Range:
         """Give the source of a whole block, from its first character to its last."""
-        return block_edges(self._markup, self.texts, block) or self.source_map.text_range(block)
+        return block_edges(self._markup, self.elements, self.texts, block) or self.source_map.text_range(block)
 
     def hides(self, element: Element) -> str | None:
         """Give the reason why ``element`` itself hides what it holds, or ``None``."""

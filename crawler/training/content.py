@@ -1,4 +1,4 @@
-"""Trains the content model: the vocabulary, then the networks, then the confidence."""
+"""Trains the content model: the vocabulary, then the network, then the confidence."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,8 +15,7 @@ from crawler.training.descent import Lesson, train_network
 from crawler.training.examples import Example
 from crawler.training.linear import Design, regress
 
-_NETWORKS = 2
-# The networks must meet the vocabulary as it does on hosts that it has not seen, so it is fitted in folds of hosts.
+# The network must meet the vocabulary as it does on hosts that it has not seen, so it is fitted in folds of hosts.
 _FOLDS = 5
 # Blocks that weigh less than this share of a page are sampled for the vocabulary, which saves most of its time.
 _LIGHT = 0.01
@@ -25,17 +24,15 @@ _CALIBRATION_PENALTY = 0.05
 
 
 def train(examples: Sequence[Example], practice: Sequence[Example], say: Callable[[str], None]) -> Model:
-    """``practice`` is made-up pages. They teach the networks, but neither the vocabulary nor the confidence."""
+    """``practice`` is made-up pages. They teach the network, but neither the vocabulary nor the confidence."""
     if not examples:
         raise SitemillError("no page has its gold text in its HTML")
     say("Weighing words and class names")
     vocabulary, lessons = make_lessons(examples, practice)
-    networks = []
-    for seed in range(_NETWORKS):
-        say(f"Training network {seed + 1} of {_NETWORKS}")
-        networks.append(train_network(lessons, seed))
+    say("Training the network")
+    network = train_network(lessons)
     say("Fitting the confidence")
-    return Model(vocabulary, tuple(networks), _calibrate(lessons[: len(examples)], lessons[len(examples) :]))
+    return Model(vocabulary, network, _calibrate(lessons[: len(examples)], lessons[len(examples) :]))
 
 
 def make_lessons(examples: Sequence[Example], practice: Sequence[Example]) -> tuple[Vocabulary, list[Lesson]]:
@@ -58,7 +55,7 @@ def _calibrate(lessons: list[Lesson], practice: list[Lesson]) -> Floats:
     """Train one more network without some of the hosts, and see which signs go with a good score on those."""
     scored = [lesson for lesson in lessons if lesson.example.gold_words] or practice
     aside = set(sorted({lesson.example.sample.host for lesson in scored})[::3])
-    network = train_network([x for x in (*lessons, *practice) if x.example.sample.host not in aside], _NETWORKS)
+    network = train_network([x for x in (*lessons, *practice) if x.example.sample.host not in aside])
     rows, scores, shares = [], [], []
     for lesson in (lesson for lesson in scored if lesson.example.sample.host in aside):
         example, beliefs = lesson.example, sigmoid(network.logits(lesson.inputs, lesson.pools))

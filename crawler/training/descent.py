@@ -45,7 +45,7 @@ class Lesson:
         return (later[self._copies].sum(0) * self.pools.say).astype(errors.dtype)  # type: ignore[no-any-return]
 
 
-def train_network(lessons: Sequence[Lesson], seed: int) -> Network:
+def train_network(lessons: Sequence[Lesson], seed: int = 0) -> Network:
     random = np.random.default_rng(seed)
     some = np.concatenate([lesson.inputs[:: len(lesson.inputs) // 30 + 1] for lesson in lessons])
     mean, spread = some.mean(0), some.std(0) + _LEAST_SPREAD

@@ -66,7 +66,7 @@ class _Site:
         top = some(0.4, self._box("header", "header|masthead|top", banner))
         top += some(0.9, self._box("nav", "nav|menu|navbar", menu))
         plain = self.style == "bare"
-        promo = f"<p>{filler.label(_PLEAS) if plain or self._chance(0.4) else filler.sentences(3)}</p>"
+        promo = f"<p>{filler.label(_PLEAS) if self._chance(0.7 if plain else 0.3) else filler.sentences(3)}</p>"
         side = some(
             0.3, self._box("aside", "sidebar|promo|widget", some(0.5, f"<h3>{filler.words(1, 2)}</h3>") + promo)
         )
@@ -101,13 +101,13 @@ class _Site:
         return self._gold(f"{self._paragraph()}<h2>{first}</h2>{table}<h2>{second}</h2>{self._element()}")
 
     def _thread(self) -> str:
-        name = self._pick("post", "message", "reply", "forum-post")
+        name = self._pick("post", "message", "reply", "forum-post", "comment")
 
         def post() -> str:
             byline = f'<div class="author">{self.labels[4]} {self.filler.words(1, 1)}</div>'
             return f'<div class="{name}">{byline}<div class="body">{self._several(1, 2, self._paragraph)}</div></div>'
 
-        return self._gold(f'<div class="{self._pick("thread", "topic", "posts")}">{self._several(2, 6, post)}</div>')
+        return self._gold(f'<div class="{self._pick("thread", "topic", "forum-thread", "forum" if name == "comment" else "posts")}">{self._several(2, 6, post)}</div>')
 
     def _list(self) -> str:
         tag, is_shop = self._pick("li", "div", "article"), self._chance(0.5)

@@ -33,7 +33,7 @@ def listing(*posts):
     return page("Blog", f"<h1>Blog</h1>{''.join(entries)}")
 
 
-@pytest.fixture(params=["subtract"])
+@pytest.fixture(params=["learned", "subtract"])
 def distill(request, tmp_path):
     profile = tmp_path / "profile.toml"
     profile.write_text(f'extends = "text"\n[content]\nengine = "{request.param}"')

@@ -28,9 +28,9 @@ _BYLINE_LENGTH = 80
 def find_replies(document: Document) -> list[range]:
     """List the blocks of each comment, or of each reply in a forum that calls it a comment. None overlap."""
     items, sections = list[Element](), list[Element]()
-    suspects = {*document.select(_SUSPECTS), *[e for e in document.elements if "omment" in e.classes]}
-    for element in sorted(suspects, key=lambda element: element.index):
-        if element.end_block > element.first_block and element.tag not in _NOT_COMMENTS:
+    named = set(document.root.node.select(_SUSPECTS))
+    for element in [box for box in document.boxes if "omment" in box.classes or (named and box.node in named)]:
+        if element.tag not in _NOT_COMMENTS:
             names = f"{element.classes} {element.get('id')} {element.get('itemprop')}".split()
             if any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment"):
                 items.append(element)

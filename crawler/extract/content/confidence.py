@@ -18,7 +18,7 @@ def signs(frame: Frame, beliefs: Floats, kept: Mask) -> Floats:
             np.log(1.01 - expected),
             np.log(doubt + 0.01),
             np.log(total),
-            total / frame.box_size[0],
+            total / frame.total,
             size @ frame.link_share / total,
             size @ np.log(frame.size) / total,
         ]

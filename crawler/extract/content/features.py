@@ -5,21 +5,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawler.extract.content import tokens
-from crawler.extract.content.arrays import Features, Floats, running, sigmoid, stack
-from crawler.extract.content.frame import Frame
+from crawler.extract.content.arrays import Features, Floats, Ints, running, sigmoid, stack
+from crawler.extract.content.cues import bit_rows, cues
+from crawler.extract.content.frame import AROUND, FAR, FARTHER, MIDDLE, NEAR, PLACE, REGION, TAG_PLACE, Frame
 
 # Text counts as prose in full from this length on.
 _PROSE = 120
+# The names of a box with more than this share of the text describe the page, and not a part of it.
+_PAGE_SHARE = 0.9
+# Shares are stretched by this before their logarithm is taken, so that a small one differs from none.
+_STRETCH = 20
 
 _TAG_GROUPS = (
-    *("p", "div", "h1", "h2", "h3 h4 h5 h6", "li", "td th", "dt dd", "pre", "blockquote", "figure figcaption"),
-    *("nav menu", "header", "footer", "aside", "main", "article", "section", "form", "select", "a", "button label"),
+    *("p", "div", "main", "article", "h1", "h2", "h3 h4 h5 h6", "li", "td th", "dt dd", "pre", "blockquote"),
+    *("figure figcaption", "nav menu", "header", "footer", "aside", "section", "form", "select", "a", "jump"),
+    *("button label", "b strong", "em i small cite", "time", "details"),
 )
-_GROUP_OF = {tag: number for number, group in enumerate(_TAG_GROUPS, 1) for tag in group.split()}
-_OWN_TAGS = np.arange(1, 3)[:, None]
+_TAG_BITS = {tag: 1 << number for number, group in enumerate(_TAG_GROUPS) for tag in group.split()}
+# Nearly everything is somewhere in one of these, so they count only for the block's own box.
+_OWN_TAGS = _TAG_BITS["p"] | _TAG_BITS["div"]
 _ENDINGS = np.array([[tokens.DIGIT], [tokens.SYMBOL], [tokens.STOP], [tokens.COLON]])
-_OUTER_TAGS = range(3, len(_TAG_GROUPS) + 1)
-_ARTICLE = _GROUP_OF["article"]
+_CONTAINERS = [NEAR, MIDDLE, FAR, REGION]
+_TEMPLATE_FEATURES = 26
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +54,10 @@ def describe(frame: Frame, leanings: Leanings, evidence: Evidence | None) -> Flo
     features = {
         **_text(frame),
         **_markup(frame),
-        **_surroundings(frame, prose),
+        **_shape(frame),
+        **_surroundings(frame, prose, leanings),
         **_headline(frame, prose),
-        **_leanings(frame, leanings),
-        **_template(frame, evidence),
+        "template": _template(frame, evidence) if evidence else np.zeros((_TEMPLATE_FEATURES, 1)),
     }
     matrix = stack(features, frame.count)
     return np.copysign(np.log(np.abs(matrix) + 1), matrix).T
@@ -58,117 +65,142 @@ def describe(frame: Frame, leanings: Leanings, evidence: Evidence | None) -> Flo
 
 def _text(frame: Frame) -> Features:
     page, words, count = frame.page, frame.words, frame.count
-    ending = tokens.kinds_of(page.endings)
     in_title = np.zeros(tokens.SLOTS >> 6, np.bool_)
     in_title[words.slots[words.owners == count] >> 6] = True
-    shares = words.kinds[:, :count] / frame.sampled
+    said = cues("words").rows(cues("words").of(words))
+    is_repeat = page.twins < frame.positions
     return {
         "size": frame.size,
         "link share": frame.link_share,
         "pieces": page.pieces,
-        "characters": shares[tokens.UPPER : tokens.IDEOGRAPH],
-        "ending": ending == _ENDINGS,
-        "sentences around": frame.means(ending == tokens.STOP)[[0, 2, -2]],
+        "characters": frame.characters[tokens.UPPER : tokens.IDEOGRAPH] * _STRETCH,
+        "ending": tokens.kinds_of(page.endings) == _ENDINGS,
         "title share": words.total(in_title[words.slots >> 6])[:count] / np.maximum(words.counts[:count], 1),
         "twins": np.bincount(page.twins)[page.twins],
+        "repeat": is_repeat,
+        "repeated size": is_repeat * frame.size,
         "since first twin": frame.positions - page.twins,
-        "repeats around": frame.means(page.twins < frame.positions)[[0, 1, 2, -2]],
+        "word cues": said[:, :count],
+        "word cues on page": said[:, :count].sum(1)[:, None],
+        "word cues in title or address": said[:, count:].any(1)[:, None],
     }
 
 
 def _markup(frame: Frame) -> Features:
-    page, count = frame.page, frame.count
-    groups = np.array([_GROUP_OF.get(tag, 0) for tag in page.tags])
-    cells = (len(_TAG_GROUPS) + 1) * (count + 1)
-    rows = groups * (count + 1)
-    edges = np.bincount(rows + page.first, minlength=cells) - np.bincount(rows + page.end, minlength=cells)
-    inside = edges.reshape(-1, count + 1)[_OUTER_TAGS.start :, :-1].cumsum(1)
-    _, likes, counts = np.unique(frame.signatures + page.parents * 4 * tokens.SLOTS, False, True, True)
-    own = frame.outermost[page.boxes]
-    boxes = np.vstack([own, frame.containers[:3]])
+    page, names = frame.page, cues("names")
+    tags = np.array([_TAG_BITS.get(label.partition(" ")[0], 0) for label in page.labels])
+    box_tags = tags[page.box_labels]
+    inside = _gather(frame, box_tags & ~_OWN_TAGS)[1] | box_tags[page.boxes] | tags[page.opener_labels]
+    named = names.of(frame.names)
+    box_names, is_part = named[page.box_labels], frame.box_size <= _PAGE_SHARE * frame.total
+    near, outer = _gather(frame, box_names * is_part)
+    within = names.rows(outer)
+    whole = names.rows(np.bitwise_or.reduce(box_names[~is_part], keepdims=True))
     return {
-        "tag": groups[page.boxes] == _OWN_TAGS,
-        "inside": inside,
-        "on page": inside.any(1)[[_GROUP_OF["main"] - 3, _ARTICLE - 3], None],
-        "articles": np.count_nonzero(groups == _ARTICLE),
-        "repeated": counts[likes][boxes],
-        "size per element": (frame.box_size / page.elements)[boxes],
-        "size per image": (frame.box_size / (page.images + 0.01))[boxes] * (page.images[boxes] > 0),
+        "inside": bit_rows(inside, len(_TAG_GROUPS)),
+        "has main": (box_tags == _TAG_BITS["main"]).any(),
+        "articles": np.count_nonzero(box_tags == _TAG_BITS["article"]),
+        "own cues": names.rows(near | named[page.opener_labels]),
+        "cues": within,
+        "cues on page": np.maximum(whole, (within @ frame.size / frame.total)[:, None]) * _STRETCH,
         "reply": page.replies,
-        "reply share": frame.size @ page.replies / frame.box_size[0],
+        "reply share": frame.size @ page.replies / frame.total,
         "is article": page.is_article,
     }
 
 
-def _surroundings(frame: Frame, prose: Floats) -> Features:
-    before, total = running(prose), frame.box_size[0]
-    blocks = frame.sums(np.ones(frame.count))
-    pooled = frame.sums(prose) / (before[-1] + 1)
+def _gather(frame: Frame, sets: Ints) -> tuple[Ints, Ints]:
+    """Unite the boxes' sets for each block: over its own box with the wrappers, and over all boxes around it."""
+    united = np.zeros_like(sets)
+    united[frame.is_outermost] = np.bitwise_or.reduceat(sets, np.flatnonzero(frame.is_outermost))
+    own = united[frame.own]
+    return own, own | np.bitwise_or.reduce(united.take(frame.ancestors))
+
+
+def _shape(frame: Frame) -> Features:
+    page = frame.page
+    kinds = frame.signatures + page.parents * 4 * tokens.SLOTS
+    find = np.sort(kinds).searchsorted
+    boxes = frame.containers[[NEAR, NEAR, MIDDLE, FAR]]
+    boxes[0] = frame.own
     return {
+        "like boxes beside": (find(kinds, "right") - find(kinds)).take(boxes),
+        "size per element": (frame.box_size / page.elements).take(boxes),
+        "images per size": (page.images * _PROSE / (frame.box_size + 1)).take(boxes),
+        "blocks": (frame.ends - frame.starts)[[NEAR, MIDDLE, PLACE]],
+        "from start": frame.positions - frame.starts[NEAR],
+        "to end": frame.ends[NEAR] - frame.positions,
         "position": frame.positions / frame.count,
+        "page size": frame.total,
+    }
+
+
+def _surroundings(frame: Frame, prose: Floats, leanings: Leanings) -> Features:
+    size, before = frame.size, running(prose)
+    names = frame.inherited(leanings.boxes) + leanings.names
+    wrapped = np.bincount(frame.outermost, leanings.boxes, len(leanings.boxes))
+    chain = wrapped.take(frame.ancestors)
+    sums = frame.sums(size, prose, size * frame.link_share, size * leanings.words, size * sigmoid(names))
+    pooled_prose, (links, words, pooled_names) = sums[1] / (before[-1] + 1), sums[2:] / (sums[0] + 1e-3)
+    wide = [*_CONTAINERS, AROUND, PLACE]
+    return {
         "prose before": before[:-1] / (before[-1] + 1),
         "prose after": before[-1] - before[1:],
-        "pooled size": frame.pooled_size[[0, 1, 2, 4, -2]],
-        "pooled blocks": blocks[[0, 1, -2]],
-        "pooled mean size": frame.pooled_size / np.maximum(blocks, 1),
-        "pooled links": frame.means(frame.link_share),
-        "pooled prose": pooled[[0, 1, 2, 3, 4, -3, -2, -1]],
-        "against the best place": pooled[-2] / (pooled[-2].max() + 1e-6),
-        "from start": frame.positions - frame.starts[0],
-        "to end": frame.ends[0] - frame.positions,
-        "page size": total,
-        "page prose": before[-1] / total,
+        "page prose": before[-1] / frame.total,
+        "pooled size": sums[0, [*_CONTAINERS, PLACE]],
+        "pooled mean size": sums[0] / np.maximum(frame.ends - frame.starts, 1),
+        "pooled links": links[wide],
+        "pooled prose": pooled_prose[[*wide, FARTHER, TAG_PLACE]],
+        "against the best place": pooled_prose[PLACE] / (pooled_prose[PLACE].max() + 1e-6),
+        "words": leanings.words,
+        "pooled words": words[wide],
+        "own names": leanings.names + wrapped[frame.own],
+        "names": names,
+        "names against page": names - names @ size / frame.total,
+        "names against best": pooled_names[PLACE] - pooled_names[PLACE].max(),
+        "container names": chain[:3],
+        "worst container": chain.min(0),
+        "best container": chain.max(0),
+        "pooled names": pooled_names[_CONTAINERS],
     }
 
 
 def _headline(frame: Frame, prose: Floats) -> Features:
-    page, before = frame.page, running(prose)
-    headline = max(page.headline, 0)
-    box, above_block, above_headline = frame.kinship(headline)
+    page, before, headline = frame.page, running(prose), max(frame.page.headline, 0)
+    holds = frame.is_outermost & (page.first <= headline) & (headline < page.end)
+    shared_depth = frame.inherited(holds)
+    shared = np.flatnonzero(holds)[shared_depth.astype(np.intp) - 1]
     return {
         "has headline": page.headline >= 0,
+        "is headline": frame.positions == page.headline,
         "blocks from headline": frame.positions - headline,
         "prose from headline": before[:-1] - before[headline],
-        "prose with headline": (before[page.end[box]] - before[page.first[box]]) / (before[-1] + 1),
-        "levels to headline": above_block,
-        "levels from headline": above_headline,
+        "prose with headline": (before[page.end[shared]] - before[page.first[shared]]) / (before[-1] + 1),
+        "levels to headline": frame.inherited(frame.is_outermost) - shared_depth,
+        "levels from headline": shared_depth[headline] - shared_depth,
     }
 
 
-def _leanings(frame: Frame, leanings: Leanings) -> Features:
-    inherited = frame.inherited(leanings.boxes)
-    names = inherited + leanings.names
-    wrapped = np.bincount(frame.outermost, leanings.boxes, len(leanings.boxes))
-    chain = wrapped[frame.ancestors]
-    typical = names @ frame.size / frame.box_size[0]
-    return {
-        "words": leanings.words,
-        "pooled words": frame.means(leanings.words),
-        "own names": leanings.names + wrapped[frame.outermost[frame.page.boxes]],
-        "names": names,
-        "names against page": names - typical,
-        "names against best": names - frame.means(names)[-2].max(),
-        "container names": chain[:3],
-        "worst container": chain.min(0),
-        "best container": chain.max(0),
-        "pooled names": frame.means(sigmoid(names))[[0, 1, 2, 4, 5, 6]],
-    }
-
-
-def _template(frame: Frame, evidence: Evidence | None) -> Features:
+def _template(frame: Frame, evidence: Evidence) -> Floats:
     """The number of siblings is left out, because in training it would only tell one data set from another."""
-    if evidence is None:
-        return {"template": np.zeros((len(frame.pooled_size) + 8, 1))}
-    own = frame.size * (1 - evidence.marked)
+    size, marked = frame.size, evidence.marked
+    own = size * (marked == 0)
     before = running(own * (1 - frame.link_share))
-    pooled = frame.sums(own)[[1, 4]] / (own.sum() + 1)
+    sums = frame.sums(size, own, size * marked)[:, [*_CONTAINERS, AROUND, PLACE]]
     between = np.minimum(before[:-1], before[-1] - before[1:])
-    rows = (
-        np.ones(frame.count),
-        1 - 2 * evidence.shared,
-        1 - 2 * evidence.marked,
-        1 - 2 * frame.means(evidence.marked),
-        pooled,
-        between,
-    )
-    return {"template": np.vstack([*rows, between / (before[-1] + 1), frame.means(evidence.shared)[0]])}
+    features = {
+        "has siblings": 1,
+        "shared": 1 - 2 * evidence.shared,
+        "marked": 1 - 2 * marked,
+        "own": own,
+        "marked by any": marked > 0,
+        "marked by all": (marked == 1) * size,
+        "pooled marks": 1 - 2 * sums[2] / sums[0],
+        "pooled own": sums[1] / sums[0],
+        "share of own": sums[1, :4] / (own.sum() + 1),
+        "own on both sides": between,
+        "own share on both sides": between / (before[-1] + 1),
+        "own prose on page": before[-1] / (own.sum() + 1),
+        "own on page": own.sum() / frame.total,
+    }
+    return stack(features, frame.count)

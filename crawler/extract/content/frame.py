@@ -2,94 +2,93 @@
 
 import numpy as np
 
-from crawler.extract.content.arrays import Floats, Ints, running
+from crawler.extract.content.arrays import Floats, Ints, Mask, running
 from crawler.extract.content.survey import Survey
-from crawler.extract.content.tokens import IDEOGRAPH, Tokens, tokenize
+from crawler.extract.content.tokens import IDEOGRAPH, tokenize
 
 # An ideograph says about as much as this many letters.
 _IDEOGRAPH_LETTERS = 3
 # How many containers above a block are looked at. Wrappers that add no text do not count.
-_REACH = 14
-# The containers that are described: the nearest ones, and the nearest that has this share of the page's text.
+_REACH = 12
+# The containers that are pools: some of the nearest, and the nearest that has this share of the page's text.
 _LEVELS = [0, 1, 2, 4]
 _REGION_SHARE = 0.15
-# The windows of neighbours, as blocks before and after.
-_WINDOWS = np.array([[-1, 0], [1, 2], [-4, 0], [1, 5], [-12, 13]])
+# The windows of neighbours, as offsets from the block.
+_WINDOWS = np.array([[-1, 1, -4, 1, -12], [0, 2, 0, 5, 13]])[:, :, None]
+# A tag and the first two words of its classes say what a box is. Later words tell apart the rows of one list.
+_SIGNATURE_TOKENS = 3
+
+#: The rows of the pools: five containers, five windows, the heading above, and two kinds of place.
+NEAR, MIDDLE, FAR, FARTHER, REGION, PREVIOUS, NEXT, BEFORE, AFTER, AROUND, HEADING, PLACE, TAG_PLACE = range(13)
 
 
 class Frame:
-    """A block is pooled with the others in its containers, with its neighbours, and with blocks in like places."""
+    """A block is pooled with the others in its containers, with its neighbours, and with blocks in like places.
+
+    Every pool is a range of ``order``, which lists the blocks three times: in order, and sorted by each kind of place.
+    So the sum over any pool is the difference of two running sums.
+    """
 
     def __init__(self, page: Survey) -> None:
         self.page = page
         self.count = count = len(page.texts)
         self.positions = np.arange(count)
+        #: The tokens of each block, and then those of the title and of the hints.
         self.words = tokenize([*page.texts, page.title, page.hints])
-        #: The tokens of each box, and then of each block's opening inline element.
-        self.names = tokenize([*map(" ".join, zip(page.tags, page.classes, page.names, strict=True)), *page.openers])
-        self.sampled = self.words.kinds[:, :count].sum(0) - 1
+        self.names = tokenize(page.labels)
+        kinds = self.words.count_kinds()[:, :count]
+        #: The share of each kind of character in each block.
+        self.characters = kinds / (kinds.sum(0) - 1)
         #: The length of each block, in letters or their worth.
-        self.size = page.lengths * (1 + (_IDEOGRAPH_LETTERS - 1) * self.words.kinds[IDEOGRAPH, :count] / self.sampled)
+        self.size = page.lengths * (1 + (_IDEOGRAPH_LETTERS - 1) * self.characters[IDEOGRAPH])
         self.link_share = page.linked / page.lengths
+        before = running(self.size)
+        self.box_size, self.total = before[page.end] - before[page.first], before[-1]
 
         # A box with the same blocks as the one before it is a wrapper. The outermost stands for them all.
-        self.is_outermost = np.append(True, (page.first[1:] != page.first[:-1]) | (page.end[1:] != page.end[:-1]))
+        self.is_outermost = np.ones(len(page.first), np.bool_)
+        self.is_outermost[1:] = (page.first[1:] != page.first[:-1]) | (page.end[1:] != page.end[:-1])
         self.outermost = np.maximum.accumulate(np.arange(len(page.first)) * self.is_outermost)
-        above, box = self.outermost[page.parents[self.outermost]], self.outermost[page.boxes]
+        self.own = self.outermost[page.boxes]
         #: The boxes above each block that hold other blocks too, from the nearest outwards.
-        self.ancestors = np.empty((_REACH, count), np.intp)
-        self.ancestors[0] = np.where(page.end[box] - page.first[box] > 1, box, above[box])
-        for level in range(1, _REACH):
-            above.take(self.ancestors[level - 1], out=self.ancestors[level])
-        before = running(self.size)
-        self.box_size = before[page.end] - before[page.first]
-        is_small = self.box_size[self.ancestors[:-1]] < _REGION_SHARE * before[-1]
-        self.containers = np.vstack([self.ancestors[_LEVELS], self.ancestors[is_small.sum(0), self.positions]])
+        self.ancestors = self._ancestors()
+        is_small = self.box_size.take(self.ancestors[:-1]) < _REGION_SHARE * self.total
+        self.containers = self.ancestors[[*_LEVELS, 0]]
+        self.containers[REGION] = self.ancestors[is_small.sum(0), self.positions]
 
-        self.signatures = _signatures(self.names, page)
-        tags = self.names.slots[running(self.names.counts)[: len(page.tags)].astype(np.intp)]
-        windows = np.minimum(np.maximum(self.positions + _WINDOWS[:, :, None], 0), count)
-        orders, starts, ends = (
-            [self.positions],
-            [page.first[self.containers], windows[:, 0]],
-            [page.end[self.containers], windows[:, 1]],
-        )
-        for places in (self.inherited(self.signatures), self.inherited(tags)):
-            order = places.argsort(kind="stable")
-            starts.append(places[order].searchsorted(places) + count * len(orders))
-            ends.append(places[order].searchsorted(places, "right") + count * len(orders))
-            orders.append(order)
-        self.order, self.starts, self.ends = np.concatenate(orders), np.vstack(starts), np.vstack(ends)
-        self.pooled_size = self.sums(self.size)
-        self._divisor = 1 / (self.pooled_size + 1e-3)
+        rank = np.arange(len(self.names.slots)) - (self.names.counts.cumsum() - self.names.counts)[self.names.owners]
+        self.signatures = self.names.total(self.names.slots * (rank < _SIGNATURE_TOKENS))[page.box_labels]
+        self.order, self.starts, self.ends = self._pools(self.names.total(self.names.slots * (rank == 0)))
 
-    def inherited(self, values: Floats | Ints) -> Floats:
+    def inherited(self, values: Floats | Ints | Mask) -> Floats:
         """Add up a value of each box, for each block, over all the boxes that hold it."""
-        edges = np.bincount(self.page.first, values, self.count + 1) - np.bincount(
-            self.page.end, values, self.count + 1
-        )
-        return edges[:-1].cumsum()
+        page, bins = self.page, self.count + 1
+        return (np.bincount(page.first, values, bins) - np.bincount(page.end, values, bins))[:-1].cumsum()
 
-    def sums(self, values: Floats) -> Floats:
-        """Add up a value of each block over each block's pools, with one row for each kind of pool."""
-        before = running(values.take(self.order))
-        return before.take(self.ends) - before.take(self.starts)
+    def sums(self, *values: Floats | Mask) -> Floats:
+        """Add up values of each block over each block's pools. The axes are the value, the pool and the block."""
+        before = running(np.array(values).take(self.order, 1))
+        return before.take(self.ends, 1) - before.take(self.starts, 1)
 
-    def means(self, values: Floats) -> Floats:
-        """Like ``sums``, but the mean, in which a block counts by its size."""
-        return self.sums(values * self.size) * self._divisor
+    def _ancestors(self) -> Ints:
+        page, own = self.page, self.own
+        above, ancestors = self.outermost[page.parents[self.outermost]], np.empty((_REACH, self.count), np.intp)
+        ancestors[0] = np.where(page.end[own] - page.first[own] > 1, own, above[own])
+        for level in range(1, _REACH):
+            ancestors[level] = above[ancestors[level - 1]]
+        return ancestors
 
-    def kinship(self, block: int) -> tuple[Ints, Floats, Floats]:
-        """Give the smallest box that each block shares with ``block``, and how far that is above each of the two."""
-        page = self.page
-        holds = self.is_outermost & (page.first <= block) & (block < page.end)
-        depth, shared = self.inherited(self.is_outermost), self.inherited(holds)
-        return np.flatnonzero(holds)[shared.astype(np.intp) - 1], depth - shared, shared[block] - shared
-
-
-def _signatures(names: Tokens, page: Survey) -> Floats:
-    """Hash each box's tag and the first words of its classes. The later ones tell apart rows of the same list."""
-    rank = np.arange(len(names.slots)) - running(names.counts)[names.owners]
-    wanted = np.zeros(len(names.counts))
-    wanted[: len(page.tags)] = [3 if classes else 1 for classes in page.classes]
-    return names.total(names.slots * (rank < wanted[names.owners]))[: len(page.tags)]
+    def _pools(self, tags: Floats) -> tuple[Ints, Ints, Ints]:
+        page, count = self.page, self.count
+        order, bounds = np.empty((3, count), np.intp), np.empty((2, TAG_PLACE + 1, count), np.intp)
+        order[0] = self.positions
+        bounds[:, :PREVIOUS] = page.first.take(self.containers), page.end.take(self.containers)
+        bounds[:, PREVIOUS:HEADING] = np.minimum(np.maximum(self.positions + _WINDOWS, 0), count)
+        bounds[1, HEADING] = np.maximum.accumulate((self.positions + 1) * page.headings)
+        bounds[0, HEADING] = np.maximum(bounds[1, HEADING] - 1, 0)
+        for copy, keys in enumerate((self.signatures, tags[page.box_labels]), 1):
+            places = self.inherited(keys)
+            order[copy] = places.argsort(kind="stable")
+            find = places[order[copy]].searchsorted
+            bounds[:, HEADING + copy] = find(places) + copy * count, find(places, "right") + copy * count
+        return order.ravel(), bounds[0], bounds[1]

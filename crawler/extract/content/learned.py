@@ -8,6 +8,7 @@ from crawler.extract.content.confidence import confidence
 from crawler.extract.content.features import Evidence
 from crawler.extract.content.frame import Frame
 from crawler.extract.content.model import Model
+from crawler.extract.content.network import one_thread
 from crawler.extract.content.selection import Lean, Verdict
 from crawler.extract.content.survey import Survey
 from crawler.extract.template.overlay import Overlay
@@ -23,7 +24,8 @@ def learned(document: Document, page: Survey | None, overlay: Overlay | None, mo
     if page is None:
         return Verdict(reasons, scores, 0.0)
     frame, evidence = Frame(page), evidence_of(overlay, page)
-    beliefs = model.judge(frame, evidence)
+    with one_thread():
+        beliefs = model.judge(frame, evidence)
     kept = choose(frame, beliefs, evidence, lean)
     codes = kept + 2 * (evidence.marked > 0.5 if evidence else 0)
     for index, code, belief in zip(page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):

@@ -27,28 +27,26 @@ class Vocabulary:
     boxes: Floats
 
     def leanings(self, frame: Frame) -> Leanings:
-        boxes = len(frame.page.tags)
-        names = frame.names.score(self.names)
-        words = frame.words.score(self.words)[: frame.count]
-        return Leanings(words, names[frame.page.boxes] + names[boxes:], frame.names.score(self.boxes)[:boxes])
+        page, names = frame.page, frame.names.score(self.names)
+        own = names[page.box_labels[page.boxes]] + names[page.opener_labels]
+        return Leanings(frame.words.score(self.words)[: frame.count], own, frame.names.score(self.boxes)[page.box_labels])
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
     vocabulary: Vocabulary
-    #: Networks that were trained alike from different seeds. Their mean is steadier than any one of them.
-    networks: tuple[Network, ...]
+    network: Network
     #: The weights that turn the signs of a good extraction into its expected score.
     calibration: Floats
 
     def judge(self, frame: Frame, evidence: Evidence | None) -> Floats:
         """Give the chance that each block is content."""
         inputs, pools = describe(frame, self.vocabulary.leanings(frame), evidence), Pools(frame)
-        return sigmoid(np.mean([network.logits(inputs, pools) for network in self.networks], 0))
+        return sigmoid(self.network.logits(inputs, pools))
 
     def save(self, path: Path) -> None:
         arrays = {field.name: getattr(self.vocabulary, field.name) for field in fields(Vocabulary)}
-        arrays |= {field.name: [getattr(network, field.name) for network in self.networks] for field in fields(Network)}
+        arrays |= {field.name: getattr(self.network, field.name) for field in fields(Network)}
         with path.open("wb") as file:
             np.savez_compressed(file, format=FORMAT, calibration=self.calibration, **arrays)
 
@@ -62,8 +60,8 @@ def load_model(path: Path | None = None) -> Model:
             if arrays["format"] != FORMAT:
                 raise SitemillError(f"the model {source} is for another version of Sitemill: train it again")
             vocabulary = Vocabulary(*(arrays[field.name] for field in fields(Vocabulary)))
-            networks = tuple(map(Network, *(arrays[field.name] for field in fields(Network))))
-            return Model(vocabulary, networks, arrays["calibration"])
+            network = Network(*(arrays[field.name] for field in fields(Network)))
+            return Model(vocabulary, network, arrays["calibration"])
     except OSError as error:
         raise SitemillError(f"cannot read the model {source}: {error.strerror}") from None
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError):

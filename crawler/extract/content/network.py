@@ -4,13 +4,27 @@ A first layer reads each block's features. In each round after that, every block
 mean message of each of its pools: its containers, its neighbours, the blocks in like places, and the whole page.
 """
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from crawler.extract.content.arrays import Floats, running
 from crawler.extract.content.frame import Frame
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keep BLAS from spreading such small matrices over all cores, whose threads then spin between the pages."""
+    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limit
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 class Pools:

@@ -1,18 +1,20 @@
 """Reads all that the model needs from the tree, so that the rest of it is arithmetic on arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 from urllib.parse import urlsplit
 
 import numpy as np
 
 from crawler.dom.document import Document
-from crawler.dom.nodes import Block
+from crawler.dom.nodes import Block, Element
 from crawler.extract.content.arrays import Ints, Mask
 from crawler.extract.metadata.tags import meta_tags
 
 # The start of a long text, or of a long list of classes, says as much as all of it.
-_TEXT_SAMPLE = 200
-_NAME_SAMPLE = 120
+_TEXT_SAMPLE = 160
+_NAME_SAMPLE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,19 +25,23 @@ class Survey:
     indices: Ints
     texts: list[str]
     endings: str
+    #: For each block: its length, how much of that is in links, and how many text nodes it has.
     lengths: Ints
     linked: Ints
     pieces: Ints
     #: For each block: the first block that has the same text, and its own box.
     twins: Ints
     boxes: Ints
-    #: For each block: the tag and the class of the inline element that it opens with.
-    openers: list[str]
+    #: For each block: whether it is a heading, and whether it is in a reader's comment or a reply.
+    headings: Mask
+    replies: Mask
 
-    #: For each box: its tag, its classes, and its other names.
-    tags: list[str]
-    classes: list[str]
-    names: list[str]
+    #: The page's distinct labels. A label is an element's tag and classes, and then ``##`` and any id and role.
+    labels: list[str]
+    #: The label of each box, and of the inline element that each block opens with.
+    box_labels: Ints
+    opener_labels: Ints
+
     #: For each box: its parent's index, its range of blocks, and how many elements and images it has.
     parents: Ints
     first: Ints
@@ -49,8 +55,6 @@ class Survey:
     #: What the page says of its own kind, in its address and its meta tags.
     hints: str
     is_article: bool
-    #: For each block, whether it is in a reader's comment or a reply.
-    replies: Mask
 
 
 def survey(document: Document, url: str | None, headline: int | None, replies: list[range]) -> Survey | None:
@@ -58,14 +62,13 @@ def survey(document: Document, url: str | None, headline: int | None, replies: l
     blocks = [block for block in document.blocks if not block.hidden]
     if not blocks:
         return None
-    indices = np.array([block.index for block in blocks])
-    texts = [block.text for block in blocks]
-    holders = [element for element in document.elements if element.end_block > element.first_block]
-    starts = np.array([element.index for element in holders])
-    ends = np.array([element.end for element in holders])
-    attributes = [element.node.attr for element in holders]
-    images = np.array([element.index for element in document.find("img")], np.intp)
-    seen: dict[str, int] = {}
+    indices, texts = _array([block.index for block in blocks]), [block.text for block in blocks]
+    boxes = document.boxes
+    starts, ends = _array([box.index for box in boxes]), _array([box.end for box in boxes])
+    images = _array([element.index for element in document.elements if element.tag == "img"])
+    labels: dict[str, int] = {}
+    firsts = _array(map(labels.setdefault, _labels(document, boxes) + list(map(_opener, blocks)), count()))
+    numbers = _array(labels.values()).searchsorted(firsts)
     in_reply = np.zeros(len(document.blocks), np.bool_)
     for reply in replies:
         in_reply[reply.start : reply.stop] = True
@@ -74,39 +77,54 @@ def survey(document: Document, url: str | None, headline: int | None, replies: l
         indices=indices,
         texts=[text[:_TEXT_SAMPLE] for text in texts],
         endings="".join([text[-1] for text in texts]),
-        lengths=np.array(list(map(len, texts))),
-        linked=np.array([block.link_length for block in blocks]),
-        pieces=np.array([len(block.texts) for block in blocks]),
-        twins=np.array(list(map(seen.setdefault, texts, range(len(texts))))),
-        boxes=starts.searchsorted([block.element.index for block in blocks]),
-        openers=list(map(_opener, blocks)),
-        tags=[element.tag for element in holders],
-        classes=[(attr("class") or "")[:_NAME_SAMPLE] for attr in attributes],
-        names=[f"{attr('id') or ''} {attr('role') or attr('itemprop') or ''}"[:_NAME_SAMPLE] for attr in attributes],
-        parents=starts.searchsorted([element.parent.index if element.parent else 0 for element in holders]),
-        first=indices.searchsorted([element.first_block for element in holders]),
-        end=indices.searchsorted([element.end_block for element in holders]),
+        lengths=_array(map(len, texts)),
+        linked=_array([block.link_length for block in blocks]),
+        pieces=_array([len(block.texts) for block in blocks]),
+        twins=_array(map(dict[str, int]().setdefault, texts, count())),
+        boxes=starts.searchsorted(_array([block.element.index for block in blocks])),
+        headings=np.array([block.kind == "heading" for block in blocks]),
+        replies=in_reply[indices],
+        labels=[label[:_NAME_SAMPLE] for label in labels],
+        box_labels=numbers[: len(boxes)],
+        opener_labels=numbers[len(boxes) :],
+        parents=starts.searchsorted(_array([(box.parent or box).index for box in boxes])),
+        first=indices.searchsorted(_array([box.first_block for box in boxes])),
+        end=indices.searchsorted(_array([box.end_block for box in boxes])),
         elements=ends - starts,
         images=images.searchsorted(ends) - images.searchsorted(starts),
         headline=-1 if headline is None else min(int(indices.searchsorted(headline)), len(blocks) - 1),
         title=document.title[:_TEXT_SAMPLE],
-        hints=f"{meta.first('og:type') or ''} {meta.first('generator') or ''} {_path(url)}"[:_TEXT_SAMPLE],
+        hints=f"{meta.first('og:type') or ''} {meta.first('generator') or ''} {_address(url)}"[:_TEXT_SAMPLE],
         is_article=meta.first("og:type") == "article" or meta.first("article:published_time") is not None,
-        replies=in_reply[indices],
     )
+
+
+def _array(numbers: Iterable[int]) -> Ints:
+    return np.fromiter(numbers, np.intp)
+
+
+def _labels(document: Document, boxes: list[Element]) -> list[str]:
+    named = set(document.root.node.select("[id],[role],[itemprop]"))
+    return [_full_label(box) if box.node in named else f"{box.tag} {box.classes}" for box in boxes]
+
+
+def _full_label(box: Element) -> str:
+    attr = box.node.attr
+    return f"{box.tag} {box.classes[: _NAME_SAMPLE // 2]} ## {attr('id') or ''} {attr('role') or attr('itemprop') or ''}"
 
 
 def _opener(block: Block) -> str:
     element = block.texts[0].parent
     if element is block.element:
         return ""
-    attr = element.node.attr
-    within_page = element.tag == "a" and (attr("href") or "#").startswith("#")
-    return f"{'jump' if within_page else element.tag} {attr('class') or ''}"[:_NAME_SAMPLE]
+    within_page = element.tag == "a" and (element.node.attr("href") or "#")[0] == "#"
+    return f"{'jump' if within_page else element.tag} {element.classes}"
 
 
-def _path(url: str | None) -> str:
+def _address(url: str | None) -> str:
+    """Give the path and any subdomain, such as "forum". The site's name must not sway the model."""
     try:
-        return urlsplit(url or "").path
+        parts = urlsplit(url or "")
+        return " ".join([*(parts.hostname or "").split(".")[:-2][:1], parts.path])
     except ValueError:
         return ""

@@ -22,14 +22,20 @@ _HANGUL = slice(0xA000, 0xD800)
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
-    """``slots`` and ``owners`` have an entry for each token, and the other arrays one for each string."""
+    """``slots`` and ``owners`` have an entry for each token, and ``counts`` one for each string."""
 
     slots: Ints
     #: The index of the string that the token is in.
     owners: Ints
     counts: Ints
-    #: How many characters there are of each kind, in one row for each kind.
-    kinds: Ints
+    #: For each character, with a space after each string: its kind, and the index of its string.
+    kinds: NDArray[np.uint8]
+    strings: Ints
+
+    def count_kinds(self) -> Ints:
+        """Count each string's characters, in one row for each kind."""
+        cells = np.bincount(self.strings * len(KINDS) + self.kinds, minlength=len(self.counts) * len(KINDS))
+        return cells.reshape(-1, len(KINDS)).T
 
     def total(self, values: Floats) -> Floats:
         """Add up a value of each token, for each string."""
@@ -55,10 +61,8 @@ def tokenize(strings: list[str]) -> Tokens:
     starts = np.flatnonzero(~goes_on & (kinds != SPACE))
     # The sum of a word's pairs of letters tells words apart as well as a rolling hash, and needs no positions.
     pairs = values[1 : len(owners) + 1] * ((values[: len(owners)] >> 7) * goes_on | 1)
-    slots = (np.add.reduceat(pairs, starts, dtype=np.uint32) >> 8).astype(np.intp) % SLOTS
-    histogram = np.bincount(owners * len(KINDS) + kinds, minlength=len(strings) * len(KINDS))
-    owners = owners[starts]
-    return Tokens(slots, owners, np.bincount(owners, minlength=len(strings)), histogram.reshape(-1, len(KINDS)).T)
+    slots = (np.add.reduceat(pairs, starts, dtype=np.uint32) >> 8).astype(np.intp) & (SLOTS - 1)
+    return Tokens(slots, owners[starts], np.bincount(owners[starts], minlength=len(strings)), kinds, owners)
 
 
 def kinds_of(characters: str) -> NDArray[np.uint8]:
