@@ -18,6 +18,8 @@ class Scrapy:
         self.folder = folder
         self.started = []
         self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        # Without bytecode, compiling would be a third of each short crawl.
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         self.env |= {"SCRAPY_SETTINGS_MODULE": "crawler.settings", "PYTHONPATH": str(ROOT), "SITEMILL_WORKERS": "1"}
 
     def start(self, *args, **options):
@@ -34,7 +36,9 @@ class Scrapy:
     def crawl_args(self, spider, *flags, out="out", **given):
         """Names in capitals are settings, and the others the spider's arguments."""
         given = {"DOWNLOAD_DELAY": 0, "out": out} | given
-        pairs = [("-s" if name.isupper() else "-a", f"{name}={value}") for name, value in given.items() if value is not None]
+        pairs = [
+            ("-s" if name.isupper() else "-a", f"{name}={value}") for name, value in given.items() if value is not None
+        ]
         return ["crawl", spider, *(part for pair in pairs for part in pair), *flags]
 
     def crawl(self, spider, *flags, out="out", status=0, **given):
