@@ -50,6 +50,7 @@ class Entities(Step):
         locale = locale_of(page.document, page.url, self.country, page.get("language"))
         spreader = Spreader(self._finder.find(visible, page.url, locale), Reader(visible.text, locale))
         spreader.along_enumerations()
+        spreader.along_lists(visible)
         page.notes["locale"] = locale
         write_entities(page, spreader.entities)
         return page

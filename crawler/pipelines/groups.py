@@ -38,6 +38,7 @@ class Groups(Step):
         ranker = Ranker(visible, page.selection.kept if page.selection else (), template)
         groups = find_groups(visible, ranker, Library(visible, self._structures), spreader)
         write_entities(page, entities := spreader.entities)
+        page.notes["grids"] = [(g.start, g.end) for g in groups if g.kind == "product-grid" and len(g.records) > 2]
         if self._examples:
             groups = self._examples.holding(groups, entities, reader)
         resolve = Resolver(page.document, page.url)

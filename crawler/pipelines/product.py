@@ -8,12 +8,17 @@ from crawler.pipelines.step import Step
 
 class Product(Step):
     needs = ("content", "metadata", "entities")
+    follows = ("groups",)
 
     def process_item(self, page: Page) -> Page:
-        visible, notes = visible_text(page.document), page.notes
-        headline = _headline(page, visible)
-        product = read_product(visible, page.url, page["title"] or "", headline, notes["entities"], notes["locale"])
-        page["metadata"]["product"] = product
+        visible, grids = visible_text(page.document), page.notes.get("grids", ())
+        # The prices in a grid are those of other products.
+        listed = bytearray(len(visible.text) + 1)
+        for start, end in grids:
+            listed[start:end] = b"\1" * (end - start)
+        prices = [entity for entity in page.notes["entities"] if entity.type == "price" and not listed[entity.start]]
+        title, headline = page["title"] or "", _headline(page, visible)
+        page["metadata"]["product"] = read_product(visible, page.url, title, headline, prices, page.notes["locale"])
         return page
 
 

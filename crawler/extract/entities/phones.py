@@ -31,7 +31,7 @@ _NEVER = re.compile(
 )
 # Bare digits, a ZIP code, amounts and page numbers.
 _UNLIKELY = re.compile(r"\d+|\d{5}-\d{4}|[\d ]+\.\d+|[1-9]\d?(?:[ .]\d{3})+|(?:[1-9]\d?[ -]+)+\d\d?")
-_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\)[ .-]{0,2}\d{3}[ .–‑-]{0,3}|\d{3}[ ./–‑-]{1,3}\d{3}[ .–‑-]{1,3})\d{4}")
+_AMERICAN = re.compile(r"(?<![\d.-])(?:1[ .-]?)?(?:\(\d{3}\)[ .-]{0,2}\d{3}[ .–‑-]{0,3}|\d{3}[ ./–‑-]{1,3}\d{3}[ .–‑-]{1,3})\d{4}(?![\d-])")
 _CALLING_CODE = re.compile(r"\+ ?\(?([1-9][0-9]{0,2})[ ).-]")
 _BREAK = re.compile(r" [-–/] | (?=\()|[ /]")
 
@@ -117,9 +117,8 @@ def _numbers(written: str, labelled: bool, countries: tuple[str, ...]) -> list[t
     count = len(_NOT_DIGIT.sub("", written))
     if count <= _MOST and (value := e164(written, countries, labelled)):
         return [(0, len(written), value)]
-    if american := list(_AMERICAN.finditer(written)):
-        whole = (m for m in american if written[m.start() - 1 : m.start()] in " /" and written[m.end() :][:1] in " /")
-        return [(*m.span(), value) for m in whole if (value := e164(m[0], countries, labelled))]
+    if american := [(*m.span(), value) for m in _AMERICAN.finditer(written) if (value := e164(m[0], countries))]:
+        return [*american]
     if labelled or written[0] == "+":
         for gap in reversed(list(_BREAK.finditer(written, _FEWEST, 2 * _MOST))):
             if value := e164(written[: gap.start()], countries):

@@ -11,6 +11,7 @@ from crawler.dom.nodes import Range
 from crawler.extract.entities.entity import NAMES, Entity, in_order
 from crawler.extract.entities.values import Reader
 from crawler.extract.entities.vocabulary import CAPITALS, any_of, cue_words, known, table
+from crawler.extract.visible import VisibleText
 
 # One known value may be chance. Two, and this share of the column, are not.
 _FEWEST, _SHARE = 2, 0.2
@@ -93,6 +94,13 @@ class Spreader:
                 # Commas alone also part the lines of an address, and a name from a job title.
                 if len(items) > _FEWEST and (gaps.strip(", ") or len(items) > 4):
                     self.along(items, "enumeration-spread")
+
+    def along_lists(self, visible: VisibleText) -> None:
+        """Spread along the items of a list that has only one field, and so is no group."""
+        holders = (visible.blocks[visible.block_at(e.start)].element for e in self._known if e.type not in _PATTERNED)
+        for parent, count in Counter(holder.parent for holder in holders if holder.tag == "li").items():
+            if parent and count >= _FEWEST:
+                self.along([visible.span(item) for item in visible.children(parent)], "enumeration-spread")
 
     def _after(self, position: int) -> Iterator[Range]:
         text = self._reader.text

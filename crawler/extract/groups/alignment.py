@@ -23,6 +23,8 @@ _MAX_REPEATS = 12
 _USUAL = 0.7
 # A part of more characters than this is a paragraph of an article or a post.
 _PARAGRAPH = 200
+# The words that a template puts between fields on a line are shorter than this.
+_SENTENCE = 30
 
 # Without a class, these are what an author writes, not what a template does.
 _PROSE = frozenset({LOOSE, "p", "ul", "ol", "pre", "blockquote", "b", "i", "em", "strong", "code", "a", "sup", "sub"})
@@ -143,8 +145,15 @@ def _is_one_value(rows: dict[int, list[Part]]) -> bool:
         return all("." not in label for order in orders for label in order)
     if any(label not in _INLINE_PROSE for order in orders for label in order):
         return False
+    if usual[0] == LOOSE and len(set(usual)) > 1 and all(map(_is_sentence, rows.values())):
+        return True
     opening, opened = Counter([order[:2] for order in orders.elements()]).most_common(1)[0]
     return (count if set(opening) == {LOOSE} else opened) < _USUAL * len(rows)
+
+
+def _is_sentence(parts: list[Part]) -> bool:
+    """Tell "The wren is <b>often</b> heard before it is seen" from "by <a>Ann</a> on Monday"."""
+    return sum(part.end - part.start for part in parts if part.label == LOOSE) > _SENTENCE
 
 
 def _merge_repeats(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:

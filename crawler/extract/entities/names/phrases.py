@@ -152,5 +152,6 @@ def _pattern() -> re.Pattern[str]:
     )
     small = any_of(cue_words("connectors") | cue_words("particles"))
     suffix = any_of(cue_words("legal_forms") | cue_words("degrees") | {"m.d", "ph.d", "l.l.c", "p.c"})
-    gap = rf"(?:['’][sS])?(?: (?:{small} (?:the |la |der )?)?|, (?=(?i:{suffix})\b))"
+    # After "Ltd." a capital more often starts a sentence than goes on with the name.
+    gap = rf"(?:['’][sS])?(?:(?<!Inc\.|Ltd\.|orp\.) (?:{small} (?:the |la |der )?)?|,? (?=(?i:{suffix})\b))"
     return re.compile(rf"[{CAPITALS}](?<![\w@/].){rest}(?:{gap}[{CAPITALS}]{rest}){{0,{MAX_WORDS - 1}}}")

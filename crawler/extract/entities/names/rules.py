@@ -26,6 +26,8 @@ def by_rule(phrase: Phrase, modelled: list[Claim]) -> list[Claim]:
     whole = not _AND.search(text) or known(text)
     for start, end in [(0, len(text))] if whole else [part.span(1) for part in _PARTS.finditer(text)]:
         words = [word(token) for token in TOKEN.findall(text, start, end)]
+        if len(words) > 2 and words[0].folded in cue_words("openers"):
+            start, words = text.index(" ", start) + 1, words[1:]
         if words and (ruled := (words[0].key and _listed(phrase, start, end)) or _cued(words, start, end)):
             rivals = [claim for claim in claims if claim[1] < end and start < claim[2]]
             # The model has read the context, so it may know that this Paris is a person.
@@ -113,9 +115,11 @@ def _town_in_address(phrase: Phrase) -> list[Claim]:
 def _cued(words: list[Word], start: int, end: int) -> Claim | None:
     if not 1 < len(words) <= 5:
         return None
-    if words[-1].folded in cue_words("sure_legal_forms") and words[0].folded not in cue_words("openers"):
+    if words[-1].folded in cue_words("sure_legal_forms"):
         return "org", start, end, "context"
     titled = words[0].folded in cue_words("sure_honorifics") and words[0].shape != "short-capitals"
     if titled and all(w.sort in PERSONAL or w.sort in ("initial", "particles") for w in words[1:]):
         return "person", start, end, "context"
+    if len(words) == 2 and words[0].use[:2] == "02" and words[1].use[::2] == "02" and not words[1].cue:
+        return "person", start, end, "vocabulary"
     return None
