@@ -26,10 +26,13 @@ def repeated(part: str, before: str = "", after: str = "") -> Callable[[int], st
 
 _SECTION = """<section class="part"><h2>Tern {n}</h2><p>Dr. Ada Marsh of Tern Research Ltd. saw <b>{n}</b> birds near
 Leeds, York and Otley on 5 March 2024. They had flown <a href="/far/{n}">a long way</a>, and were tired.</p>
-<figure><img src="/tern-{n}.jpg" width="600"><figcaption>Tern {n} at rest</figcaption></figure><ul><li>Call 020 7946 0011
+<figure><img src="/tern-{n}.jpg" width="600"><figcaption>Tern {n} at rest</figcaption></figure>
+<ul><li>Call 020 7946 0011
 <li>Pay £{n}.50</ul><table><tr><th>Day<th>Count<tr><td>Monday<td>{n}<tr><td>Friday<td>2</table><pre>count({n})</pre>
 </section>"""
-_CARD = '<div class="product"><img src="/{n}.jpg"><h3><a href="/p/{n}">Kite {n}</a></h3><b class="price">£{n}.99</b></div>'
+_CARD = (
+    '<div class="product"><img src="/{n}.jpg"><h3><a href="/p/{n}">Kite {n}</a></h3><b class="price">£{n}.99</b></div>'
+)
 
 #: How to write each page, and its full size. The article's is ten times the usual 175 KB.
 CASES: dict[str, tuple[Callable[[int], str], int]] = {

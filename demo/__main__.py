@@ -42,7 +42,7 @@ def show_sample(out: Path) -> None:
     record = max(islice(records(out), 20), key=lambda record: len(record.get("sentences", ())), default=None)
     if record is None:
         return
-    sample = {key: record[key] for key in ("url", "title", "language", "warc") if key in record}
+    sample: dict[str, object] = {key: record[key] for key in ("url", "title", "language", "warc") if key in record}
     sample["text"] = textwrap.shorten(record.get("text", ""), 240, placeholder=" …")
     sample["sentences"] = record.get("sentences", [])[:1]
     print("Part of one record:")

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -10,10 +11,11 @@ from pathlib import Path
 
 from warcio.archiveiterator import ArchiveIterator
 
-WORDS = (
+WORDS = re.findall(
+    r"\w+",
     "river stone wheel grain water miller bridge valley harvest morning winter timber furrow sluice meadow village "
-    "orchard lantern market cellar barley weather journey shadow copper kettle window garden ladder thunder"
-).split()
+    "orchard lantern market cellar barley weather journey shadow copper kettle window garden ladder thunder",
+)
 FOOTER = "Copyright of the Example Gazette, which has been printed in this town since the flood."
 
 

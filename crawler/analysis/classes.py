@@ -60,7 +60,7 @@ class ClassTally:
                     texts[text] = texts.get(text) or kind
 
     def ranks(self, least: int) -> list[Rank]:
-        """List the tokens with at least this support: for the whole crawl and then by site, by type, the surest first."""
+        """List the tokens with at least this support: for the crawl and then by site, by type, the surest first."""
         counts = defaultdict[tuple[str, str], Counter[str | None]](Counter)
         for (site, token), texts in self._types.items():
             counts[site, token].update(texts.values())

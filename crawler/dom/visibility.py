@@ -30,7 +30,9 @@ _SCREEN_READER_CLASSES = frozenset(
 # KaTeX writes each formula twice, and the MathML copy reads better.
 _HIDING_CLASSES = frozenset({"d-none", "hidden", "hide", "is-hidden", "katex-html"})
 _CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
-_SUSPECTS = '[hidden],dialog,noscript,[style]:is([style*="none" i],[style*="visibility" i],[style*="-999"],[style*="-1000"])'
+_SUSPECTS = (
+    '[hidden],dialog,noscript,[style]:is([style*="none" i],[style*="visibility" i],[style*="-999"],[style*="-1000"])'
+)
 
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.I)
 _OFF_SCREEN_STYLE = re.compile(r"(?<![\w-])(?:left|top|text-indent)\s*:\s*-(?:999|1000)", re.I)

@@ -26,7 +26,7 @@ def walk(
 ) -> tuple[list[Element], list[Text], list[Block], dict[Element, str]]:
     """List the elements, text nodes and blocks under ``root``, each in document order, and what hides its content.
 
-    ``revealed`` elements hide nothing. This is the hottest loop of a crawl, which is why its state is in local variables.
+    ``revealed`` elements hide nothing. This is the hottest loop of a crawl, so its state is in local variables.
     """
     element = box = Element(0, root.tag, None, root, 0, 0, root.attr("class") or "")
     elements, texts, blocks = [element], list[Text](), list[Block]()

@@ -34,7 +34,7 @@ class Discovery:
         self._depths: dict[str, int] = {}
 
     def plan(self, seeds: list[Seed]) -> None:
-        """Queue the seeds and the pages of earlier rounds, and drop what is pending for sites that are seeds no more."""
+        """Queue the seeds and the pages of earlier rounds, and drop what is pending for sites no longer seeded."""
         store, queue = self._store, self._store.queue
         for host, site in store.ledger.run("SELECT host, site FROM aliases").fetchall():
             self._sites.join(host, site)

@@ -40,7 +40,7 @@ class _Kind:
 
 
 class Traps:
-    """Calendars and faceted lists are judged by what they bring: a kind of URL is closed once it only repeats itself."""
+    """Calendars and faceted lists are judged by what they bring: a kind of URL is closed once it only repeats."""
 
     def __init__(self, patience: int) -> None:
         self._patience = patience

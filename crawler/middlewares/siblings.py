@@ -52,7 +52,10 @@ class SiblingMiddleware:
                 if run.closing:
                     return None if self._guide.resumes else pool
                 run.store.pools.put(host, pool)
-            elif len(pool) <= self._count and ticket.capture.others(pool) == pool:
-                if await run.fingerprints.of(ticket.capture):
-                    run.store.pools.put(host, pool := [*pool, ticket.capture])
+            elif (
+                len(pool) <= self._count
+                and ticket.capture.others(pool) == pool
+                and await run.fingerprints.of(ticket.capture)
+            ):
+                run.store.pools.put(host, pool := [*pool, ticket.capture])
             return pool

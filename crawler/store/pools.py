@@ -11,7 +11,8 @@ class Pools:
     def get(self, host: str) -> tuple[list[Capture], bool]:
         """Give a host's pool, and whether it is this round's."""
         rows = self._ledger.run(
-            f"SELECT pools.round, {COLUMNS} FROM pools JOIN captures USING (record_id) WHERE host = ? ORDER BY position",
+            f"SELECT pools.round, {COLUMNS} FROM pools JOIN captures USING (record_id) "
+            "WHERE host = ? ORDER BY position",
             host,
         ).fetchall()
         return [Capture(*row[1:]) for row in rows], bool(rows) and rows[0][0] == self._round

@@ -90,7 +90,7 @@ def read_record(file: IO[bytes], offset: int, keep: int | None = None) -> Record
         if rest or stream.read(1):
             raise ArchiveError("the record does not end where its length says")
         return Record(offset, member.length, headers, block, size)
-    except isal_zlib.IsalError:
+    except isal_zlib.IsalError:  # type: ignore[misc]  # its stub has an instance for the class
         raise ArchiveError("the gzip data is corrupt") from None
 
 

@@ -107,7 +107,10 @@ class _Site:
             byline = f'<div class="author">{self.labels[4]} {self.filler.words(1, 1)}</div>'
             return f'<div class="{name}">{byline}<div class="body">{self._several(1, 2, self._paragraph)}</div></div>'
 
-        return self._gold(f'<div class="{self._pick("thread", "topic", "forum-thread", "forum" if name == "comment" else "posts")}">{self._several(2, 6, post)}</div>')
+        return self._gold(
+            f'<div class="{self._pick("thread", "topic", "forum-thread", "forum" if name == "comment" else "posts")}">'
+            f"{self._several(2, 6, post)}</div>"
+        )
 
     def _list(self) -> str:
         tag, is_shop = self._pick("li", "div", "article"), self._chance(0.5)
@@ -115,7 +118,8 @@ class _Site:
         def entry() -> str:
             price = f'<span class="price">${self.random.randint(2, 99)}.00</span>'
             heading = f'<h2><a href="/{self.random.random()}">{self.filler.words(2, 6)}</a></h2>'
-            return f'<{tag} class="{"product" if is_shop else "item"}">{heading}{price if is_shop else self._paragraph()}</{tag}>'
+            name, body = ("product", price) if is_shop else ("item", self._paragraph())
+            return f'<{tag} class="{name}">{heading}{body}</{tag}>'
 
         return self._gold(f"<{(outer := 'ul' if tag == 'li' else 'div')}>{self._several(2, 8, entry)}</{outer}>")
 

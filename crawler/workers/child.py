@@ -20,7 +20,7 @@ from crawler.workers import jobs
 LENGTH = struct.Struct("!Q")
 
 _PR_SET_PDEATHSIG = 1
-# A page makes tens of thousands of objects and no cycles. At Python's default of 700, collecting takes a tenth of the time.
+# A page makes tens of thousands of objects and no cycles. At the default of 700, collecting takes a tenth of its time.
 _COLLECT_AFTER = 100_000
 
 

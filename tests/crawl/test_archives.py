@@ -142,6 +142,6 @@ def test_records_can_be_compressed(serve, crawl):
     out = crawl(serve(star(2)), SITEMILL_COMPRESS=1).out
     (path,) = out.glob("pages-*")
     assert path.name.endswith(".jsonl.gz")
-    assert [json.loads(line) for line in gzip.open(path)] == list(records(out))
+    assert [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()] == list(records(out))
     assert len(list(records(out))) == 3
     assert list(Verification(out)) == []

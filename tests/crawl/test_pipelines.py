@@ -109,7 +109,7 @@ def test_trouble_with_a_page_costs_only_its_record(serve, crawl, scrapy):
         headers["WARC-Target-URI"] for headers, _ in result.archived("response")
     }
     assert "mine.Trouble: KeyError: 'oops'" in result.log
-    assert f'mine.py", line' in result.log
+    assert 'mine.py", line' in result.log
     assert result.report["counts"]["errors"] == 4
     assert scrapy("verify", "out").returncode == 0
 

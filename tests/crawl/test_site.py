@@ -60,8 +60,19 @@ def test_links_frames_sitemaps_and_feeds_are_followed_on_the_host_alone(serve, c
     result = crawl(site)
 
     assert result.paths == sorted(
-        ["/", "/frames", "/framed", "/based", "/base/child", "/p?a=1&b=2", "/caf%C3%A9%20au%20lait"]
-        + ["/listed", "/zipped", "/rss-item", "/atom-item"]
+        [
+            "/",
+            "/frames",
+            "/framed",
+            "/based",
+            "/base/child",
+            "/p?a=1&b=2",
+            "/caf%C3%A9%20au%20lait",
+            "/listed",
+            "/zipped",
+            "/rss-item",
+            "/atom-item",
+        ]
     )
     assert result.skipped == {"/paper.pdf": "not-html", "/missing": "http-404", "/data": "not-html"}
     assert len(site.paths) == len(set(site.paths))

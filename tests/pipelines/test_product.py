@@ -37,7 +37,8 @@ MUG = {
         json_ld(item(sku="EM-12", brand={"@type": "Brand", "name": "Tern"})) + NAME,
         """<div itemscope itemtype="https://schema.org/Product"><h1 itemprop="name">Enamel Mug</h1>
         <meta itemprop="sku" content="EM-12"><b itemprop="brand">Tern</b>
-        <p itemprop="offers" itemscope><b itemprop="price">£12,50</b><link itemprop="availability" href="InStock"></p></div>""",
+        <p itemprop="offers" itemscope><b itemprop="price">£12,50</b>
+        <link itemprop="availability" href="InStock"></p></div>""",
         """<meta property="og:type" content="product"><meta property="product:price:amount" content="12.5">
         <meta property="product:price:currency" content="gbp"><meta property="product:retailer_item_id" content="EM-12">
         <meta property="product:brand" content="Tern"><meta property="product:availability" content="in stock">"""

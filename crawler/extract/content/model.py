@@ -29,7 +29,9 @@ class Vocabulary:
     def leanings(self, frame: Frame) -> Leanings:
         page, names = frame.page, frame.names.score(self.names)
         own = names[page.box_labels[page.boxes]] + names[page.opener_labels]
-        return Leanings(frame.words.score(self.words)[: frame.count], own, frame.names.score(self.boxes)[page.box_labels])
+        return Leanings(
+            frame.words.score(self.words)[: frame.count], own, frame.names.score(self.boxes)[page.box_labels]
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -110,7 +110,9 @@ def _labels(document: Document, boxes: list[Element]) -> list[str]:
 
 def _full_label(box: Element) -> str:
     attr = box.node.attr
-    return f"{box.tag} {box.classes[: _NAME_SAMPLE // 2]} ## {attr('id') or ''} {attr('role') or attr('itemprop') or ''}"
+    return (
+        f"{box.tag} {box.classes[: _NAME_SAMPLE // 2]} ## {attr('id') or ''} {attr('role') or attr('itemprop') or ''}"
+    )
 
 
 def _opener(block: Block) -> str:

@@ -13,7 +13,8 @@ from crawler.extract.entities.vocabulary import any_of, cues
 _REACH = 6
 
 _AMOUNT = re.compile(
-    r"[0-9](?<![0-9.,].)(?:[0-9]{0,2}(?:[ '’][0-9]{3}(?![0-9])){1,4}|[0-9]{0,14})(?:[.,][0-9]{1,4}){0,5}(?![0-9])(?:[.,][-–—])?"
+    r"[0-9](?<![0-9.,].)(?:[0-9]{0,2}(?:[ '’][0-9]{3}(?![0-9])){1,4}|[0-9]{0,14})"
+    r"(?:[.,][0-9]{1,4}){0,5}(?![0-9])(?:[.,][-–—])?"
 )
 _CENTS = re.compile(r"(?:(?<![.,][0-9]{2}) | ?[.,] ?)([0-9]{2})(?![0-9.,%])")
 _SCALE = re.compile(r"(?: ?(million|billion|trillion|bn|Mio\.?|Mrd\.?)|([kKmMB]))(?!\w)")
@@ -65,7 +66,7 @@ def read_amount(written: str) -> str | None:
 
 
 def read_machine_amount(written: str) -> str | None:
-    """Read an amount from an attribute, where a stop is meant to be the decimal sign but people write what they like."""
+    """Read an amount from an attribute, where a stop should be the decimal sign but people write what they like."""
     written = written.strip()
     return f"{Decimal(written):f}" if _MACHINE_AMOUNT.fullmatch(written) else read_amount(written)
 

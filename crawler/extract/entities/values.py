@@ -34,7 +34,7 @@ class Reader:
         return dialled_countries(self.text, self.locale)
 
     def read(self, kind: str, start: int, end: int, evidence: str, *, strict: bool = False) -> Entity | None:
-        """Give the entity in a range, or nothing if it cannot be one. A strict reading wants a name to look like one."""
+        """Give the entity in a range, or nothing if it cannot be one. A strict reading checks a name's shape."""
         if end - start > _LONGEST:
             return None
         written = self.text[start:end]

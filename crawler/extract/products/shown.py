@@ -25,7 +25,8 @@ _REACH = 24
 _MAX_BUTTONS = 3
 
 _CODE = re.compile(
-    r"(?: [^\W\d]{2,12}(?= ?:))?(?:[ .:：#№°-]|nr\b|no\b){0,5}\s?(?P<value>(?=[\w./-]{0,20}[0-9])[^\W_][\w./-]{1,38}[^\W_])(?![\w%])"
+    r"(?: [^\W\d]{2,12}(?= ?:))?(?:[ .:：#№°-]|nr\b|no\b){0,5}\s?"
+    r"(?P<value>(?=[\w./-]{0,20}[0-9])[^\W_][\w./-]{1,38}[^\W_])(?![\w%])"
 )
 _BRAND = re.compile(r"(?: ?[:：]\s|\n)(?P<value>[^\n:]{2,40})$", re.M)
 _FORMER = re.compile(r"line-through|strike|(?<![a-z])(?:old|was)[-_]*price|price[-_]*(?:old|was)", re.I)
