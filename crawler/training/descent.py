@@ -36,7 +36,7 @@ class Lesson:
         # `Pools.means` takes differences of running sums. This matrix sends errors back along the same way.
         values = np.concatenate([pools.scale, -pools.scale], 2).ravel()
         rows = np.stack([pools.ends, pools.starts], 2).ravel().astype(np.int32)
-        columns = np.arange(0, len(rows) + 1, 2, np.int32)
+        columns = np.arange(0, len(rows) + 1, 2, dtype=np.int32)
         self._differences = sparse.csc_array((values, rows, columns), (len(pools.order) + 1, len(columns) - 1))
         self._copies = pools.order.argsort(kind="stable").reshape(len(inputs), -1).T
 
@@ -80,7 +80,7 @@ def _batches(shares: Floats, random: np.random.Generator) -> list[list[int]]:
 
 def random_network(features: int, pools: int, random: np.random.Generator) -> Network:
     def layer(gain: float, *shape: int) -> Floats:
-        return (gain * random.standard_normal(shape) / shape[-2] ** 0.5).astype(np.float32)
+        return random.normal(0, gain / shape[-2] ** 0.5, shape).astype(np.float32)
 
     return Network(
         entry=layer(1, features, _WIDTH),

@@ -60,7 +60,8 @@ def describe(frame: Frame, leanings: Leanings, evidence: Evidence | None) -> Flo
         "template": _template(frame, evidence) if evidence else np.zeros((_TEMPLATE_FEATURES, 1)),
     }
     matrix = stack(features, frame.count)
-    return np.copysign(np.log(np.abs(matrix) + 1), matrix).T
+    scaled: Floats = np.copysign(np.log(np.abs(matrix) + 1), matrix)
+    return scaled.T
 
 
 def _text(frame: Frame) -> Features:
@@ -82,7 +83,7 @@ def _text(frame: Frame) -> Features:
         "since first twin": frame.positions - page.twins,
         "word cues": said[:, :count],
         "word cues on page": said[:, :count].sum(1)[:, None],
-        "word cues in title or address": said[:, count:].any(1)[:, None],
+        "word cues in title or address": said[:, count:].any(1, keepdims=True),
     }
 
 

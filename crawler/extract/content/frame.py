@@ -67,7 +67,7 @@ class Frame:
 
     def sums(self, *values: Floats | Mask) -> Floats:
         """Add up values of each block over each block's pools. The axes are the value, the pool and the block."""
-        before = running(np.array(values).take(self.order, 1))
+        before = running(np.array(values, float).take(self.order, 1))
         return before.take(self.ends, 1) - before.take(self.starts, 1)
 
     def _ancestors(self) -> Ints:

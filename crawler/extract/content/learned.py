@@ -5,6 +5,7 @@ import numpy as np
 from crawler.dom.document import Document
 from crawler.extract.content.arrays import Floats, Mask
 from crawler.extract.content.confidence import confidence
+from crawler.extract.content.engines import LABEL_LENGTH
 from crawler.extract.content.features import Evidence
 from crawler.extract.content.frame import Frame
 from crawler.extract.content.model import Model
@@ -34,13 +35,30 @@ def learned(document: Document, page: Survey | None, overlay: Overlay | None, mo
 
 
 def evidence_of(overlay: Overlay | None, page: Survey) -> Evidence | None:
-    if overlay is None or not overlay.siblings:
+    """Only siblings in the page's template count. A bare error page has none of it, and must not dilute the others."""
+    if overlay is None:
         return None
-    shared, marked = np.array([overlay.shared, overlay.marked])[:, page.indices] / len(overlay.siblings)
-    return Evidence(shared, marked)
+    counts = np.array([overlay.shared, overlay.marked])[:, page.indices]
+    alike = counts[1].max()
+    return Evidence(*np.minimum(counts / alike, 1)) if alike else None
 
 
 def choose(frame: Frame, beliefs: Floats, evidence: Evidence | None, lean: Lean = "balanced") -> Mask:
     """Keep the blocks that are believed in. Where the model believes in none, the best of them will do."""
     best = beliefs.max(initial=0, where=frame.positions != frame.page.headline)
-    return beliefs > _THRESHOLDS[lean] * best
+    kept: Mask = beliefs > _THRESHOLDS[lean] * best
+    return kept & ~_shared_margins(frame, kept, evidence) if evidence else kept
+
+
+def _shared_margins(frame: Frame, kept: Mask, evidence: Evidence) -> Mask:
+    """Find what every sibling has too, before or after the page's own content. However well it reads, it is template.
+
+    Only a label may lead into the content, and nothing that is shared trails it.
+    """
+    is_shared = evidence.marked == 1
+    own = np.flatnonzero(kept & ~is_shared & (frame.positions != frame.page.headline))
+    if not len(own):
+        return np.zeros_like(kept)
+    leads = (frame.positions < own[0]) & (frame.size > LABEL_LENGTH)
+    margins: Mask = is_shared & (leads | (frame.positions > own[-1]))
+    return margins

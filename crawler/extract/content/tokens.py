@@ -39,7 +39,7 @@ class Tokens:
 
     def total(self, values: Floats) -> Floats:
         """Add up a value of each token, for each string."""
-        return np.bincount(self.owners, values, len(self.counts))
+        return np.bincount(self.owners, values, len(self.counts)).astype(float, copy=False)
 
     def score(self, weights: Floats) -> Floats:
         """Add up the tokens' weights, damped so that a long string does not shout."""
