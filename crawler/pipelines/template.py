@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from crawler.extract.layout.signature import layout_signature
 from crawler.extract.template.overlay import DEFAULT_THRESHOLD, overlay
 from crawler.page import Page
 from crawler.pipelines.step import Step
@@ -18,7 +19,8 @@ class Template(Step):
 
     def process_item(self, page: Page) -> Page:
         page.overlay = overlay(page.document, page.url, page.siblings, self.threshold)
-        page["template"] = {"siblings": [sibling.url for sibling in page.overlay.siblings], "layout": None}
+        siblings = [sibling.url for sibling in page.overlay.siblings]
+        page["template"] = {"siblings": siblings, "layout": layout_signature(page.document)}
         if not page.overlay.siblings:
             page.warn("no-sibling")
         return page

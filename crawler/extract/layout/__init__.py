@@ -1,0 +1,1 @@
+"""Which layout does a page have, and where in that layout are its title and its content?"""

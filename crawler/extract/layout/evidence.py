@@ -1,0 +1,87 @@
+"""Weighs the text of a group's pages: how much of an element is content, and how much is the template's?"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from crawler.dom.nodes import Element, Text
+from crawler.extract.layout.specimen import Specimen
+from crawler.extract.layout.tree import RuleTree
+
+CONTENT, CHROME, UNSURE = range(3)
+
+# Text that the content step dropped is the template's if this share of the group's pages have it.
+_SHARED = 0.3
+# So is a dropped block with this share of its text in links.
+_LINKED = 0.5
+# Prose that the content step dropped, but that is the page's own, is half as bad to lose as content.
+_UNSURE_WEIGHT = 0.5
+
+
+@dataclass(slots=True)
+class Weight:
+    """Characters of each kind, and the number of pages that added to them."""
+
+    content: int = 0
+    chrome: int = 0
+    unsure: int = 0
+    pages: int = 0
+
+    def add(self, amounts: Sequence[int], counted: int) -> None:
+        """Add one page, which counts if it has any of the kind ``counted``."""
+        self.content += amounts[CONTENT]
+        self.chrome += amounts[CHROME]
+        self.unsure += amounts[UNSURE]
+        self.pages += amounts[counted] > 0
+
+    @property
+    def own(self) -> float:
+        return self.content + _UNSURE_WEIGHT * self.unsure
+
+
+class Sample:
+    """One page of a group. ``kinds`` and ``lengths`` have an entry for each of its texts."""
+
+    def __init__(self, specimen: Specimen, window: Element, shared: Collection[str]) -> None:
+        self.specimen, self.document, self.window = specimen, specimen.document, window
+        self.tree = RuleTree(self.document)
+        self.shared = shared
+        self.kinds = [self._kind(text) for text in self.document.texts]
+        self.lengths = [text.end - text.start for text in self.document.texts]
+        pairs = list(zip(self.kinds, self.lengths, strict=True))
+        self._before = [[0, *accumulate(n * (of == kind) for of, n in pairs)] for kind in (CONTENT, CHROME, UNSURE)]
+
+    def within(self, element: Element) -> list[int]:
+        """Count an element's characters of each kind."""
+        return [before[element.end_text] - before[element.first_text] for before in self._before]
+
+    def among(self, texts: Iterable[int]) -> list[int]:
+        amounts = [0, 0, 0]
+        for index in texts:
+            amounts[self.kinds[index]] += self.lengths[index]
+        return amounts
+
+    def is_at_edge(self, first_text: int, end_text: int) -> bool:
+        """Tell whether the window has no content before these texts, or none after them."""
+        before, window = self._before[CONTENT], self.window
+        return before[first_text] == before[window.first_text] or before[end_text] == before[window.end_text]
+
+    def _kind(self, text: Text) -> int:
+        specimen = self.specimen
+        if text.block < 0:
+            return UNSURE
+        if text.parent.get("href").startswith("#") and text.data.strip() in ("¶", "#", "§", "🔗"):
+            return CHROME
+        if text.block in specimen.kept or text.block == specimen.headline:
+            return CONTENT
+        block = self.document.blocks[text.block]
+        is_menu = block.link_length > _LINKED * len(block.text)
+        return CHROME if is_menu or block.text in self.shared or text.block in specimen.comments else UNSURE
+
+
+def samples_of(pages: Sequence[tuple[Specimen, Element]]) -> list[Sample]:
+    """``pages`` are a group's, each with its window."""
+    counts = Counter(text for specimen, _ in pages for text in {block.text for block in specimen.document.blocks})
+    shared = {text for text, count in counts.items() if count >= max(2, _SHARED * len(pages))}
+    return [Sample(specimen, window, shared) for specimen, window in pages]

@@ -1,0 +1,70 @@
+"""A page's signatures, which depend on nothing but the page."""
+
+from hashlib import blake2b
+from itertools import accumulate
+
+from crawler.dom.document import Document
+from crawler.dom.nodes import Element
+from crawler.extract.layout.frame import MAX_PARTS, Frame, Level, name_of
+from crawler.extract.layout.parts import CONTAINERS, LANDMARKS, Part, body_of, label_of, parts_of
+
+# A link's text counts for this little when the way to the content is chosen, so that a menu loses to a short page.
+_LINK_WEIGHT = 0.1
+# The way leads on into a part that has more than this share of the text around it.
+_MAJORITY = 0.5
+# A part is a menu if this share of its text is in links.
+_MENU = 0.5
+
+
+def whole_signature(document: Document) -> str:
+    """Digest all of the page's containers and their nesting, those in the content too."""
+    digest, ends = blake2b(digest_size=4), list[int]()
+    for element in document.elements:
+        if element.tag in CONTAINERS:
+            while ends and ends[-1] <= element.index:
+                ends.pop()
+            digest.update(f"{len(ends)}{label_of(document, element)} ".encode())
+            ends.append(element.end)
+    return digest.hexdigest()
+
+
+def layout_signature(document: Document) -> str:
+    """Digest only what surrounds the content."""
+    return name_of(own_frame(document))
+
+
+def own_frame(document: Document) -> Frame:
+    """Follow the bulk of the text inwards. The frame ends at the last level that has a menu or a landmark beside it."""
+    linked = [0, *accumulate([block.link_length for block in document.blocks])]
+    total = [0, *accumulate([len(block.text) for block in document.blocks])]
+
+    def sizes(element: Element) -> tuple[int, int]:
+        first, end = element.first_block, element.end_block
+        return total[end] - total[first], linked[end] - linked[first]
+
+    def weight(element: Element) -> float:
+        length, links = sizes(element)
+        return length - links * (1 - _LINK_WEIGHT)
+
+    def is_chrome(part: Part) -> bool:
+        if part.element is None:
+            return False
+        length, links = sizes(part.element)
+        return part.element.tag in LANDMARKS or links > _MENU * length
+
+    window, levels, framed = body_of(document), list[Level](), 0
+    while 0 < len(parts := parts_of(document, window, MAX_PARTS)) <= MAX_PARTS:
+        weights = [weight(p.element) if p.element and p.element.tag not in LANDMARKS else 0 for p in parts]
+        aside = sum(weight(p.element) for p in parts if p.element and p.element.tag in LANDMARKS)
+        inner = parts[position := weights.index(max(weights))]
+        beside = [part for part in parts if part is not inner]
+        if inner.element is None or weights[position] <= _MAJORITY * (weight(window) - aside):
+            break
+        # Text beside the way, once the menus are passed, is the author's, and so is all that lies further in.
+        if framed and any(part.element is None for part in beside):
+            break
+        levels.append(Level.around(parts, position))
+        window = inner.element
+        if any(map(is_chrome, beside)):
+            framed = len(levels)
+    return tuple(levels[:framed] if framed else levels[:1])

@@ -1,0 +1,66 @@
+"""A page together with what the content step made of it, from which groups and rules are learned."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from crawler.dom.document import Document
+from crawler.extract.layout.frame import ANYTHING, MAX_PARTS, Level
+from crawler.extract.layout.parts import Part, body_of, parts_of
+
+# The way leads on into a part with this share of the content. The rest may be a byline, or the content step's mistake.
+_BULK = 0.85
+# A few of a part's texts and pictures are enough to know it again on another page.
+_MAX_MARKS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Specimen:
+    document: Document
+    #: The blocks of the content, less the headline.
+    kept: Collection[int]
+    title: str | None = None
+    headline: int | None = None
+    #: The blocks of readers' comments.
+    comments: Collection[int] = field(default=())
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One element on the way from ``<body>`` to a page's content."""
+
+    #: How it starts and ends, around all the parts that have content.
+    ends: Level
+    #: Its parts, if the way leads on into one of them.
+    level: Level | None
+    #: Hashes of the texts and pictures that are left behind there, and are not content.
+    marks: frozenset[int] = frozenset()
+
+
+def trail_of(specimen: Specimen) -> list[Step]:
+    """Follow the content from the outside in. A page without content has no trail."""
+    document, steps = specimen.document, list[Step]()
+    before = [0, *accumulate(text.end - text.start if text.block in specimen.kept else 0 for text in document.texts)]
+    window = body_of(document)
+    while True:
+        parts = parts_of(document, window)
+        weights = [before[part.end_text] - before[part.first_text] for part in parts]
+        if not (filled := [position for position, weight in enumerate(weights) if weight]):
+            return steps
+        labels = tuple(part.label for part in parts)
+        ends = Level(labels[: filled[0]][:MAX_PARTS], ANYTHING, labels[filled[-1] + 1 :][-MAX_PARTS:])
+        inner = parts[position := weights.index(max(weights))]
+        has_prose = any(parts[position].element is None for position in filled)
+        if inner.element is None or has_prose or len(parts) > MAX_PARTS or max(weights) < _BULK * before[-1]:
+            return [*steps, Step(ends, None)]
+        beside = (part for part, weight in zip(parts, weights, strict=True) if not weight)
+        marks = frozenset(hash(mark) for part in beside for mark in _marks(document, part))
+        steps.append(Step(ends, Level.around(parts, position), marks))
+        window = inner.element
+
+
+def _marks(document: Document, part: Part) -> Iterator[str]:
+    yield from (text.data.strip() for text in document.texts[part.first_text : part.end_text][:_MAX_MARKS])
+    if part.element:
+        pictures = [e for e in document.elements[part.element.index : part.element.end] if e.tag == "img"]
+        yield from (picture.get("src").rpartition("/")[2] for picture in pictures[:_MAX_MARKS])
