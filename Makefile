@@ -19,7 +19,7 @@ crawl: $(VENV)/requirements.txt
 	@$(BIN)/python -m demo $(ARGS)
 
 test: $(VENV)/requirements-dev.txt
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist loadgroup $(ARGS)
 
 lint: $(VENV)/requirements-dev.txt
 	$(BIN)/ruff check .

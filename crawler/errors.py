@@ -31,3 +31,7 @@ class ArchiveError(SitemillError):
 
 class BusyError(SitemillError):
     """Another process is writing to the output folder."""
+
+
+def missing_extra(feature: str, extra: str) -> SitemillError:
+    return SitemillError(f"{feature} needs the {extra} extra: in Sitemill's folder, run pip install '.[{extra}]'")

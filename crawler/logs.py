@@ -9,6 +9,9 @@ from scrapy.logformatter import LogFormatter, LogFormatterResult
 
 from crawler.errors import StoreError
 
+#: Starts the last line of a scrapyd job's log, which says how the run ended.
+ENDING = "run.json: "
+
 _SECRET_SETTING = re.compile(r"('\w*(?:PASS|PASSWORD|SECRET|TOKEN|KEY|HTTPAUTH_USER)\w*': )(?:'[^\n]*'|\"[^\n]*\")")
 _USERINFO = re.compile(r"(?<=://)[^/\s]*@")
 # What these say at INFO is the same in every crawl, or is in the summary.

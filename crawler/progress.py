@@ -29,10 +29,7 @@ class Progress:
         self._crawler = crawler
         settings = crawler.settings
         logs_here = settings.getbool("LOG_ENABLED") and not settings["LOG_FILE"]
-        talks = settings.getbool("LOG_ENABLED") and logging.getLevelName(settings["LOG_LEVEL"]) in (
-            logging.INFO,
-            "INFO",
-        )
+        talks = settings.getbool("LOG_ENABLED") and settings["LOG_LEVEL"] in (logging.INFO, "INFO")
         self._live = sys.stderr.isatty() and (talks or bool(settings["LOG_FILE"])) and _is_ours(crawler)
         self._interval = _LIVE_INTERVAL if self._live else settings.getfloat("LOGSTATS_INTERVAL")
         self._handlers = logging.root.handlers[:] if self._live and logs_here else []

@@ -1,5 +1,1 @@
-"""Sitemill's Scrapy commands."""
-
-from crawler.command import Command
-
-__all__ = ["Command"]
+"""Sitemill's Scrapy commands. Scrapy loads them all for any one, so each imports what is heavy only when it runs."""

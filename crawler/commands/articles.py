@@ -7,16 +7,14 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
-from scrapy.exceptions import UsageError
-
-from crawler import commands
+from crawler.command import Command
 from crawler.errors import SitemillError
 from crawler.extract.articles import join_records
 from crawler.extract.pagination.addresses import address
 from crawler.store.reading import records
+from crawler.store.records import to_line
 
 # One document is in memory at a time. A longer series is a listing or a thread, and goes on in the next document.
 MAX_PARTS = 100
@@ -24,7 +22,7 @@ MAX_PARTS = 100
 _Record = dict[str, Any]
 
 
-class Articles(commands.Command):
+class Articles(Command):
     def syntax(self) -> str:
         return "OUT"
 
@@ -32,10 +30,8 @@ class Articles(commands.Command):
         return "Write a crawl's documents as JSON lines, with split articles joined"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        if len(args) != 1:
-            raise UsageError("give one output folder")
-        for pages in series(records(Path(args[0]))):
-            sys.stdout.write(json.dumps(join_records(pages), ensure_ascii=False) + "\n")
+        for pages in series(records(self.folder(args))):
+            sys.stdout.write(to_line(join_records(pages)).decode())
 
 
 def series(pages: Iterable[_Record]) -> Iterator[list[_Record]]:

@@ -2,8 +2,11 @@
 
 import argparse
 import asyncio
+import json
 import sys
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
@@ -11,7 +14,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from crawler.errors import SitemillError
-from crawler.logs import quieten_scrapy
+from crawler.logs import ENDING, quieten_scrapy
 from crawler.run import Run
 
 # What a shell gives for Ctrl-C.
@@ -52,12 +55,23 @@ class Command(crawl.Command):
             run.error = run.error or (str(error) if error else None)
             run.close("start_error" if error else "shutdown")
             self.exitcode = _INTERRUPTED if run.report["reason"] == "shutdown" else 0
+        cause = error or (run and run.error)
+        if "_job" in opts.spargs:
+            self._end_log(run.report if run else {"outcome": "failed", "ok": False, "error": str(cause)})
         if error and not isinstance(error, SitemillError):
             raise error
-        if cause := error or (run and run.error):
+        if cause:
             print(f"sitemill: {cause}", file=sys.stderr)
         if cause or process.bootstrap_failed:
             self.exitcode = 1
+
+    def _end_log(self, report: dict[str, Any]) -> None:
+        """scrapyd serves a job's log, but neither its exit status nor its output folder."""
+        if self.settings and (path := self.settings["LOG_FILE"]):
+            with suppress(OSError), Path(path).open("a", encoding="utf-8") as log:
+                print(
+                    ENDING + json.dumps({key: report[key] for key in report if key != "profile"}, default=str), file=log
+                )
 
 
 def _run_of(crawler: Crawler) -> Run | None:

@@ -1,11 +1,14 @@
 """``scrapy distill URL|FILE|-``"""
 
+from __future__ import annotations
+
 import argparse
 import asyncio
 import re
 import sys
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scrapy.exceptions import DropItem, UsageError
 
@@ -14,13 +17,15 @@ from crawler.distiller import run_profile
 from crawler.errors import SitemillError
 from crawler.extract.articles import join_records
 from crawler.extract.media import media_of
-from crawler.fetching import Fetch, with_network
 from crawler.page import Page
 from crawler.profiles.profile import Profile, load_profile
 from crawler.store.archived import MAX_SIZE
 from crawler.store.http import decompress
 from crawler.store.records import to_line
 from crawler.views import VIEWS
+
+if TYPE_CHECKING:
+    from crawler.fetching import Fetch
 
 _URL = re.compile(r"https?://", re.I)
 # A "next" link that never ends is a listing, and not an article.
@@ -65,7 +70,12 @@ class Distill(Command):
         work = partial(_distill, profile, [args[0], *opts.sibling], arguments.get("url"), opts.join)
         online = opts.join or any(map(_URL.match, [args[0], *opts.sibling]))
         try:
-            pages = with_network(self.settings, work) if online else asyncio.run(work(None))
+            if online:
+                from crawler.fetching import with_network
+
+                pages = with_network(self.settings, work)
+            else:
+                pages = asyncio.run(work(None))
         except DropItem as drop:
             raise SitemillError(f"a step dropped the page: {drop}") from None
         if self.settings.getbool("SITEMILL_TIMINGS"):

@@ -25,6 +25,12 @@ class Patterns:
         return not self.excludes(url) and (self.include is None or bool(self.include.search(url)))
 
 
+def join_patterns(patterns: Iterable[str]) -> str:
+    """Write patterns as one argument, in which only the commas between them are bare."""
+    bare_comma = re.compile(r"(\\.|\[[^\]]*\]|\{[\d,]*\})|,")
+    return ",".join(bare_comma.sub(lambda match: match[1] or r"\,", pattern) for pattern in patterns)
+
+
 def _compile(name: str, patterns: str | Iterable[str] | None) -> re.Pattern[str] | None:
     if isinstance(patterns, str):
         # Commas part the patterns, except where they are escaped or inside brackets.

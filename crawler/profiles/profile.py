@@ -13,7 +13,7 @@ from crawler import pipelines
 from crawler.errors import ProfileError
 from crawler.pipelines.step import Stage, Step
 from crawler.profiles.options import build
-from crawler.profiles.reading import Options, Recipe, read_recipe, unknown
+from crawler.profiles.reading import Options, Recipe, is_inline, read_recipe, unknown
 
 #: The class ``Spans`` in ``crawler.pipelines.spans`` is called ``spans``. Any other is named by its import path.
 SHIPPED = {
@@ -62,6 +62,7 @@ def load_profile(
     name: str | os.PathLike[str], also: tuple[str, ...] = (), options: Mapping[str, Options] | None = None
 ) -> Profile:
     """Load a shipped profile or a file, with the shipped steps in ``also`` added if it lacks them, and more options."""
+    label = "inline" if is_inline(name) else str(name)
     try:
         recipe = read_recipe(name)
         for step in also:
@@ -71,8 +72,8 @@ def load_profile(
         entries = tuple(_entry(step, recipe) for step in recipe.pipelines)
         _check_order(entries)
     except ProfileError as error:
-        raise ProfileError(f"profile {name}: {error}") from None
-    return Profile(str(name), entries, recipe)
+        raise ProfileError(f"profile {label}: {error}") from None
+    return Profile(label, entries, recipe)
 
 
 def _add(name: str, names: list[str]) -> None:

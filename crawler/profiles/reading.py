@@ -1,5 +1,6 @@
 """Reads a profile and those that it extends into one recipe."""
 
+import json
 import os
 import tomllib
 from collections.abc import Collection
@@ -47,12 +48,11 @@ def unknown(what: str, name: str, known: Collection[str]) -> ProfileError:
 
 def read_recipe(name: str | os.PathLike[str], folder: Path = Path(), _children: tuple[Path, ...] = ()) -> Recipe:
     """Read a shipped profile, or a file whose path is taken from ``folder``."""
-    shipped = shipped_profiles()
-    if isinstance(name, str) and name.strip().lower() in shipped:
-        path, text = (
-            None,
-            resources.files("pipelines_config").joinpath(f"{name.strip().lower()}.toml").read_text("utf-8"),
-        )
+    shipped, path = shipped_profiles(), None
+    if is_inline(name):
+        return _inline_recipe(str(name))
+    if isinstance(name, str) and (word := name.strip().lower()) in shipped:
+        text = resources.files("pipelines_config").joinpath(f"{word}.toml").read_text("utf-8")
     elif (path := (folder / Path(name).expanduser()).resolve()).is_file():
         if path in _children:
             raise ProfileError(f"{path.name} extends itself")
@@ -70,6 +70,19 @@ def read_recipe(name: str | os.PathLike[str], folder: Path = Path(), _children: 
     recipe = read_recipe(base, folder, _children) if base else Recipe()
     recipe.files += [path] if path else []
     _apply(table, recipe)
+    return recipe
+
+
+def is_inline(name: str | os.PathLike[str]) -> bool:
+    """A profile travels to a server as JSON, in place of its name."""
+    return isinstance(name, str) and name.startswith('{"')
+
+
+def _inline_recipe(text: str) -> Recipe:
+    try:
+        _apply(json.loads(text), recipe := Recipe())
+    except json.JSONDecodeError as error:
+        raise ProfileError(f"it is not valid JSON: {error}") from None
     return recipe
 
 

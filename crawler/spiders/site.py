@@ -33,6 +33,9 @@ from crawler.spiders.base import LedgerSpider
 from crawler.store.queue import PAGE_KINDS, Task
 from crawler.workers import jobs
 
+#: Arguments that start so continue ``seeds``, since the system limits the length of one argument.
+MORE_SEEDS = "_seeds_"
+
 _TASK = "sitemill_task"
 _LISTINGS = ("sitemap", "feed", "guess")
 _GONE = (301, 308, 404, 410)
@@ -51,6 +54,8 @@ class SiteSpider(LedgerSpider):
         assets: bool | str = False,
         **others: Any,
     ) -> None:
+        if more := [others.pop(name) for name in list(others) if name.startswith(MORE_SEEDS)]:
+            seeds = [str(seeds), *more]
         super().__init__(**others)
         if (scope := scope.strip().lower()) not in ("host", "domain"):
             raise SitemillError(f"scope must be host or domain, not {scope!r}")

@@ -1,0 +1,5 @@
+"""``python -m crawler`` is the ``sitemill`` command."""
+
+from crawler.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Jobs that cron submits to one scrapyd server or several."""

@@ -1,0 +1,144 @@
+"""Makes one output folder of several. Each has files of its own names, so every pointer stays as it is."""
+
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from crawler.errors import SitemillError
+from crawler.store.folder import lock
+from crawler.store.ledger import FORMAT, Ledger
+from crawler.store.listings import write_listings
+from crawler.store.parts import sync_folder
+from crawler.store.warc import timestamp
+from crawler.version import VERSION
+
+_LAST_SEEN = "SELECT coalesce(max(fetched_at), '') FROM captures WHERE url = ?"
+
+
+def merge(folders: Sequence[Path], to: Path) -> dict[str, Any]:
+    """Write ``to`` whole or not at all, and give its ``run.json``. The folders are only read."""
+    if to.exists() and (not to.is_dir() or any(to.iterdir())):
+        raise SitemillError(f"{to} exists already: merge into a new folder")
+    with ExitStack() as stack:
+        shards = []
+        for folder in {folder.resolve(): folder for folder in folders}.values():
+            shards.append(stack.enter_context(closing(Ledger(folder))))
+            stack.callback(os.close, lock(folder))
+        _check_alike(shards)
+        try:
+            to.absolute().parent.mkdir(parents=True, exist_ok=True)
+            draft = Path(stack.enter_context(TemporaryDirectory(prefix=".merge-", dir=to.absolute().parent)), "out")
+            draft.mkdir()
+            with closing(Ledger(draft, write=True)) as ledger:
+                report = _fill(ledger, shards)
+            (draft / "run.json").write_text(json.dumps(report, indent=2) + "\n")
+            sync_folder(draft)
+            draft.rename(to)
+        except OSError as error:
+            raise SitemillError(f"cannot merge into {to}: {error.filename or to}: {error.strerror}") from None
+    return report
+
+
+def _check_alike(shards: Sequence[Ledger]) -> None:
+    owners: dict[str, Path] = {}
+    for shard in shards:
+        for fact in ("spider", "profile"):
+            if shard.fact(fact) != shards[0].fact(fact):
+                raise SitemillError(f"{shard.out} was written with another {fact} than {shards[0].out}")
+        for (name,) in shard.run("SELECT name FROM files WHERE length").fetchall():
+            if owners.setdefault(name, shard.out) != shard.out:
+                raise SitemillError(f"{shard.out} and {owners[name]} both have {name}: one is a copy of the other")
+
+
+def _fill(ledger: Ledger, shards: Sequence[Ledger]) -> dict[str, Any]:
+    facts = {name: shards[0].fact(name) for name in ("spider", "profile")}
+    round_ = max(shard.fact("round") or 1 for shard in shards)
+    for name, value in (facts | {"id": secrets.token_hex(4), "round": round_, "finished": True}).items():
+        ledger.set_fact(name, value)
+    for shard in shards:
+        # The shards' last rounds become one round, so that their changes are listed together.
+        later = round_ - (shard.fact("round") or 1)
+        _take_files(ledger, shard)
+        _take_pages(ledger, shard, later)
+        _take_originals(ledger, shard)
+        _take_queue(ledger, shard)
+        _copy(ledger, shard, "captures", round=f"round + {later}")
+        _copy(ledger, shard, "pools", round=f"round + {later}")
+        for table in ("aliases", "sources", "choices", "extracted"):
+            _copy(ledger, shard, table)
+    skipped, changes = write_listings(ledger, "pending")
+    ledger.commit()
+    merged = [{"out": str(shard.out), "finished": bool(shard.fact("finished"))} for shard in shards]
+    finished = all(shard["finished"] for shard in merged)
+    counts = {"records": ledger.value("SELECT count(*) FROM records"), "skipped": skipped.total()}
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        **facts,
+        "round": round_,
+        "outcome": "finished" if finished else "stopped",
+        "ok": finished,
+        "updated_at": timestamp(),
+        "merged": merged,
+        "counts": counts | {change: changes[change] for change in ("new", "changed", "gone")},
+        "skipped": dict(skipped.most_common()),
+    }
+
+
+def _take_files(ledger: Ledger, shard: Ledger) -> None:
+    for name, length, sealed in shard.run("SELECT name, length, sealed FROM files WHERE length").fetchall():
+        source, target = shard.out / name, ledger.out / name
+        if (size := source.stat().st_size) < length:
+            raise SitemillError(f"{source} has {size} of its {length} bytes: copy it again")
+        # A sealed file never changes, so it need not take up room twice.
+        with suppress(OSError):
+            if sealed and size == length:
+                os.link(source, target)
+        if not target.exists():
+            shutil.copyfile(source, target)
+            with target.open("r+b") as file:
+                file.truncate(length)
+                os.fsync(file.fileno())
+        ledger.run("INSERT INTO files VALUES (?, ?, 1)", name, length)
+
+
+def _take_pages(ledger: Ledger, shard: Ledger, later: int) -> None:
+    """A site that has moved to another server is in two shards. The one that saw a page last has its latest version."""
+    outdated = []
+    for key, url, *rest in shard.walk(f"key, url, host, depth, content, response, lastmod, gone + {later}", "pages"):
+        if known := ledger.value("SELECT url FROM pages WHERE key = ?", key):
+            if shard.value(_LAST_SEEN, url) < ledger.value(_LAST_SEEN, known):
+                outdated.append(key)
+                continue
+            ledger.run("UPDATE records SET latest = 0 WHERE key = ?", key)
+        ledger.run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key, url, *rest)
+    first = ledger.value("SELECT coalesce(max(rowid), 0) + 1 FROM records")
+    _copy(ledger, shard, "records", round=f"round + {later}")
+    ledger.run_many("UPDATE records SET latest = 0 WHERE key = ? AND rowid >= ?", ((key, first) for key in outdated))
+
+
+def _take_originals(ledger: Ledger, shard: Ledger) -> None:
+    shift = ledger.value("SELECT coalesce(max(original), 0) FROM bands")
+    rows = shard.walk(f"rowid + {shift}, key, url, sketch", "originals")
+    ledger.run_many("INSERT OR IGNORE INTO originals (rowid, key, url, sketch) VALUES (?, ?, ?, ?)", rows)
+    _copy(ledger, shard, "bands", original=f"original + {shift}")
+
+
+def _take_queue(ledger: Ledger, shard: Ledger) -> None:
+    """Only the list of skipped URLs needs it. The keys of a spider that reads archives count from 1 in each shard."""
+    key = "key" if shard.fact("spider") == "site" else f"key || ' {secrets.token_hex(4)}'"
+    left = "max-pages" if shard.fact("finished") else "pending"
+    _copy(ledger, shard, "queue", key=key, reason=f"coalesce(reason, '{left}')")
+
+
+def _copy(ledger: Ledger, shard: Ledger, table: str, **changed: str) -> None:
+    """Copy the rows that the ledger lacks, with some columns given by an expression."""
+    columns = [changed.get(name, name) for _, name, *_ in shard.run(f"PRAGMA table_info({table})")]
+    rows = shard.run(f"SELECT {', '.join(columns)} FROM {table}")
+    ledger.run_many(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
