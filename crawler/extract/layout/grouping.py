@@ -12,6 +12,8 @@ _MIN_PAGES = 3
 _SMALL_SITE = 10
 # A variant of a layout is a group of its own if it has this share of the site's pages.
 _VARIANT = 0.08
+# A frame that goes on inside another's window needs this share.
+_REFINEMENT = 0.03
 # An element is the window if this share of the pages spread their content over its parts.
 _WINDOW = 0.3
 # A level is part of the template if this share of its pages leave the same text or picture behind there.
@@ -39,6 +41,7 @@ class _Search:
         self.frames: list[Frame] = []
         self._least, self._site_size = least_pages(site_size), site_size
         self._variant = max(self._least, _VARIANT * len(trails))
+        self._refinement = max(self._least, _REFINEMENT * len(trails))
         self._uses = Counter(
             label for trail in trails for label in {x for step in trail if step.level for x in step.level.labels}
         )
@@ -55,7 +58,7 @@ class _Search:
         else:
             for level, members in self._branches(trails, depth).items():
                 is_all = len(trails) - len(members) < self._least
-                if len(members) < (self._variant if inside and not is_all else self._least):
+                if len(members) < (self._refinement if inside and not is_all else self._least):
                     left += members
                     continue
                 sheds = _sheds_template(members, depth)

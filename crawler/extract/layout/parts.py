@@ -35,7 +35,7 @@ def parts_of(document: Document, parent: Element, limit: int | None = None) -> l
     index, done = parent.index + 1, parent.first_text
     while index < parent.end:
         child = elements[index]
-        if child.tag in CONTAINERS:
+        if child.tag in CONTAINERS and not _is_spacer(child):
             if child.first_text > done:
                 parts.append(Part(TEXT, None, done, child.first_text))
             parts.append(Part(label_of(document, child), child, child.first_text, child.end_text))
@@ -49,6 +49,12 @@ def parts_of(document: Document, parent: Element, limit: int | None = None) -> l
     if parent.end_text > done:
         parts.append(Part(TEXT, None, done, parent.end_text))
     return parts
+
+
+def _is_spacer(element: Element) -> bool:
+    """An empty ``<div>`` with no id clears floats or waits for a script. It comes and goes within one layout."""
+    is_empty = element.tag == "div" and element.first_text == element.end_text and not element.get("id")
+    return is_empty and next(element.node.iter_elements("img"), None) is None
 
 
 def label_of(document: Document, element: Element) -> str:

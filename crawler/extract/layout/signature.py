@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from crawler.dom.document import Document
 from crawler.dom.nodes import Element
-from crawler.extract.layout.frame import MAX_PARTS, Frame, Level, name_of
+from crawler.extract.layout.frame import ANYTHING, MAX_PARTS, Frame, Level, name_of
 from crawler.extract.layout.parts import CONTAINERS, LANDMARKS, Part, body_of, label_of, parts_of
 
 # A link's text counts for this little when the way to the content is chosen, so that a menu loses to a short page.
@@ -14,6 +14,8 @@ _LINK_WEIGHT = 0.1
 _MAJORITY = 0.5
 # A part is a menu if this share of its text is in links.
 _MENU = 0.5
+# Inside the outer menus a layout has at most a column on either side, or a row above and below.
+_MAX_INNER_PARTS = 3
 
 
 def whole_signature(document: Document) -> str:
@@ -34,7 +36,7 @@ def layout_signature(document: Document) -> str:
 
 
 def own_frame(document: Document) -> Frame:
-    """Follow the bulk of the text inwards. The frame ends at the last level that has a menu or a landmark beside it."""
+    """Follow the bulk of the text inwards. The frame ends at the last level that has a menu or a named part aside."""
     linked = [0, *accumulate([block.link_length for block in document.blocks])]
     total = [0, *accumulate([len(block.text) for block in document.blocks])]
 
@@ -50,7 +52,7 @@ def own_frame(document: Document) -> Frame:
         if part.element is None:
             return False
         length, links = sizes(part.element)
-        return part.element.tag in LANDMARKS or links > _MENU * length
+        return part.element.tag in LANDMARKS or links > _MENU * length or "#" in part.label
 
     window, levels, framed = body_of(document), list[Level](), 0
     while 0 < len(parts := parts_of(document, window, MAX_PARTS)) <= MAX_PARTS:
@@ -60,11 +62,15 @@ def own_frame(document: Document) -> Frame:
         beside = [part for part in parts if part is not inner]
         if inner.element is None or weights[position] <= _MAJORITY * (weight(window) - aside):
             break
-        # Text beside the way, once the menus are passed, is the author's, and so is all that lies further in.
-        if framed and any(part.element is None for part in beside):
+        # Once the menus are passed, text or a row of parts is the author's, and so is all that lies further in.
+        if framed and (len(parts) > _MAX_INNER_PARTS or any(part.element is None for part in beside)):
             break
         levels.append(Level.around(parts, position))
         window = inner.element
         if any(map(is_chrome, beside)):
             framed = len(levels)
-    return tuple(levels[:framed] if framed else levels[:1])
+    if framed:
+        return tuple(levels[:framed])
+    # The content has no element of its own. All that can be told is the container that comes before it.
+    first = parts_of(document, body_of(document), 1)[:1]
+    return (Level(tuple(part.label for part in first if part.element), ANYTHING, ()),)
