@@ -95,7 +95,9 @@ def _fragments(samples: Sequence[Sample]) -> list[str]:
                 break
             new = (e for e in elements if not any(other.contains(e) for other in known))
             texts = {index for element in new for index in range(element.first_text, element.end_text)}
-            weight.add(sample.among(i for i in texts if sample.document.texts[i].block != sample.specimen.headline), CONTENT)
+            weight.add(
+                sample.among(i for i in texts if sample.document.texts[i].block != sample.specimen.headline), CONTENT
+            )
         else:
             if weight.pages >= max(2, _FRAGMENT_PAGES * len(samples)) and weight.own >= _FRAGMENT_ODDS * weight.chrome:
                 chosen.append(xpath)

@@ -1,0 +1,52 @@
+"""The rules of a migration: which pages form a group, what to take from them, and which template they get."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from crawler.dom.document import Document
+from crawler.extract.layout.derivation import Selectors
+from crawler.extract.layout.frame import Fit, Fitting, Frame, name_of
+from crawler.extract.layout.tree import RuleTree
+
+# Rules and the content step differ a little on most pages. Below this share, more than a paragraph in five is gone.
+DEFAULT_RESCUE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A page belongs to it by its ``frame``, or by a person's selector ``match``."""
+
+    name: str
+    frame: Frame = ()
+    selectors: Selectors = field(default_factory=Selectors)
+    match: str | None = None
+    template: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    groups: Sequence[Group]
+    #: Templates by a pattern for the new path. The first that matches wins.
+    templates: dict[str, str] = field(default_factory=dict)
+    #: The content step migrates a page if the group's fragments hold less than this share of its text.
+    rescue_below: float = DEFAULT_RESCUE
+
+    def group_of(self, document: Document, tree: RuleTree) -> Group | None:
+        for group in self.groups:
+            if group.match and any(tree.matches(group.match)):
+                return group
+        framed = [group for group in self.groups if not group.match]
+        best = best_fit(document, [group.frame for group in framed])
+        return framed[best[0]] if best else None
+
+    def template_of(self, path: str, group: Group | None) -> str | None:
+        by_path = (template for pattern, template in self.templates.items() if fnmatchcase(path, pattern.lstrip("/")))
+        return next(by_path, group.template if group else None)
+
+
+def best_fit(document: Document, frames: Sequence[Frame]) -> tuple[int, Fit] | None:
+    """Find the most specific frame that fits. Their order does not matter."""
+    fitting = Fitting(document)
+    fits = [(index, fit) for index, frame in enumerate(frames) if (fit := fitting.fit(frame))]
+    return max(fits, key=lambda pair: (pair[1].specificity, name_of(frames[pair[0]])), default=None)

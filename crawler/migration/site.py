@@ -1,0 +1,112 @@
+"""The pages of an output folder, each with what the content step made of it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from crawler.errors import PageError, SitemillError
+from crawler.extract.layout.specimen import Specimen
+from crawler.extract.template.fingerprint import Fingerprint, fingerprint
+from crawler.migration.includes import Includes
+from crawler.migration.origin import Origin
+from crawler.page import Page
+from crawler.pipelines.content import Content
+from crawler.pipelines.template import Template
+from crawler.store.reading import archived_page, lines, records
+
+Record = dict[str, Any]
+
+# As many siblings as show a template, for the pages whose records cannot be used.
+_SIBLINGS = 4
+
+
+@dataclass
+class OldPage:
+    """``page`` has its server-side includes resolved."""
+
+    site: "Site"
+    record: Record
+    page: Page
+    is_expanded: bool
+    unresolved: list[str]
+
+    @cached_property
+    def specimen(self) -> Specimen:
+        """The record's verdict is used, unless it is of other HTML or of a profile that keeps the template."""
+        record, document = self.record, self.page.document
+        if self.is_expanded or not {"template", "blocks", "comments"} <= record.keys():
+            self.page.siblings = self.site.siblings(record)
+            record = Content().process_item(Template().process_item(self.page))
+        starts = {block["source"][0] for block in record["blocks"]}
+        places = [document.source_of(block)[0] for block in document.blocks]
+        kept = {index for index, start in enumerate(places) if start in starts}
+        spans = [range(*comment["source"]) for comment in record["comments"]]
+        comments = {index for index, start in enumerate(places) if any(start in span for span in spans)}
+        headline = self._headline(record["title"], min(kept, default=0))
+        return Specimen(document, kept - {headline}, record["title"], headline, comments)
+
+    def _headline(self, title: str | None, content: int) -> int | None:
+        """Find the block that shows the title: a heading before any other, and then the nearest to the content."""
+        blocks = self.page.document.blocks
+        showing = [b for b in blocks if title and " ".join(b.text.split()).strip("¶🔗 ") == title]
+        ranked = [(b.kind != "heading", b.link_length > 0, abs(b.index - content), b.index) for b in showing]
+        best = min(ranked, default=None)
+        return best[-1] if best and best[:2] != (True, True) else None
+
+
+class Site:
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self.origin = Origin(out)
+        self.urls: list[str] = [record["url"] for record in records(out)]
+        self._fingerprints: dict[str, Fingerprint | None] = {}
+        if not self.urls:
+            raise SitemillError(f"{out} has no pages")
+
+    def records(self, urls: Collection[str] | None = None) -> Iterator[Record]:
+        """Yield the records that were there at the start, since a crawl may still be adding more."""
+        wanted = set(self.urls if urls is None else urls)
+        for record in map(orjson.loads, lines(self.out)):
+            if record["url"] in wanted:
+                wanted.remove(record["url"])
+                yield record
+
+    def open(self, record: Record) -> OldPage:
+        """Read a page from the archive. One that is damaged there is a ``PageError``."""
+        page = archived_page(self.out, record)
+        source = page.source
+        root = self.origin.base or self.origin.join(record["url"], "/")
+        includes = Includes(self.origin.read, root, page["encoding"])
+        page.source = includes.expand(source, record["url"])
+        return OldPage(self, record, page, page.source != source, includes.unresolved)
+
+    def pages(self, urls: Collection[str] | None = None) -> Iterator[OldPage]:
+        """Yield the pages that can be read."""
+        for record in self.records(urls):
+            try:
+                old = self.open(record)
+                old.page.document  # noqa: B018
+            except PageError:
+                continue
+            yield old
+
+    def siblings(self, record: Record) -> list[Fingerprint]:
+        named = record.get("template", {}).get("siblings")
+        spread = self.urls[:: max(1, len(self.urls) // (_SIBLINGS + 1))]
+        urls = list(islice((url for url in [*(named or ()), *spread] if url and url != record["url"]), _SIBLINGS))
+        if missing := [url for url in urls if url not in self._fingerprints]:
+            self._fingerprints |= dict.fromkeys(missing)
+            for sibling in (found for url in missing for found in records(self.out, url)):
+                try:
+                    self._fingerprints[sibling["url"]] = fingerprint(self.open(sibling).page.document, sibling["url"])
+                except PageError:
+                    continue
+        return [found for url in dict.fromkeys(urls) if (found := self._fingerprints[url])]
+
+    def close(self) -> None:
+        self.origin.close()
