@@ -16,6 +16,7 @@ from crawler.extract.content.selection import KEPT, Lean, Selection, Verdict
 from crawler.extract.content.shell import needs_javascript
 from crawler.extract.content.survey import survey
 from crawler.extract.content.words import count_words
+from crawler.extract.impostors import impostor_warning
 from crawler.extract.selectors import to_xpath
 from crawler.extract.title import find_title
 from crawler.page import Page
@@ -59,8 +60,10 @@ class Content(Step):
             for start, b in passage.placed_blocks()
         ]
         page["comments"] = [_comment(document, blocks) for blocks in page.selection.comments]
-        if needs_javascript(document, passage.text):
-            page.warn("needs-javascript")
+        warnings = [impostor_warning(document, title.text, passage.text)]
+        warnings.append("needs-javascript" if needs_javascript(document, passage.text) else None)
+        for warning in filter(None, warnings):
+            page.warn(warning)
             page["confidence"] = page.selection.confidence = 0.0
         return page
 

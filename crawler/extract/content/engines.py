@@ -11,6 +11,8 @@ _SUBTRACT_CONFIDENCE = 0.9
 _TRAFILATURA_CONFIDENCE = 0.8
 # "Parameters", "Posted by" and table headers are shorter than this; notices and promotions are longer.
 LABEL_LENGTH = 40
+# trafilatura may refuse a page that does not say "html" within this many characters.
+_DOCTYPE_REACH = 50
 # The share of the siblings that must mark a block.
 _VOTES = {"precision": 0.0, "balanced": 0.5, "recall": 1.0}
 
@@ -47,8 +49,9 @@ def trafilatura(document: Document, url: str | None, lean: Lean) -> Verdict:
     """Keep the blocks that trafilatura's text comes from, so that each still has its source range."""
     from trafilatura import extract
 
+    source = document.source.encode("utf-8", "replace").decode()
     text = extract(
-        document.source.encode("utf-8", "replace").decode(),
+        source if "html" in source[:_DOCTYPE_REACH].lower() else f"<!doctype html>{source}",
         url=url,
         include_comments=False,
         favor_precision=lean == "precision",

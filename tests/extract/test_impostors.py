@@ -1,0 +1,42 @@
+import pytest
+
+import crawler
+
+NAV = "<nav><a href=/>Home</a> <a href=/shop>Shop</a></nav>"
+PROSE = "A server says this when it has no page at the address that a browser asked for, and it should say so plainly. "
+
+
+def distill(title, body):
+    return crawler.distill(f"<title>{title}</title>{NAV}<main>{body}</main>", profile="text")
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "warning"),
+    [
+        ("Page not found | The Mill", "<h1>Oops!</h1><p>Try the search.", "soft-404"),
+        ("The Mill", "<h1>404</h1><p>Try the search.", "soft-404"),
+        ("The Mill", "<p>Sorry, the page you were looking for doesn’t exist.", "soft-404"),
+        ("The Mill", "<h1>Oops! That page can’t be found.</h1><p>Maybe try a search?", "soft-404"),
+        ("Mühle", "<h1>Seite nicht gefunden</h1><p>Zurück zur Startseite.", "soft-404"),
+        ("水車", "<h1>お探しのページは見つかりませんでした</h1>", "soft-404"),
+        ("Just a moment...", "<p>Enable JavaScript and cookies to continue", "block-page"),
+        ("Attention Required! | Shield", "<h1>Sorry, you have been blocked</h1>", "block-page"),
+        ("Access Denied", "<h1>Access Denied</h1>You don't have permission to access this server.", "block-page"),
+        ("The Mill", "<p>Please verify you are a human to continue.", "block-page"),
+    ],
+)
+def test_a_page_that_poses_as_content_is_named_and_not_trusted(title, body, warning):
+    record = distill(title, body)
+    assert (record["warnings"], record["confidence"]) == (["no-sibling", warning], 0)
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("404 Not Found", f"<h1>404 Not Found</h1><p>{PROSE * 5}<p>{PROSE * 5}"),
+        ("The Peugeot 404", "<h1>The Peugeot 404</h1><p>It was built from 1960."),
+        ("Forbidden fruit", "<h1>Forbidden fruit</h1><p>The miller's apples were not found until May."),
+    ],
+)
+def test_a_page_that_only_speaks_of_such_things_has_no_warning(title, body):
+    assert distill(title, body)["warnings"] == ["no-sibling"]
