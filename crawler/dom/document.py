@@ -7,7 +7,6 @@ from functools import cached_property
 
 from crawler.dom import parser, visibility
 from crawler.dom.collector import collector_paused
-from crawler.dom.edges import block_edges
 from crawler.dom.markup import Markup
 from crawler.dom.nodes import Block, Element, Range, SourceElement
 from crawler.dom.sourcemap import SourceMap
@@ -71,7 +70,7 @@ class Document:
 
     def source_of(self, block: Block) -> Range:
         """Give the source of a whole block, from its first character to its last."""
-        return block_edges(self._markup, self.elements, self.texts, block) or self.source_map.text_range(block)
+        return self.source_map.block_range(block)
 
     def hides(self, element: Element) -> str | None:
         """Give the reason why ``element`` itself hides what it holds, or ``None``."""

@@ -1,8 +1,9 @@
 """Finds the source of a whole block quickly, in the usual case that its text starts and ends right at a tag."""
 
-from crawler.dom import parser, tags
+from crawler.dom import tags
 from crawler.dom.markup import Markup
 from crawler.dom.nodes import Block, Element, Range, Text
+from crawler.dom.runs import RunFinder
 
 # So many characters at each end must be written in the source just as they read.
 _PROOF = 3
@@ -12,14 +13,14 @@ _REFERENCE = 12
 _LEAKY = frozenset({"html", "body", "form"})
 
 
-def block_edges(markup: Markup, elements: list[Element], texts: list[Text], block: Block) -> Range | None:
+def block_edges(markup: Markup, finder: RunFinder, block: Block) -> Range | None:
     """Give ``None`` where it takes the source map to tell."""
-    first, last = block.texts[0], block.texts[-1]
+    first, last, elements, texts = block.texts[0], block.texts[-1], finder.elements, finder.texts
     before, after = _neighbour_before(first, elements, texts), _neighbour_after(last, elements, texts)
     if before is None or after is None or after.tag in _LEAKY:
         return None
-    opening = parser.tags_of(before.node)
-    closing = opening if after is before else parser.tags_of(after.node)
+    opening = finder.tags_of(before.index)
+    closing = opening if after is before else finder.tags_of(after.index)
     if opening is None or closing is None:
         return None
     start = opening.opened if before is first.parent or before.tag in tags.VOID else opening.end
@@ -33,7 +34,7 @@ def block_edges(markup: Markup, elements: list[Element], texts: list[Text], bloc
     end -= trail
     if text[end - 1].isalnum() and text.find("&#", max(end - _REFERENCE, 0), end) >= 0:
         return None
-    return markup.source_offset(start + lead), markup.source_offset(end)
+    return markup.source_range(start + lead, end)
 
 
 def _neighbour_before(text: Text, elements: list[Element], texts: list[Text]) -> Element | None:

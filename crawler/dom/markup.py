@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from itertools import accumulate
 
 from crawler.dom import tags
@@ -11,6 +10,7 @@ from crawler.dom import tags
 _SELF_CLOSED = re.compile(
     r"<!--.*?(?:-->|\Z)|<([a-z][\w:.-]*)(?:\s[^<>]*)?/>|<script\b.*?(?:</script|\Z)", re.I | re.S | re.A
 )
+_SELF_CLOSED_RAW_TEXT = re.compile(rf"<(?i:{'|'.join(tags.RAW_TEXT)})(?:\s[^<>]*)?/>", re.A)
 _XML_DECLARATION = re.compile(r"\s*<\?xml\s")
 # The <html> tag, and so its namespace, comes within this many characters.
 _PROLOGUE = 1024
@@ -24,25 +24,25 @@ class Markup:
         self._inserted_total = [0]
         if "xhtml" in (content_type or "").lower() or _XML_DECLARATION.match(source):
             source = self._close_tags(source, only=None)
-        elif "w3.org/1999/xhtml" in source[:_PROLOGUE]:
+        elif "w3.org/1999/xhtml" in source[:_PROLOGUE] and _SELF_CLOSED_RAW_TEXT.search(source):
             # Perhaps HTML after all: close only the tags that would swallow the rest of the page.
             source = self._close_tags(source, only=tags.RAW_TEXT)
-        self._closed = source
-        self.text = source.replace("\r\n", "\n").replace("\r", "\n") if "\r" in source else source
+        lines = source.split("\r\n") if "\r" in source else [source]
+        self.text = "\n".join(lines).replace("\r", "\n")
+        self._after_crlf = list(accumulate([len(line) + 1 for line in lines[:-1]]))
 
-    def source_offset(self, offset: int) -> int:
-        """Convert an offset in ``text`` to one in the source."""
+    def source_range(self, start: int, end: int) -> tuple[int, int]:
+        """Convert a range of ``text`` to one of the source."""
+        if self._after_crlf or self._inserted_at:
+            return self._source_offset(start), self._source_offset(end)
+        return start, end
+
+    def _source_offset(self, offset: int) -> int:
         offset += bisect_right(self._after_crlf, offset)
         if count := bisect_left(self._inserted_at, offset):
             before, through = self._inserted_total[count - 1 : count + 1]
             return max(offset - through, self._inserted_at[count - 1] - before)
         return offset
-
-    @cached_property
-    def _after_crlf(self) -> list[int]:
-        if len(self.text) == len(self._closed):
-            return []
-        return list(accumulate([len(line) + 1 for line in self._closed.split("\r\n")[:-1]]))
 
     def _close_tags(self, source: str, only: frozenset[str] | None) -> str:
         parts: list[str] = []

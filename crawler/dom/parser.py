@@ -1,6 +1,6 @@
 """The one module that imports the HTML parser, so that it can be replaced."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import turbohtml
 import turbohtml.detect
@@ -22,7 +22,8 @@ __all__ = [
 ]
 
 
-class Tags(NamedTuple):
+@dataclass(slots=True)
+class Tags:
     """Where an element's tags are. ``closing`` and ``end`` are ``None`` when the end tag is implied."""
 
     start: int

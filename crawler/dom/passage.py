@@ -12,7 +12,7 @@ from crawler.dom.nodes import Block, Element, Range
 _TIGHT_KINDS = frozenset({"item", "cell"})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Span:
     """An inline element and the range of a passage's text that it holds."""
 
@@ -59,16 +59,33 @@ class Passage:
 
     def spans(self) -> list[Span]:
         """List the inline elements that hold some of the text, outermost first. One may cover several blocks."""
-        ranges: dict[Element, list[int]] = {}
+        spans: dict[Element, Span] = {}
+        # The nearest inline element around each box, which hardly any box has.
+        wrappers: dict[Element | None, Element | None] = {None: None}
         for offset, block in self.placed_blocks():
             for text in block.texts:
-                element: Element | None = text.parent
-                while element is not None and element not in ranges:
-                    ranges[element] = [offset + text.start, 0]
-                    element = element.parent
-                ranges[text.parent][1] = offset + text.end
-        elements = sorted(ranges, key=lambda element: element.index)
-        for element in reversed(elements):
-            if element.parent is not None:
-                ranges[element.parent][1] = max(ranges[element.parent][1], ranges[element][1])
-        return [Span(ranges[e][0], ranges[e][1], e) for e in elements if e.tag not in tags.BLOCK]
+                element = _inline_from(text.parent, wrappers)
+                if element in spans:
+                    spans[element].end = offset + text.end
+                while element is not None and element not in spans:
+                    spans[element] = Span(offset + text.start, offset + text.end, element)
+                    element = _inline_from(element.parent, wrappers)
+        ordered = sorted(spans.values(), key=lambda span: span.element.index)
+        for span in reversed(ordered):
+            if outer := _inline_from(span.element.parent, wrappers):
+                spans[outer].end = max(spans[outer].end, span.end)
+        return ordered
+
+
+def _inline_from(element: Element | None, wrappers: dict[Element | None, Element | None]) -> Element | None:
+    """Give the element if it is inline, or else the nearest inline one around it."""
+    if element in wrappers:
+        return wrappers[element]
+    boxes = []
+    while element is not None and element not in wrappers and element.tag in tags.BLOCK:
+        boxes.append(element)
+        element = element.parent
+    found = wrappers.get(element, element)
+    for box in boxes:
+        wrappers[box] = found
+    return found

@@ -41,35 +41,39 @@ class RunFinder:
 
     def __init__(self, markup: str, elements: list[Element], texts: list[Text]) -> None:
         self._markup = markup
-        self._elements = elements
+        self.elements = elements
+        self.texts = texts
         self._tags: dict[int, parser.Tags | None] = {}
         self._runs: dict[Text, list[Run]] = {}
-        self._groups: defaultdict[int, list[Text]] = defaultdict(list)
-        for text in texts:
-            self._groups[text.anchor].append(text)
 
     def tags_of(self, index: int) -> parser.Tags | None:
-        if index not in self._tags:
-            self._tags[index] = parser.tags_of(self._elements[index].node)
-        return self._tags[index]
+        if (placed := self._tags.get(index)) is None:
+            placed = self._tags[index] = parser.tags_of(self.elements[index].node)
+        return placed
 
     def runs_of(self, text: Text) -> list[Run]:
         """Give the runs of ``text`` in order. ``a</x>b`` is one node with two runs."""
         if text not in self._runs:
-            anchor, group = text.anchor, self._groups[text.anchor]
+            anchor = text.anchor
             while anchor >= 0 and self.tags_of(anchor) is None:
                 anchor -= 1
-                group = self._groups.get(anchor, []) + group
-            self._match_in_order(group, self._runs_after(anchor, None))
+            self._match_in_order(self._between(anchor, text.anchor + 1), self._runs_after(anchor, None))
             if text not in self._runs:
                 self._match_all()
         return self._runs[text]
+
+    def _between(self, first: int, end: int) -> list[Text]:
+        """List the text nodes from the start of one element to the start of another."""
+        elements = self.elements
+        return self.texts[
+            elements[max(first, 0)].first_text : elements[end].first_text if end < len(elements) else None
+        ]
 
     def _runs_after(self, anchor: int, limit: int | None) -> Iterator[Run]:
         """Yield the runs from the start tag of ``anchor`` up to ``limit``, or else up to the next start tag."""
         markup, position, foreign = self._markup, 0, False
         if anchor >= 0 and (placed := self.tags_of(anchor)):
-            element, position = self._elements[anchor], placed.opened
+            element, position = self.elements[anchor], placed.opened
             foreign = parser.is_foreign(element.node)
             if element.tag in tags.OPAQUE or (element.tag in tags.RAW_TEXT and not foreign):
                 if element.tag not in tags.OPAQUE:
@@ -113,14 +117,14 @@ class RunFinder:
             self._runs.setdefault(text, found)
 
     def _match_all(self) -> None:
-        starts = sorted((placed.start, e.index) for e in self._elements if (placed := self.tags_of(e.index)))
+        starts = sorted((placed.start, e.index) for e in self.elements if (placed := self.tags_of(e.index)))
         limits = [start for start, _ in starts] + [len(self._markup)]
         anchors = [-1] + [index for _, index in starts]
         gaps = {anchor: list(self._runs_after(anchor, limit)) for anchor, limit in zip(anchors, limits, strict=True)}
         groups, anchor = defaultdict[int, list[Text]](list), -1
-        for index in range(len(self._elements)):
+        for index in range(len(self.elements)):
             anchor = index if index in gaps else anchor
-            groups[anchor] += self._groups.get(index, ())
+            groups[anchor] += self._between(index, index + 1)
         for anchor, group in groups.items():
             self._match_in_order(group, iter(gaps[anchor]))
 

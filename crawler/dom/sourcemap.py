@@ -5,6 +5,7 @@ from bisect import bisect_right
 from operator import attrgetter, itemgetter
 
 from crawler.dom import parser, tags
+from crawler.dom.edges import block_edges
 from crawler.dom.markup import Markup
 from crawler.dom.nodes import Block, Element, Range, Text
 from crawler.dom.runs import RunFinder
@@ -32,6 +33,9 @@ class SourceMap:
         self._chunks: dict[Text, list[_Chunk]] = {}
         self._extents: dict[int, _Extent | None] = {}
 
+    def block_range(self, block: Block) -> Range:
+        return block_edges(self._markup, self._finder, block) or self.text_range(block)
+
     def text_range(self, block: Block, start: int = 0, end: int | None = None) -> Range:
         """Give the source of ``block.text[start:end]``, from its first character to its last that is not a space."""
         text = block.text
@@ -42,9 +46,9 @@ class SourceMap:
             end -= 1
         if start >= end:
             place = self._character(block, min(start, len(text) - 1))[start >= len(text)]
-            return self._in_source(place, place)
+            return self._markup.source_range(place, place)
         first, last = self._character(block, start), self._character(block, end - 1)
-        return self._in_source(min(first[0], last[0]), max(first[1], last[1]))
+        return self._markup.source_range(min(first[0], last[0]), max(first[1], last[1]))
 
     def element_ranges(self, element: Element) -> tuple[Range, Range]:
         """Give the source of ``element`` with its tags, and without. An implied tag takes no room."""
@@ -53,10 +57,7 @@ class SourceMap:
             place = self._place_of_empty(element)
             extent = place, place, place, place
         start, opened, closing, end = extent
-        return self._in_source(start, end), self._in_source(opened, closing)
-
-    def _in_source(self, start: int, end: int) -> Range:
-        return self._markup.source_offset(start), self._markup.source_offset(end)
+        return self._markup.source_range(start, end), self._markup.source_range(opened, closing)
 
     def _character(self, block: Block, offset: int) -> Range:
         members = block.texts

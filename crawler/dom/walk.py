@@ -1,5 +1,7 @@
 """The one pass over a parsed page that lists its elements and text nodes, and folds the text into blocks."""
 
+from functools import cache
+
 from crawler.dom import tags, visibility
 from crawler.dom.nodes import Block, Element, Text
 from crawler.dom.parser import ElementNode, TextNode
@@ -37,7 +39,7 @@ def walk(
     muted: str | None = None
     kind, unrendered, in_link, in_code = "paragraph", False, False, False
     children, stack, count = iter(root), [], 1
-    suspects, hiders, suspect_classes = visibility.suspects(root), dict[Element, str](), {"": False}
+    suspects, hiders, may_hide = visibility.suspects(root), dict[Element, str](), cache(visibility.may_hide)
 
     def end_block() -> None:
         nonlocal members, length, link_length, indent
@@ -99,10 +101,8 @@ def walk(
                 count += 1
                 if count > max_elements:
                     raise PageError("too-many-elements", f"more than {max_elements}")
-                if (suspect := suspect_classes.get(classes)) is None:
-                    suspect = suspect_classes[classes] = visibility.may_hide(classes)
-                reason = None
-                if (suspect or node in suspects) and node not in revealed and (reason := visibility.why_hidden(node)):
+                reason, is_suspect = None, may_hide(classes) or node in suspects
+                if is_suspect and node not in revealed and (reason := visibility.why_hidden(node)):
                     hiders[child] = reason
                 if role == _OPAQUE or (role != _BLOCK and role != _BREAK and not len(node)):
                     child.end, child.end_text, child.end_block = count, child.first_text, child.first_block

@@ -115,11 +115,12 @@ def _joined(own: _Names, outer: _Names) -> _Names:
 
 
 def _names_of(element: Element) -> _Names:
+    """Most elements have a class and nothing else, which saves asking for the other attributes."""
     node = element.node
-    if not node.attrs:
-        return _read(element.tag)
+    if len(node.attrs) == bool(element.classes):
+        return _read(element.tag, element.classes)
     attr = node.attr
-    return _read(element.tag, attr("class"), attr("id"), attr("itemprop"), attr("rel"), attr("role"))
+    return _read(element.tag, element.classes, attr("id"), attr("itemprop"), attr("rel"), attr("role"))
 
 
 @lru_cache(maxsize=4096)

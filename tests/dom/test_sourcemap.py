@@ -99,6 +99,20 @@ def test_an_elements_range_holds_its_text(seed):
                 assert placed.inner[0] <= start < end <= placed.inner[1], source
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_each_inline_element_spans_the_text_that_it_holds(seed):
+    random = Random(seed)
+    for _ in range(150):
+        passage = whole(soup(random, INLINE + BLOCKS)[0])
+        document, starts = passage.document, passage.starts
+        assert [(span.element, span.start, span.end) for span in passage.spans()] == [
+            (element, starts[held[0].block] + held[0].start, starts[held[-1].block] + held[-1].end)
+            for element in document.elements
+            if element.tag in ("a", "b", "i", "span")
+            and (held := document.texts[element.first_text : element.end_text])
+        ]
+
+
 @pytest.mark.parametrize(
     ("source", "tag", "outer", "inner"),
     [
