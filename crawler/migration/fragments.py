@@ -134,7 +134,7 @@ class Copier:
 
     def _pass_over(self, elements: Iterable[Element]) -> None:
         for element in elements:
-            self._waiting += filter(None, (element.get("id"), element.tag == "a" and element.get("name")))
+            self._waiting += filter(None, (element.get("id"), element.get("name") if element.tag == "a" else ""))
 
     def _anchors(self) -> list[Node]:
         anchors = [Tag("span", {"id": legible(name)}) for name in self._waiting]

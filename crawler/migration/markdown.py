@@ -18,6 +18,8 @@ _DELIMITERS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 _CODE = frozenset({"code", "kbd", "samp"})
 _SMALL_TAGS = frozenset({"abbr", "del", "ins", "mark", "q", "s", "sub", "sup", "u"})
 _FOREIGN = frozenset({"audio", "embed", "iframe", "map", "math", "object", "select", "svg", "textarea", "video"})
+_NO_MARKDOWN = _FOREIGN | {"details", "dl", "figure", "form"}
+_INDENTED = frozenset({"blockquote", "ol", "ul"})
 # Markdown parsers give up at about twenty levels.
 _MAX_DEPTH = 8
 
@@ -52,7 +54,7 @@ def _block(tag: Tag, depth: int) -> Iterator[str]:
         yield from _table(tag)
     elif name == "pre":
         yield from _code(tag)
-    elif name in ("dl", "figure", "details", "form") or name in _FOREIGN or (name == "a" and "href" in tag.attrs) or (name in ("ul", "ol", "blockquote") and depth >= _MAX_DEPTH):
+    elif name in _NO_MARKDOWN or "href" in tag.attrs or (name in _INDENTED and depth >= _MAX_DEPTH):
         yield _raw(tag)
     elif name in ("ul", "ol"):
         yield from (anchor, _list(tag, depth + 1))
@@ -117,7 +119,7 @@ def _raw(tag: Tag) -> str:
 
 
 def _anchor(tag: Tag) -> str:
-    ids = dict.fromkeys(filter(None, (tag.attrs.get("id"), tag.name == "a" and tag.attrs.get("name"))))
+    ids = dict.fromkeys(filter(None, (tag.attrs.get("id"), tag.attrs.get("name") if tag.name == "a" else None)))
     return _in_line([Tag("span", {"id": name}) for name in ids])
 
 

@@ -89,7 +89,7 @@ class Migration:
 
     def _cut(self, specimen: Specimen, entry: Entry) -> tuple[Group | None, Cut]:
         tree = RuleTree(specimen.document)
-        if group := self._rules.group_of(specimen.document, tree):
+        if group := self._rules.group_of(specimen, tree):
             entry.group, cut = group.name, by_rules(specimen, tree, group.selectors)
             held = 1 - share_outside(specimen, cut)
             if cut.fragments and held >= self._rules.rescue_below:

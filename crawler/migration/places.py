@@ -69,10 +69,11 @@ class Places:
             stem, suffix = _PARSED.sub("-", _PROGRAM.sub("-", name)), extension
         else:
             suffix = dot + suffix
+        stem = _PROGRAM.sub("-", stem)
         if query:
             stem += "-" + _IN_QUERY.sub("-", unquote(query)).strip("-")
         folders = [_safe(folder) for folder in folders if folder]
-        name = _safe(_PROGRAM.sub("-", stem), _UNSAFE.sub("_", f"x{suffix}")[1:])
+        name = _safe(stem, _UNSAFE.sub("_", f"x{suffix}")[1:])
         path = "/".join([*folders, name])
         return path if len(path.encode()) <= _MAX_PATH else f"{_digest(key)}/{name}"
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from crawler.dom.document import Document
 from crawler.extract.layout.derivation import Selectors
-from crawler.extract.layout.frame import Fit, Fitting, Frame, name_of
+from crawler.extract.layout.frame import Frame
+from crawler.extract.layout.grouping import best_fit
+from crawler.extract.layout.specimen import Specimen
 from crawler.extract.layout.tree import RuleTree
 
 # Rules and the content step differ a little on most pages. Below this share, more than a paragraph in five is gone.
@@ -32,21 +33,14 @@ class Rules:
     #: The content step migrates a page if the group's fragments hold less than this share of its text.
     rescue_below: float = DEFAULT_RESCUE
 
-    def group_of(self, document: Document, tree: RuleTree) -> Group | None:
+    def group_of(self, specimen: Specimen, tree: RuleTree) -> Group | None:
         for group in self.groups:
             if group.match and any(tree.matches(group.match)):
                 return group
         framed = [group for group in self.groups if not group.match]
-        best = best_fit(document, [group.frame for group in framed])
-        return framed[best[0]] if best else None
+        best = best_fit(specimen, [group.frame for group in framed])
+        return None if best is None else framed[best]
 
     def template_of(self, path: str, group: Group | None) -> str | None:
         by_path = (template for pattern, template in self.templates.items() if fnmatchcase(path, pattern.lstrip("/")))
         return next(by_path, group.template if group else None)
-
-
-def best_fit(document: Document, frames: Sequence[Frame]) -> tuple[int, Fit] | None:
-    """Find the most specific frame that fits. Their order does not matter."""
-    fitting = Fitting(document)
-    fits = [(index, fit) for index, frame in enumerate(frames) if (fit := fitting.fit(frame))]
-    return max(fits, key=lambda pair: (pair[1].specificity, name_of(frames[pair[0]])), default=None)

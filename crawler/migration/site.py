@@ -1,5 +1,6 @@
 """The pages of an output folder, each with what the content step made of it."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 
 import orjson
 
+from crawler.dom.nodes import Block
 from crawler.errors import PageError, SitemillError
 from crawler.extract.layout.specimen import Specimen
 from crawler.extract.template.fingerprint import Fingerprint, fingerprint
@@ -21,6 +23,7 @@ from crawler.store.reading import archived_page, lines, records
 
 Record = dict[str, Any]
 
+_INDEX = re.compile(r"(?<=/)index\.\w+$")
 # As many siblings as show a template, for the pages whose records cannot be used.
 _SIBLINGS = 4
 
@@ -47,8 +50,20 @@ class OldPage:
         kept = {index for index, start in enumerate(places) if start in starts}
         spans = [range(*comment["source"]) for comment in record["comments"]]
         comments = {index for index, start in enumerate(places) if any(start in span for span in spans)}
-        headline = self._headline(record["title"], min(kept, default=0))
-        return Specimen(document, kept - {headline}, record["title"], headline, comments)
+        title, headline = record["title"], self._headline(record["title"], min(kept, default=0))
+        if headline is not None and self._leads_away(document.blocks[headline]):
+            title, headline = document.title or title, None
+        return Specimen(document, kept - {headline}, title, headline, comments)
+
+    def _leads_away(self, headline: Block) -> bool:
+        """A listing's first heading is the title of the page that it links to."""
+        origin, url, parent = self.site.origin, self.record["url"], headline.texts[0].parent
+        link = next((e.get("href") for e in (parent, *parent.ancestors()) if e.tag == "a"), "")
+        try:
+            here, there = (_INDEX.sub("", origin.key(to) or "") for to in (url, origin.join(url, link)))
+        except ValueError:
+            return False
+        return bool(there) and here != there and headline.text not in self.page.document.title
 
     def _headline(self, title: str | None, content: int) -> int | None:
         """Find the block that shows the title: a heading before any other, and then the nearest to the content."""
@@ -90,7 +105,7 @@ class Site:
         for record in self.records(urls):
             try:
                 old = self.open(record)
-                old.page.document  # noqa: B018
+                _ = old.page.document
             except PageError:
                 continue
             yield old

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from crawler.dom.nodes import Element
 from crawler.extract.layout.derivation import derive
 from crawler.extract.layout.frame import Fitting, Frame, name_of
-from crawler.extract.layout.grouping import find_frames, least_pages
+from crawler.extract.layout.grouping import best_fit, find_frames, least_pages
 from crawler.extract.layout.signature import layout_signature, whole_signature
 from crawler.extract.layout.specimen import Specimen, trail_of
-from crawler.migration.rules import Group, Rules, best_fit
+from crawler.migration.rules import Group, Rules
 from crawler.migration.site import Site
 
 # Frames are learned from this many pages. A layout that they miss is learned from the pages that are left over.
@@ -90,8 +90,8 @@ def _assign(
     for old in site.pages(urls):
         url, document = old.record["url"], old.page.document
         signatures[url] = whole_signature(document), layout_signature(document)
-        if best := best_fit(document, frames):
-            members[frames[best[0]]].append(url)
+        if (best := best_fit(old.specimen, frames)) is not None:
+            members[frames[best]].append(url)
             placed.add(url)
     return [url for url in urls if url not in placed]
 

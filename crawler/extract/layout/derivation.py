@@ -14,7 +14,7 @@ from crawler.extract.layout.xpaths import proposals
 _MAX_TRIED = 30
 # Editors write one layout in a few ways, each of which may need its own path.
 _MAX_ALTERNATIVES = 3
-# A fragment outside the window must bring content on this share of the pages, and this much for each template character.
+# A fragment outside the window must bring content on this share of the pages, and outweigh its template so much.
 _FRAGMENT_PAGES = 0.25
 _FRAGMENT_ODDS = 4
 # A rule for the title must be right on this share of the pages.

@@ -41,7 +41,7 @@ def find_drops(samples: Sequence[Sample], window: str) -> list[str]:
         if _is_good(weight, needs[xpath]):
             drops.append(xpath)
             gone = [done | texts for done, texts in zip(gone, hits, strict=True)]
-    return drops + _buttons(samples, drops)
+    return drops + _pictures(samples, drops)
 
 
 def _is_good(weight: Weight, pages: float) -> bool:
@@ -58,10 +58,12 @@ def _proposals(sample: Sample, window: str) -> Iterator[tuple[str, float, list[i
         for step in (*by_name(element), *([tag] if tag in _FURNITURE else [])):
             yield f"//{step}", _BY_NAME, amounts
         if amounts[CHROME] and not amounts[CONTENT] and sample.is_at_edge(element.first_text, element.end_text):
-            if (opening := " ".join(element.raw_text[: 50 * _OPENING].split())[:_OPENING]).isprintable():
+            opening = " ".join(element.raw_text[: 50 * _OPENING].split())[:_OPENING]
+            # The same words within a sentence would be the author's.
+            if opening.isprintable() and (element.parent is outer or element.tag in tags.BLOCK):
                 test = f"starts-with(normalize-space(), {literal(opening)})"
                 test = test if len(opening) == _OPENING else f"normalize-space()={literal(opening)}"
-                yield f"{window}//{tag}[{test}]", _BY_LOOKS, amounts
+                yield f"{window}{'/' if element.parent is outer else '//'}{tag}[{test}]", _BY_LOOKS, amounts
             if element.parent is outer and element.tag in tags.BLOCK:
                 yield f"{window}/{tag}[1]", _BY_LOOKS, amounts
                 yield f"{window}/{tag}[last()]", _BY_LOOKS, amounts
@@ -83,18 +85,22 @@ def _texts(sample: Sample, xpath: str) -> set[int]:
     return found
 
 
-def _buttons(samples: Sequence[Sample], drops: Sequence[str]) -> list[str]:
-    """Find the linked pictures that most pages have before or after their content. They have no text to weigh."""
+def _pictures(samples: Sequence[Sample], drops: Sequence[str]) -> list[str]:
+    """Find the buttons and banners that most pages have before or after their content. They have no text to weigh."""
     counts = Counter[str]()
     for sample in samples:
         dropped = [element for xpath in drops for element in sample.tree.matches(xpath)[0]]
-        pictures = (e for e in sample.document.find("img") if _is_button(sample, e))
-        left = (picture for picture in pictures if not any(element.contains(picture) for element in dropped))
-        counts.update({picture.get("src").rpartition("/")[2] for picture in left})
-    names = [name for name, count in counts.items() if count >= max(2, _BY_LOOKS * len(samples))]
-    return [f"//a[img[contains(@src, {literal(name)})]]" for name in sorted(names) if name and name.isprintable()]
+        inside = (e for e in sample.document.find("img") if sample.window.contains(e))
+        outer = (e for e in inside if sample.is_at_edge(e.first_text, e.end_text))
+        counts.update({_picture_rule(e) for e in outer if not any(element.contains(e) for element in dropped)})
+    return sorted(rule for rule, count in counts.items() if rule and count >= max(2, _BY_LOOKS * len(samples)))
 
 
-def _is_button(sample: Sample, picture: Element) -> bool:
-    is_linked = picture.parent is not None and picture.parent.tag == "a"
-    return is_linked and sample.window.contains(picture) and sample.is_at_edge(picture.first_text, picture.end_text)
+def _picture_rule(picture: Element) -> str:
+    # The way up to the site's root differs from folder to folder.
+    path = picture.get("src").lstrip("./")
+    if not path or not path.isprintable() or path.startswith("data:") or picture.get("data-src"):
+        return ""
+    step = f"img[contains(concat('/', @src), {literal(f'/{path}')})]"
+    is_button = picture.parent is not None and picture.parent.tag == "a" and not picture.parent.raw_text.strip()
+    return f"//a[{step}]" if is_button else f"//{step}"

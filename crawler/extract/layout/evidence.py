@@ -1,11 +1,12 @@
 """Weighs the text of a group's pages: how much of an element is content, and how much is the template's?"""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from crawler.dom.nodes import Element, Text
+from crawler.dom.nodes import Block, Element, Text
 from crawler.extract.layout.specimen import Specimen
 from crawler.extract.layout.tree import RuleTree
 
@@ -13,7 +14,12 @@ CONTENT, CHROME, UNSURE = range(3)
 
 # Text that the content step dropped is the template's if this share of the group's pages have it.
 _SHARED = 0.3
-# So is a dropped block with this share of its text in links.
+# On this share of the pages, even a heading or a line that the content step kept is.
+_EVERYWHERE = 0.8
+# Two or three pages cannot show that something is everywhere, so shares are of at least this many.
+_FEW_PAGES = 5
+_DATE = re.compile(r"\b\d{1,4}(?:[-/.:]\d{1,4}){2}\b|\b(?:19|20)\d\d\b")
+# A dropped block with this share of its text in links is a menu.
 _LINKED = 0.5
 # Prose that the content step dropped, but that is the page's own, is half as bad to lose as content.
 _UNSURE_WEIGHT = 0.5
@@ -43,10 +49,11 @@ class Weight:
 class Sample:
     """One page of a group. ``kinds`` and ``lengths`` have an entry for each of its texts."""
 
-    def __init__(self, specimen: Specimen, window: Element, shared: Collection[str]) -> None:
+    def __init__(self, specimen: Specimen, window: Element, shares: Mapping[str, float]) -> None:
         self.specimen, self.document, self.window = specimen, specimen.document, window
         self.tree = RuleTree(self.document)
-        self.shared = shared
+        self._shares = [shares.get(_wording(block), 0) for block in self.document.blocks]
+        self._kept = self._less_sign_offs()
         self.kinds = [self._kind(text) for text in self.document.texts]
         self.lengths = [text.end - text.start for text in self.document.texts]
         pairs = list(zip(self.kinds, self.lengths, strict=True))
@@ -67,21 +74,39 @@ class Sample:
         before, window = self._before[CONTENT], self.window
         return before[first_text] == before[window.first_text] or before[end_text] == before[window.end_text]
 
+    def _less_sign_offs(self) -> set[int]:
+        """A line that opens or closes the content of nearly every page is the template's, however well it reads."""
+        blocks, kept = self.document.blocks, sorted(self.specimen.kept)
+        for end in (0, -1):
+            while len(kept) > 1 and self._shares[kept[end]] >= _EVERYWHERE and blocks[kept[end]].kind != "heading":
+                del kept[end]
+        return set(kept)
+
     def _kind(self, text: Text) -> int:
         specimen = self.specimen
         if text.block < 0:
             return UNSURE
         if text.parent.get("href").startswith("#") and text.data.strip() in ("¶", "#", "§", "🔗"):
             return CHROME
-        if text.block in specimen.kept or text.block == specimen.headline:
+        if text.block in self._kept or text.block == specimen.headline:
             return CONTENT
         block = self.document.blocks[text.block]
+        if text.block in specimen.comments:
+            return CHROME
+        # The headings of a listing are links, and come back on other listings.
+        if block.kind == "heading":
+            return CHROME if self._shares[text.block] >= _EVERYWHERE else UNSURE
         is_menu = block.link_length > _LINKED * len(block.text)
-        return CHROME if is_menu or block.text in self.shared or text.block in specimen.comments else UNSURE
+        return CHROME if is_menu or self._shares[text.block] >= _SHARED else UNSURE
 
 
 def samples_of(pages: Sequence[tuple[Specimen, Element]]) -> list[Sample]:
     """``pages`` are a group's, each with its window."""
-    counts = Counter(text for specimen, _ in pages for text in {block.text for block in specimen.document.blocks})
-    shared = {text for text, count in counts.items() if count >= max(2, _SHARED * len(pages))}
-    return [Sample(specimen, window, shared) for specimen, window in pages]
+    counts = Counter(text for specimen, _ in pages for text in set(map(_wording, specimen.document.blocks)))
+    shares = {text: count / max(len(pages), _FEW_PAGES) for text, count in counts.items() if count > 1}
+    return [Sample(specimen, window, shares) for specimen, window in pages]
+
+
+def _wording(block: Block) -> str:
+    """A template's line stays the same line when a date in it changes. A cell of figures does not."""
+    return block.text if block.kind == "cell" else _DATE.sub("", block.text)

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from crawler.extract.layout.frame import Frame, Level, difference
+from crawler.extract.layout.frame import Fitting, Frame, Level, difference, name_of
 from crawler.extract.layout.parts import tag_of
-from crawler.extract.layout.specimen import Step
+from crawler.extract.layout.specimen import Specimen, Step
 
 # Two pages may be alike by chance, unless the site has hardly any more.
 _MIN_PAGES = 3
@@ -20,6 +20,8 @@ _WINDOW = 0.3
 _SHARED = 0.5
 # Pages with nothing around their content are a group only where they are the rule, and not the odd ones out.
 _BARE = 0.2
+# A frame whose window has more than this share of the content comes before any whose window has less.
+_MOST = 0.5
 
 Trail = Sequence[Step]
 
@@ -34,6 +36,18 @@ def find_frames(trails: Sequence[Trail], site_size: int | None = None) -> list[F
     search = _Search(trails, site_size or len(trails))
     search.descend((), [trail for trail in trails if trail], inside=False, closed=False)
     return search.frames
+
+
+def best_fit(specimen: Specimen, frames: Sequence[Frame]) -> int | None:
+    """Find the most specific of the frames that fit a page. Their order does not matter.
+
+    A menu on the left and one on the right have the same tags, so a window must also hold some of the content.
+    """
+    fitting, ranks = Fitting(specimen.document), []
+    for index, frame in enumerate(frames):
+        if (fit := fitting.fit(frame)) and (share := specimen.share_in(fit.window)):
+            ranks.append((share > _MOST, fit.specificity, share, name_of(frame), index))
+    return max(ranks)[-1] if ranks else None
 
 
 class _Search:

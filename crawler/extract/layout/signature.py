@@ -14,6 +14,8 @@ _LINK_WEIGHT = 0.1
 _MAJORITY = 0.5
 # A part is a menu if this share of its text is in links.
 _MENU = 0.5
+# A side column has at least this many blocks, where a breadcrumb or a byline has one.
+_COLUMN_BLOCKS = 3
 # Inside the outer menus a layout has at most a column on either side, or a row above and below.
 _MAX_INNER_PARTS = 3
 
@@ -63,7 +65,7 @@ def own_frame(document: Document) -> Frame:
         if inner.element is None or weights[position] <= _MAJORITY * (weight(window) - aside):
             break
         # Once the menus are passed, text or a row of parts is the author's, and so is all that lies further in.
-        if framed and (len(parts) > _MAX_INNER_PARTS or any(part.element is None for part in beside)):
+        if framed and (len(parts) > _MAX_INNER_PARTS or not all(map(_is_column, beside))):
             break
         levels.append(Level.around(parts, position))
         window = inner.element
@@ -74,3 +76,9 @@ def own_frame(document: Document) -> Frame:
     # The content has no element of its own. All that can be told is the container that comes before it.
     first = parts_of(document, body_of(document), 1)[:1]
     return (Level(tuple(part.label for part in first if part.element), ANYTHING, ()),)
+
+
+def _is_column(part: Part) -> bool:
+    if (element := part.element) is None:
+        return False
+    return element.tag != "div" or element.end_block - element.first_block >= _COLUMN_BLOCKS

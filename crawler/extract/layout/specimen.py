@@ -1,10 +1,11 @@
 """A page together with what the content step made of it, from which groups and rules are learned."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from itertools import accumulate
+from dataclasses import dataclass
+from itertools import accumulate, islice
 
 from crawler.dom.document import Document
+from crawler.dom.nodes import Element
 from crawler.extract.layout.frame import ANYTHING, MAX_PARTS, Level
 from crawler.extract.layout.parts import Part, body_of, parts_of
 
@@ -22,7 +23,13 @@ class Specimen:
     title: str | None = None
     headline: int | None = None
     #: The blocks of readers' comments.
-    comments: Collection[int] = field(default=())
+    comments: Collection[int] = ()
+
+    def share_in(self, element: Element) -> float:
+        """Give the share of the content that is inside an element. Where there is none, all of it is."""
+        blocks = self.document.blocks
+        inside = sum(len(b.text) for b in blocks[element.first_block : element.end_block] if b.index in self.kept)
+        return inside / sum(len(blocks[index].text) for index in self.kept) if self.kept else 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +60,15 @@ def trail_of(specimen: Specimen) -> list[Step]:
         has_prose = any(parts[position].element is None for position in filled)
         if inner.element is None or has_prose or len(parts) > MAX_PARTS or max(weights) < _BULK * before[-1]:
             return [*steps, Step(ends, None)]
-        beside = (part for part, weight in zip(parts, weights, strict=True) if not weight)
-        marks = frozenset(hash(mark) for part in beside for mark in _marks(document, part))
+        marks = frozenset(hash(mark) for part in parts if part is not inner for mark in _marks(specimen, part))
         steps.append(Step(ends, Level.around(parts, position), marks))
         window = inner.element
 
 
-def _marks(document: Document, part: Part) -> Iterator[str]:
-    yield from (text.data.strip() for text in document.texts[part.first_text : part.end_text][:_MAX_MARKS])
+def _marks(specimen: Specimen, part: Part) -> Iterator[str]:
+    document = specimen.document
+    texts = (text for text in document.texts[part.first_text : part.end_text] if text.block not in specimen.kept)
+    yield from (text.data.strip() for text in islice(texts, _MAX_MARKS))
     if part.element:
         pictures = [e for e in document.elements[part.element.index : part.element.end] if e.tag == "img"]
         yield from (picture.get("src").rpartition("/")[2] for picture in pictures[:_MAX_MARKS])

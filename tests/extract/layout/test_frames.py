@@ -1,0 +1,96 @@
+from crawler.dom.document import Document
+from crawler.extract.layout.derivation import derive
+from crawler.extract.layout.frame import Fitting, Level
+from crawler.extract.layout.grouping import best_fit, find_frames
+from crawler.extract.layout.signature import layout_signature, whole_signature
+from crawler.extract.layout.specimen import Specimen, trail_of
+from crawler.extract.layout.tree import RuleTree
+from crawler.extract.layout.xpaths import literal
+from tests.migration.legacy import LAYOUTS, MENU, old_page, old_pages
+from tests.web import prose
+
+
+def specimen(html):
+    """The content is the generated prose."""
+    document = Document(html)
+    return Specimen(document, {block.index for block in document.blocks if " near the " in block.text})
+
+
+def frames_of(pages):
+    return [" > ".join(map(str, frame)) for frame in find_frames([trail_of(specimen(page)) for page in pages])]
+
+
+def frame(*levels):
+    return tuple(map(Level.read, levels))
+
+
+def rules_of(pages):
+    specimens = list(map(specimen, pages))
+    (found,) = find_frames(list(map(trail_of, specimens)))
+    return derive([(one, Fitting(one.document).fit(found).window) for one in specimens])
+
+
+def test_the_layout_signature_ignores_the_content_and_the_whole_one_does_not():
+    documents = {layout: list(map(Document, old_pages(layout, 8).values())) for layout in LAYOUTS}
+    signatures = [set(map(layout_signature, pages)) for pages in documents.values()]
+    assert (list(map(len, signatures)), len(set.union(*signatures))) == ([1, 1, 1], 3)
+    assert len(set(map(whole_signature, documents["left"]))) > 4
+
+
+def test_an_empty_page_has_signatures():
+    assert layout_signature(Document("")) != layout_signature(Document(old_page("a")))
+
+
+def test_a_layout_is_one_however_editors_wrote_it():
+    pages = [old_page(number) for number in range(12)]
+    pages[:4] = [page.replace("<table>", "<center><font><table><tbody>") for page in pages[:4]]
+    pages[5] = pages[5].replace("</body>", "<div>Visitor 5</div></body>")
+    assert frames_of(pages) == ["table:2 [table:2] > [tr] > td [td]"]
+    (content,) = rules_of(pages).content
+    for page in pages:
+        assert [cell.raw_text[:5] for cell in RuleTree(Document(page)).select(content)] == ["Story"]
+
+
+def test_content_that_is_only_a_table_makes_no_group():
+    tables = [LAYOUTS["left"] % f"<table><tr><td>{number}<td>{prose(number)}</table>" for number in range(5)]
+    assert len(frames_of(tables + [old_page(number) for number in range(20)])) == 1
+
+
+def test_names_of_single_pages_do_not_part_a_layout():
+    pages = [f'<nav>{MENU}</nav><div id="about-{name}"><p>{prose(name)}</div>' for name in "abcdefghijkl"]
+    assert frames_of(pages) == ["nav [div]"]
+    assert Fitting(Document(pages[0])).fit(frame("nav [div]")).window.get("id") == "about-a"
+
+
+def test_content_in_the_body_is_known_by_its_start_and_end():
+    top = '<table><tr><td><a href="/">Home</a></table><a href="/">Up</a> | <a href="/"><img src="../go.gif"></a>'
+    pages = [f"{top}<p>{prose(n)}<p>{prose(-n - 1)}<div>Changed on 2001-02-{n + 10}</div>" for n in range(10)]
+    assert frames_of(pages) == ["table:1 [...] div"]
+    tree = RuleTree(document := Document(pages[0]))
+    matches = [tree.matches(xpath) for xpath in rules_of(pages).drop]
+    gone = {document.text_of(e) for elements, _ in matches for e in elements}
+    assert gone | {words for _, texts in matches for _, words in texts} == {
+        "Home",
+        "Up",
+        "|",
+        "",
+        "Changed on 2001-02-10",
+    }
+
+
+def test_content_outside_the_window_is_another_fragment():
+    pages = [
+        f'<header><p class="lead">{prose(n, 1)}</p>{MENU}</header><main><p>{prose(-n - 1, 12)}</main>' for n in range(6)
+    ]
+    assert rules_of(pages).content == ("//p[has-class('lead')]", "//main")
+
+
+def test_the_most_specific_frame_wins():
+    outer, left = frame("table:2 [table:2]"), frame("table:2 [table:2]", "[tr]", "td [td]")
+    fits = [best_fit(specimen(old_page("a", layout=layout)), [outer, left]) for layout in ("left", "right", "modern")]
+    assert fits == [1, 0, None]
+
+
+def test_any_text_can_be_quoted_in_xpath():
+    tree = RuleTree(Document('<p>it\'s "so"<p>other'))
+    assert len(tree.select(f"//p[.={literal(tree.root.css('p::text').get())}]")) == 1
