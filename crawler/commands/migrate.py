@@ -46,6 +46,8 @@ class Migrate(Command):
             target = Target(folder, out, site.origin.folder, force=opts.force, dry_run=opts.dry_run)
             rules = rulesfile.read_rules(file) if opts.rules or file.exists() else survey(site).rules
             outcome = Migration(site, rules, target, opts.template, xhtml=opts.xhtml).run()
+        if site.origin.folder and not site.origin.folder.is_dir():
+            print(f"{site.origin.folder} is gone, so its assets and includes are missing.")
         entries = outcome.entries
         for entry in entries:
             notes = "".join(f"  [{': '.join(filter(None, note))}]" for note in entry.review)

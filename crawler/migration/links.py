@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from html import unescape
 from urllib.parse import quote, unquote
@@ -29,19 +29,24 @@ def as_url(path: str) -> str:
 
 
 class Atlas:
-    """Knows the new path of each URL. ``copy`` is given each asset when it is first asked for."""
+    """Knows the new path of each URL. ``digests`` are the pages', and ``copy`` is given each asset that is linked."""
 
-    def __init__(self, origin: Origin, urls: list[str], copy: Callable[[str, Asset], None]) -> None:
+    def __init__(self, origin: Origin, digests: Mapping[str, int], copy: Callable[[str, Asset], None]) -> None:
         self.origin, self._copy = origin, copy
-        self._own = {url: origin.key(url) or f"/{quote(url, '')}" for url in urls}
+        self._own = {url: origin.key(url) or f"/{quote(url, '')}" for url in digests}
         # Two records may be of one key, as when a folder has been moved and read again.
         seen: set[str] = set()
         for number, (url, key) in enumerate(self._own.items()):
             self._own[url] = f"{key}?{number}" if key in seen else key
             seen.add(key)
+        by_key = {key: digests[url] for url, key in self._own.items()}
+        for url, key in self._own.items():
+            # A crawl meets a folder's page under both of its names.
+            twins = (key + index for index in INDEXES if key.endswith("/") and by_key.get(key + index) == digests[url])
+            self._own[url] = next(twins, key)
         self.hosts = {key.partition("/")[0] for key in seen}
         self.places = Places(with_host=len(self.hosts) > 1)
-        self.places.add_pages(list(self._own.values()))
+        self.places.add_pages(list(dict.fromkeys(self._own.values())))
         self.assets = 0
         self._absent: set[str] = set()
 
@@ -90,7 +95,7 @@ class PageLinks:
             with suppress(ValueError):
                 self._base = atlas.origin.join(url, base.strip())
             # A saved copy often still names the server that it came from.
-            if atlas.origin.folder and atlas.origin.key(self._base) is None:
+            if atlas.origin.base and atlas.origin.key(self._base) is None:
                 self._base = url
         #: The anchors that the page links to on itself.
         self.anchors: set[str] = set()
@@ -120,7 +125,7 @@ class PageLinks:
         if key.partition("/")[0] in self._atlas.hosts if key else not scheme and not location.startswith("//"):
             self.missing[location] = None
         # What a crawl did not archive may still be on the old server.
-        return reference if origin.folder else url + mark + anchor
+        return reference if origin.base else url + mark + anchor
 
     @contextmanager
     def quietly(self) -> Iterator[None]:

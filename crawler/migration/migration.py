@@ -44,7 +44,7 @@ class Migration:
         self._site, self._rules, self._target, self._default, self._xhtml = site, rules, target, template, xhtml
         names = {template, *rules.templates.values(), *(group.template for group in rules.groups)}
         self._templates = {name: load_template(name) for name in names if name}
-        self._atlas = Atlas(site.origin, site.urls, lambda path, asset: target.write(path, asset.content))
+        self._atlas = Atlas(site.origin, site.digests, lambda path, asset: target.write(path, asset.content))
         self._anchors: set[str] = set()
         self._furnished: set[str] = set()
 

@@ -35,6 +35,7 @@ class Origin:
             folder = ledger.fact("folder")
             rows = ledger.walk("url, detail", "queue", "reason = 'redirect' AND detail NOT NULL")
             self._moved: dict[str, str] = dict(rows)
+            first, last = ledger.row("SELECT min(url), max(url) FROM records WHERE latest")
             self._spellings: dict[str, str] = {}
             for table in () if folder else ("captures", "sources"):
                 self._spellings |= {a.key: url for (url,) in ledger.walk("url", table) if (a := address(url))}
@@ -43,12 +44,16 @@ class Origin:
         #: The folder that the ``files`` spider read, and its URL.
         self.folder = path.parent if path and path.is_file() else path
         self.base: str = folder["base_url"] if folder else ""
+        if not folder and first and first.startswith("file:///") and last.startswith("file:///"):
+            # A folder's archive has been extracted again.
+            folders = (posixpath.dirname(url.removeprefix("file://")) for url in (first, last))
+            self.base = f"file://{posixpath.commonpath(list(folders)).rstrip('/')}/"
         self._base = _locate(self.base) or ""
         self._moved = {key: to for url, to in self._moved.items() if (key := self.key(url))}
 
     def key(self, url: str) -> str | None:
         """In a folder the key is ``/`` and the path below it, and a URL outside the folder has none."""
-        if not self.folder:
+        if not self.base:
             return found.key if (found := address(url)) else None
         place = _locate(url)
         if place is None or not f"{place}/".startswith(self._base):

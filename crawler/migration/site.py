@@ -78,7 +78,9 @@ class Site:
     def __init__(self, out: Path) -> None:
         self.out = out
         self.origin = Origin(out)
-        self.urls: list[str] = [record["url"] for record in records(out)]
+        #: By URL, a hash of the page's title and text.
+        self.digests: dict[str, int] = {r["url"]: hash((r.get("title"), r.get("text"))) for r in records(out)}
+        self.urls = list(self.digests)
         self._fingerprints: dict[str, Fingerprint | None] = {}
         if not self.urls:
             raise SitemillError(f"{out} has no pages")

@@ -91,3 +91,11 @@ def test_xhtml_is_well_formed(out, tmp_path):
     for file in new.folder.glob("[!_]*/*html"):
         assert ElementTree.parse(file).getroot().tag == "{http://www.w3.org/1999/xhtml}html"
     assert ElementTree.parse(new.folder / "left/syntax.html").find(".//{*}pre").text == f"\n{SYNTAX}"
+
+
+def test_a_folders_archive_extracted_again_with_nothing_removed_is_migrated_alike(extracted, new, scrapy, tmp_path):
+    scrapy.crawl("warc", path=extracted / "out", profile="verbatim")
+    again = migrate(tmp_path / "out", tmp_path / "new")
+    assert [again.text(path) for path in ("left/1.html", "right/1.html")] == [
+        new.text(path) for path in ("left/1.html", "right/1.html")
+    ]

@@ -75,10 +75,19 @@ def test_any_url_gets_a_file_of_its_own_inside_the_folder(tmp_path):
 
 
 def test_a_crawl_is_migrated_with_its_assets_and_a_redirect_map(serve, crawl, tmp_path):
-    paths = ["/about", "/view.php?id=1", "/view.php?id=2", "/docs/", "/moved.html", "/..%2F..%2Fout.html"]
+    paths = [
+        "/about",
+        "/view.php?id=1",
+        "/view.php?id=2",
+        "/docs/",
+        "/docs/index.html",
+        "/moved.html",
+        "/..%2F..%2Fout.html",
+    ]
     links = "".join(f'<p>{prose(path, 1)} <a href="{path}">See</a></p>' for path in paths)
     pages = {path: old_page(path) for path in paths} | {
         "/": old_page("home", f'{links}<img src="thumb.php?id=7"><img src="/absent.png">'),
+        "/docs/index.html": old_page("/docs/"),
         "/moved.html": redirect("/docs/"),
         "/thumb.php?id=7": Reply(b"picture", type="image/png"),
     }
@@ -86,7 +95,7 @@ def test_a_crawl_is_migrated_with_its_assets_and_a_redirect_map(serve, crawl, tm
     crawl(site, assets="true")
     new = migrate(tmp_path / "out", tmp_path / "new")
     targets = new.page("index.html").css("main a::attr(href)").getall()
-    expected = [path.replace("moved.html", "docs/") for path in paths]
+    expected = [path.replace("moved.html", "docs/").removesuffix("index.html") for path in paths]
     assert [new.page(unquote(path)).css("h1::text").get() for path in targets] == [f"Story {path}" for path in expected]
     picture, absent = new.page("index.html").css("img::attr(src)").getall()
     assert (new.source(picture), absent) == ("picture", f"{site.url.rstrip('/')}/absent.png")

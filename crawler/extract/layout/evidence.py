@@ -94,7 +94,7 @@ class Sample:
         if text.block in specimen.comments:
             return CHROME
         # The headings of a listing are links, and come back on other listings.
-        if block.kind == "heading":
+        if block.kind == "heading" and block.link_length:
             return CHROME if self._shares[text.block] >= _EVERYWHERE else UNSURE
         is_menu = block.link_length > _LINKED * len(block.text)
         return CHROME if is_menu or self._shares[text.block] >= _SHARED else UNSURE

@@ -73,7 +73,10 @@ def difference(level: Level, seen: Level) -> int | None:
         return None
     cut = len(seen.before)
     count = _edits(level.before, labels[:cut]) + _edits(level.after, labels[cut:])
-    allowed = 1 + (len(level.labels) - 1) // _PARTS_PER_DIFFERENCE + _NAMED_ALLOWANCE * ("#" in inner or "." in inner)
+    is_named = "#" in inner or "." in inner
+    if not is_named and not level.is_bare and count == len(level.labels) - 1 + len(labels):
+        return None  # Nothing around it is the same.
+    allowed = 1 + (len(level.labels) - 1) // _PARTS_PER_DIFFERENCE + _NAMED_ALLOWANCE * is_named
     return count if count <= (0 if inner in _BY_POSITION else allowed) else None
 
 

@@ -20,7 +20,7 @@ _WINDOW = 0.3
 _SHARED = 0.5
 # Pages with nothing around their content are a group only where they are the rule, and not the odd ones out.
 _BARE = 0.2
-# A frame whose window has more than this share of the content comes before any whose window has less.
+# A window must hold more than this share of a page's content to rank first, and all of it on this share of its pages.
 _MOST = 0.5
 
 Trail = Sequence[Step]
@@ -72,7 +72,8 @@ class _Search:
         else:
             for level, members in self._branches(trails, depth).items():
                 is_all = len(trails) - len(members) < self._least
-                if len(members) < (self._refinement if inside and not is_all else self._least):
+                is_lossy = closed and sum(trail[depth].is_lossy for trail in members) > _MOST * len(members)
+                if is_lossy or len(members) < (self._refinement if inside and not is_all else self._least):
                     left += members
                     continue
                 sheds = _sheds_template(members, depth)

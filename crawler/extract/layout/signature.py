@@ -81,4 +81,4 @@ def own_frame(document: Document) -> Frame:
 def _is_column(part: Part) -> bool:
     if (element := part.element) is None:
         return False
-    return element.tag != "div" or element.end_block - element.first_block >= _COLUMN_BLOCKS
+    return element.tag != "div" or "#" in part.label or element.end_block - element.first_block >= _COLUMN_BLOCKS

@@ -11,6 +11,10 @@ from crawler.extract.layout.parts import Part, body_of, parts_of
 
 # The way leads on into a part with this share of the content. The rest may be a byline, or the content step's mistake.
 _BULK = 0.85
+# Less of the content than this share is a stray line.
+_TRIFLE = 0.03
+# No layout is deeper. Tags that were left open are.
+_MAX_LEVELS = 64
 # A few of a part's texts and pictures are enough to know it again on another page.
 _MAX_MARKS = 8
 
@@ -42,6 +46,8 @@ class Step:
     level: Level | None
     #: Hashes of the texts and pictures that are left behind there, and are not content.
     marks: frozenset[int] = frozenset()
+    #: Whether content is left behind there too.
+    is_lossy: bool = False
 
 
 def trail_of(specimen: Specimen) -> list[Step]:
@@ -58,10 +64,13 @@ def trail_of(specimen: Specimen) -> list[Step]:
         ends = Level(labels[: filled[0]][:MAX_PARTS], ANYTHING, labels[filled[-1] + 1 :][-MAX_PARTS:])
         inner = parts[position := weights.index(max(weights))]
         has_prose = any(parts[position].element is None for position in filled)
-        if inner.element is None or has_prose or len(parts) > MAX_PARTS or max(weights) < _BULK * before[-1]:
+        is_level = not has_prose and len(parts) <= MAX_PARTS and len(steps) < _MAX_LEVELS
+        if inner.element is None or not is_level or max(weights) < _BULK * before[-1]:
             return [*steps, Step(ends, None)]
         marks = frozenset(hash(mark) for part in parts if part is not inner for mark in _marks(specimen, part))
-        steps.append(Step(ends, Level.around(parts, position), marks))
+        steps.append(
+            Step(ends, Level.around(parts, position), marks, sum(weights) - max(weights) > _TRIFLE * before[-1])
+        )
         window = inner.element
 
 

@@ -94,3 +94,9 @@ def test_the_most_specific_frame_wins():
 def test_any_text_can_be_quoted_in_xpath():
     tree = RuleTree(Document('<p>it\'s "so"<p>other'))
     assert len(tree.select(f"//p[.={literal(tree.root.css('p::text').get())}]")) == 1
+
+
+def test_a_window_does_not_narrow_to_part_of_the_content():
+    inside = "<div class=intro><p>{}</div><div class=list><p>In stock<p>{}</div>"
+    pages = [f"<nav>{MENU}</nav><main>{inside.format(prose(n, 12), prose(-n - 1, 1))}</main>" for n in range(6)]
+    assert frames_of(pages) == ["nav [main]"]
