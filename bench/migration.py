@@ -131,14 +131,17 @@ def generated(number):
 
 def scale(most, work):
     for count in (most // 10, most):
-        (folder := work / f"site-{count}").mkdir()
+        (folder := work / f"site-{count}").mkdir(parents=True, exist_ok=True)
         for number in range(count):
             (folder / f"{number}.html").write_text(generated(number))
         with closing(Site(extracted(folder, work / f"out-{count}"))) as site:
             start = time.process_time()
             found = survey(site)
         sizes, seconds = [len(group.urls) for group in found.groups], time.process_time() - start
-        print(f"{count} pages: groups of {sizes}, {len(found.signatures)} signatures, {seconds:.1f} CPU seconds")
+        print(
+            f"{count} pages: groups of {sizes}, {len(found.signatures)} signatures, {seconds:.1f} CPU seconds",
+            flush=True,
+        )
 
 
 def main():

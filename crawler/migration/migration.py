@@ -73,14 +73,16 @@ class Migration:
         entry.title = legible(cut.title)
         _count_words(entry, specimen, content)
         template = self._templates[self._rules.template_of(path, group) or self._default]
-        written = to_markdown(content) if template.is_markdown else to_html(content, xhtml=self._xhtml).strip()
+        # A server sends a file with this name as XML.
+        xhtml = self._xhtml or path.lower().endswith(".xhtml")
+        written = to_markdown(content) if template.is_markdown else to_html(content, xhtml=xhtml).strip()
         page = template.render(
             _described(old)
-            | {"content": Markup(written), "head": Markup(head_of(document, links, xhtml=self._xhtml))}
+            | {"content": Markup(written), "head": Markup(head_of(document, links, xhtml=xhtml))}
             | {"title": entry.title, "group": entry.group, "url": url, "path": path, "root": "../" * path.count("/")}
-            | {"xhtml": self._xhtml}
+            | {"xhtml": xhtml}
         )
-        if self._xhtml and not template.is_markdown and (fault := _xml_fault(page)):
+        if xhtml and not template.is_markdown and (fault := _xml_fault(page)):
             entry.review.append(("not-well-formed", fault))
         entry.new, entry.missing = source_name(path) if template.is_markdown else path, list(links.missing)
         self._furnish(template)

@@ -99,7 +99,7 @@ def _rules(table: dict[str, Any], folder: Path) -> Rules:
         raise ValueError(f"rescue_below must be a number from 0 to 1, not {rescue!r}")
     groups: dict[str, Group] = {}
     for number, entry in enumerate(tables, 1):
-        name = str(entry.get("name", number))
+        name = str(entry.get("name") or number)
         try:
             if name in groups:
                 raise ValueError("another group has this name")

@@ -55,6 +55,8 @@ def load_template(name: str) -> PageTemplate:
     path, word = Path(name).expanduser(), name.lower()
     if word not in SHIPPED and not path.is_file():
         raise SitemillError(f"there is no template {name}: name a file, or one of {', '.join(SHIPPED)}")
+    if word not in SHIPPED and not read_text(path).strip():
+        raise SitemillError(f"the template {name} is empty")
     is_markdown = word == "markdown" or any(suffix.lower() in (".md", ".markdown") for suffix in path.suffixes)
 
     def source(wanted: str) -> str | None:

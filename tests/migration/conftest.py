@@ -47,6 +47,7 @@ FILES = {
     "odd.html": f"<title>Odd</title><table><tr><td>{MENU}<td>{MENU}<td><h1>Odd</h1><p>{prose('odd')}</p>"
     f"<img src=pictures/big.png><p>{prose('odder')}</p><td>{MENU}</table>",
     "frames.html": '<title>Frames</title><frameset><frame name="main" src="left/0.html"></frameset>',
+    "strict.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml"><body><div/><div/><p>{prose(1)}<br/>Fin</p></body></html>',
     "deep.html": "<title>Deep</title>" + "<div><font>" * 400 + prose("deep"),
     "pictures/a wheel.png": b"wheel",
     "pictures/big.png": b"big",

@@ -19,7 +19,7 @@ def test_pages_are_grouped_by_layout_whatever_their_content_or_folder(out, capsy
     left, right, modern = (names(group["pages"]) for group in found["groups"])
     assert left == {name for name in FILES if name.startswith("left/")} | {"index.html", "what%3F.html"}
     assert (len(right), len(modern)) == (6, 5)
-    assert names(found["unmatched"]) == {"odd.html", "frames.html", "deep.html"}
+    assert names(found["unmatched"]) == {"odd.html", "frames.html", "deep.html", "strict.xhtml"}
     assert len(found["signatures"]) > 15
     assert sum(found["signatures"].values()) == found["pages"]
 
@@ -58,7 +58,7 @@ def test_edited_rules_are_used_and_never_overwritten(out, capsys, tmp_path):
 
 
 def test_the_commands_print_a_summary_and_fail_in_one_line(out, scrapy):
-    assert "18 pages, 56.2%" in scrapy("layouts", out).stdout
+    assert "18 pages, 54.5%" in scrapy("layouts", out).stdout
     done = scrapy("migrate", out, "--to", "new", "--rules", "none.toml")
     assert (done.returncode, done.stderr) == (1, "sitemill: cannot read none.toml: No such file or directory\n")
 

@@ -99,3 +99,7 @@ def test_a_folders_archive_extracted_again_with_nothing_removed_is_migrated_alik
     assert [again.text(path) for path in ("left/1.html", "right/1.html")] == [
         new.text(path) for path in ("left/1.html", "right/1.html")
     ]
+
+
+def test_a_page_named_xhtml_stays_xhtml(new):
+    assert ElementTree.parse(new.folder / "strict.xhtml").find(".//{*}br").tail == "Fin"

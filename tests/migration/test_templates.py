@@ -113,7 +113,12 @@ def test_a_template_is_chosen_by_path_then_group_then_option(out, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("\n{{ content", "line 2"), ("{{ contnet }}", "'contnet' is undefined"), ('{% include "x" %}', "no file x")],
+    [
+        ("", "is empty"),
+        ("\n{{ content", "line 2"),
+        ("{{ contnet }}", "'contnet' is undefined"),
+        ('{% include "x" %}', "no file x"),
+    ],
 )
 def test_a_mistake_in_a_template_is_named(out, tmp_path, text, cause):
     with pytest.raises(SitemillError, match=cause):
