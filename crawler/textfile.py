@@ -20,8 +20,8 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise SitemillError(f"cannot read {path}: {error.strerror}") from None
     encoding = next((name for bom, name in _BOMS.items() if data.startswith(bom)), None)
-    if encoding is None and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    if encoding is None and b"\0" in data[:4]:
+        encoding = "utf-16-le" if data.index(0) % 2 else "utf-16-be"
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:

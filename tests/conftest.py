@@ -6,9 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.launcher import Forked
 from tests.web import Output, Site
 
 ROOT = Path(__file__).parents[1]
+
+# Without bytecode, compiling would be a third of each short crawl.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 class Scrapy:
@@ -18,18 +24,21 @@ class Scrapy:
         self.folder = folder
         self.started = []
         self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-        # Without bytecode, compiling would be a third of each short crawl.
-        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         self.env |= {"SCRAPY_SETTINGS_MODULE": "crawler.settings", "PYTHONPATH": str(ROOT), "SITEMILL_WORKERS": "1"}
 
     def start(self, *args, **options):
-        defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "cwd": self.folder}
-        command = [sys.executable, "-m", "scrapy", *map(str, args)]
-        self.started.append(subprocess.Popen(command, env=self.env, **defaults | options))
+        """With any option of ``Popen``, the process is a new interpreter."""
+        args = list(map(str, args))
+        if options:
+            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+            options = pipes | {"encoding": "utf-8", "cwd": self.folder, "env": self.env} | options
+            self.started.append(subprocess.Popen([sys.executable, "-m", "scrapy", *args], **options))
+        else:
+            self.started.append(Forked(args, self.env, self.folder))
         return self.started[-1]
 
     def __call__(self, *args, input=None, **options):
-        process = self.start(*args, stdin=subprocess.PIPE, **options)
+        process = self.start(*args, **options)
         stdout, stderr = process.communicate(input, timeout=180)
         return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
 

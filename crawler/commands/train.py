@@ -7,7 +7,7 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 
 from crawler.command import Command
-from crawler.errors import SitemillError
+from crawler.errors import SitemillError, missing_extra
 
 
 class Train(Command):
@@ -34,8 +34,8 @@ class Train(Command):
             raise SitemillError(f"cannot write {opts.to}: --to must name a file in a folder that exists")
         try:
             from crawler.training.content import train
-        except ModuleNotFoundError as error:
-            raise SitemillError(f"training needs {error.name}: pip install 'sitemill[train]'") from None
+        except ModuleNotFoundError:
+            raise missing_extra("Training", "train") from None
         from crawler.training.corpus import read_corpus
         from crawler.training.examples import make_examples
         from crawler.training.practice import practice_samples

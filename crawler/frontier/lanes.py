@@ -17,7 +17,7 @@ from crawler.store.queue import LEVEL, PAGE_KINDS, State, Task
 MAX_LANES = 500
 # After this many failures in a row, the next URL is picked at random: a broken section is not a broken host.
 _SHUFFLE_AFTER = 2
-# A host whose first tasks all come to nothing is no longer held back for its siblings.
+# A host whose first responses all come to nothing is no longer held back for its siblings.
 _COLD_TASKS = 20
 # Not everything that frees a place says so.
 _POLL = 0.05
@@ -76,14 +76,15 @@ class Frontier:
             self.wake(lane.host, lane.site)
 
     def _ended(self, task: Task, state: State) -> None:
-        self.fetched(task)
         lane = self._lanes.get(task.host)
         if lane is None or (taken := lane.busy.pop(task.key, None)) is None:
             return
+        answered = task.key not in lane.fetching
+        self.fetched(task)
         self._promised[lane.site] -= taken.kind in PAGE_KINDS
         is_page = task.kind in PAGE_KINDS
         self._done[lane.site] += is_page and state == "done"
-        lane.cold = 0 if is_page and state in ("done", "dropped") else max(0, lane.cold - 1)
+        lane.cold = 0 if is_page and state in ("done", "dropped") else max(0, lane.cold - answered)
         self.wake(lane.host, lane.site)
 
     async def tasks(self) -> AsyncIterator[Task]:

@@ -99,7 +99,7 @@ def _plain(lines: list[str]) -> Iterator[tuple[int, str]]:
         parts = [part for part in _SEPARATOR.split(line) if part.strip(_WRAPPING + ",")]
         # A line is several seeds, or one with a space in its path, or a row of a table that has no header.
         if not all(map(_is_seed, parts)) or (re.search(r"[,;]", line) and not _is_seed(line) and len(parts) == 1):
-            cells = [cell for cell in re.split(r"[\t,;]", line) if _is_seed(cell)]
+            cells = [cell for cell in re.split("\t" if "\t" in line else "[,;]", line) if _is_seed(cell)]
             parts = [cell for cell in cells if "://" in cell] or cells[:1] or [line]
         yield from ((number, part) for part in parts)
 

@@ -131,7 +131,8 @@ class SiteSpider(LedgerSpider):
     async def parse(self, response: Response) -> AsyncIterator[Page]:
         task: Task = response.meta[_TASK]
         self.frontier.fetched(task)
-        self._guessed.discard(task.host)
+        if task.url.startswith("https:"):
+            self._guessed.discard(task.host)
         try:
             if self._succeeded(task, response) and (page := await self._read(task, response)) is not None:
                 yield page

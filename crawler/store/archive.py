@@ -76,7 +76,9 @@ class Archive:
                 self._add_revisit(exchange, head, earlier, warc.IDENTICAL if same else warc.NOT_MODIFIED)
                 return earlier.capture
         record_id, date = warc.new_id(), warc.timestamp()
-        fields = {"WARC-Target-URI": url, "WARC-IP-Address": ip, "WARC-Payload-Digest": digest}
+        # Readers disagree on where a head with bare line feeds ends, and so on what the payload is.
+        declared = digest if exchange.response_head.endswith(b"\r\n\r\n") else None
+        fields = {"WARC-Target-URI": url, "WARC-IP-Address": ip, "WARC-Payload-Digest": declared}
         block = exchange.response_head + exchange.body
         record = warc.build_record(
             "response", record_id, date, _RESPONSE, fields | {"WARC-Truncated": exchange.truncated}, block

@@ -75,8 +75,7 @@ def read_record(file: IO[bytes], offset: int, keep: int | None = None) -> Record
         if not gzipped:
             headers, block, size = _parse(file, keep)
             length = file.tell() - offset
-            # Any line may follow the closing blank lines: if it is no record, that is the next one's damage.
-            if file.read(1) not in b"\r\n" and headers["warc-type"] != "warcinfo":
+            if not _ends_record(file.read(_OVERLAP)) and headers["warc-type"] != "warcinfo":
                 raise ArchiveError("the record does not end where its length says")
             return Record(offset, length, headers, block, size)
         member = _Member(file)
@@ -160,6 +159,12 @@ def _parse(stream: IO[bytes], keep: int | None) -> tuple[dict[str, str], bytes, 
             chunks.append(chunk)
         left -= len(chunk)
     return headers, b"".join(chunks)[:keep], record.length
+
+
+def _ends_record(following: bytes) -> bool:
+    """Any line may follow the closing blank line: if it is no record, that is the next one's damage."""
+    rest = following.lstrip(b"\r\n\0")
+    return following.startswith((b"\r\n\r\n", b"\n\n")) or not rest or bool(_PLAIN_START.match(rest))
 
 
 def _past_padding(file: IO[bytes], offset: int) -> int:

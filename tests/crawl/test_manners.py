@@ -1,12 +1,13 @@
 """How the crawl treats the servers that it visits. Times are lower bounds, which a busy machine cannot break."""
 
+import random
 import time
 from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
 
-from tests.web import Reply, in_turn, page, prose, redirect, star
+from tests.web import WORDS, Reply, in_turn, page, prose, redirect, star
 
 # A request may take longer to arrive than the one after it.
 SLACK = 0.85
@@ -123,5 +124,6 @@ def test_traps_end(serve, crawl, start, reply, most):
 
 def test_a_dated_archive_with_something_to_say_is_no_trap(serve, crawl):
     paths = [f"/archive/{year}/{month:02}/" for year in range(2010, 2015) for month in range(1, 13)]
-    site = serve({path: page(path, following) for path, following in pairwise([*paths, paths[0]])})
+    words = lambda path: " ".join(random.Random(path).choices(WORDS, k=40))  # noqa: E731
+    site = serve({path: page(path, following, text=words(path)) for path, following in pairwise([*paths, paths[0]])})
     assert crawl(site.url + paths[0], SITEMILL_TRAP_PAGES=15).paths == paths

@@ -53,7 +53,7 @@ def test_only_http_is_fetched_and_no_entity_is_expanded(serve, crawl, scrapy):
 def test_a_public_name_may_not_lead_to_a_private_address(serve, crawl, scrapy):
     target = serve(star(0))
     public = f"http://public.example:{target.server_port}/"
-    private_seed = serve({"*": redirect(f"http://rebound.example:{target.server_port}/")})
+    private_seed = serve({"/": redirect(f"http://rebound.example:{target.server_port}/")})
     result = crawl(f"{public},{private_seed.url}", status=1, **stub(scrapy))
 
     assert result.report["skipped"] == {"private-address": 2, "redirect": 1}

@@ -106,7 +106,8 @@ def test_www_is_the_same_site_and_subdomains_are_in_scope_on_request(serve, craw
     scrapy.env["http_proxy"] = proxy.url
 
     assert crawl("http://gazette.example/home").paths == ["/home", "/www"]
-    assert crawl("http://gazette.example/home", scope="domain", out="wide").paths == ["/blog", "/home", "/www"]
+    # The blog's home page is fetched because its one post has no other sibling.
+    assert crawl("http://gazette.example/home", scope="domain", out="wide").paths == ["/", "/blog", "/home", "/www"]
 
 
 def test_patterns_hold_for_pages_and_siblings(serve, crawl):
