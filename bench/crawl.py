@@ -1,0 +1,51 @@
+"""Crawls 2,000 real pages on loopback, beside Scrapy + LinkExtractor + trafilatura + warcio.
+
+python -m bench.crawl ../shared/data
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench.loopback import real_pages, report, response, serving, show, sitemill, tree_links, watch
+
+SITES = 4
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--pages", type=int, default=2000)
+    options = parser.parse_args()
+    pages, each = real_pages(options.data), options.pages // SITES
+
+    def answer(site: int, path: str, head: bytes) -> bytes:
+        if not path[1:].isdigit():
+            return response(status=404)
+        number = int(path[1:])
+        return response(pages[(site * each + number) % len(pages)] + tree_links(number, each))
+
+    with serving(answer, SITES) as seeds, TemporaryDirectory() as folder:
+        ours, theirs = Path(folder, "sitemill"), Path(folder, "glued")
+        runs = {
+            "sitemill": (sitemill("site", ours, seeds=",".join(seeds)), report(ours)["counts"]["records"]),
+            "glued": (
+                watch([sys.executable, "-m", "bench.glued", str(theirs), *seeds], theirs),
+                len({line.partition(b",")[0] for line in (theirs / "pages.jsonl").read_bytes().splitlines()}),
+            ),
+        }
+    for name, (run, count) in runs.items():
+        show(
+            system=name,
+            pages=count,
+            per_second=count / run.seconds,
+            cpu_ms=1000 * run.cpu_seconds / count,
+            peak_mb=run.peak,
+        )
+    rates = [count / run.seconds for run, count in runs.values()]
+    show(times_faster=rates[0] / rates[1])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Crawls 100,000 pages on 200 loopback hosts, with resets, stalls and 5xx mixed in, and watches the memory.
+
+python -m bench.endurance
+"""
+
+import argparse
+import random
+from collections import Counter
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from bench.loopback import STALL, report, response, serving, show, sitemill, tree_links
+from crawler.store.reading import records
+from crawler.store.verification import Verification
+
+HOSTS = 200
+#: The share of requests that get each fault. A URL fails twice at most, so that every page can be had.
+FAULTS = {"reset": 0.01, "stall": 0.002, "5xx": 0.02}
+
+_WORDS = ["".join(random.Random(number).choices("aeioulmnrstbdg", k=3 + number % 6)) for number in range(5000)]
+
+
+def page(site: int, number: int, count: int) -> bytes:
+    pick = random.Random(f"{site}/{number}").choices
+    menu = "".join(f'<li><a href="/{n}">{_WORDS[site + n]}</a>' for n in range(min(count, 20)))
+    text = "".join(f"<p>{' '.join(pick(_WORDS, k=50)).capitalize()}.</p>" for _ in range(6))
+    title = " ".join(pick(_WORDS, k=4))
+    html = (
+        f"<title>{title}</title><nav><ul>{menu}</ul></nav><article><h1>{title}</h1>{text}</article><footer>Site {site}"
+    )
+    return html.encode() + tree_links(number, count)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--pages", type=int, default=100_000)
+    total = parser.parse_args().pages
+    each, chance, failed = total // HOSTS, random.Random(1), Counter[tuple[int, str]]()
+
+    def answer(site: int, path: str, head: bytes) -> bytes | None:
+        (fault,) = chance.choices([*FAULTS, None], [*FAULTS.values(), 1 - sum(FAULTS.values())])
+        if fault and failed[site, path] < 2:
+            failed[site, path] += 1
+            return {"reset": None, "stall": STALL, "5xx": response(status=chance.choice([500, 502, 503]))}[fault]
+        return response(page(site, int(path[1:]), each)) if path[1:].isdigit() else response(status=404)
+
+    with serving(answer, HOSTS) as seeds, TemporaryDirectory() as folder:
+        run = sitemill("site", out := Path(folder), seeds=",".join(seeds), DOWNLOAD_TIMEOUT=10)
+        written = Counter(record["url"] for record in records(out))
+        wanted = {f"{seed[:-1]}{number}" for seed in seeds for number in range(each)}
+        lost, twice = len(wanted - written.keys()), report(out)["counts"]["records"] - len(written)
+        show(
+            pages=len(written),
+            lost=lost,
+            twice=twice,
+            faults_in_output=len(list(Verification(out))),
+            seconds=run.seconds,
+        )
+
+    def megabytes_at(pages: float) -> float:
+        return median(megabytes for _, megabytes in sorted(run.samples, key=lambda s: abs(s[0] - pages))[:20])
+
+    early, late = megabytes_at(total / 10), megabytes_at(total * 0.98)
+    show(mb_at_a_tenth=early, mb_at_the_end=late, growth=late / early, peak_mb=run.peak)
+
+
+if __name__ == "__main__":
+    main()
