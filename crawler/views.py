@@ -22,6 +22,12 @@ def _groups(page: Page) -> str:
     return display(page["groups"])
 
 
+def _report(page: Page) -> str:
+    from crawler.report.inspector import inspect
+
+    return inspect(page)
+
+
 VIEWS = {
     "text": View(("content",), itemgetter("text")),
     "markdown": View(("markdown",), itemgetter("markdown")),
@@ -29,4 +35,5 @@ VIEWS = {
     "json": View((), lambda page: to_line(page.to_dict()).decode().rstrip()),
     "tree": View((), lambda page: outline(page.document)),
     "groups": View(("entities", "groups"), _groups),
+    "report": View(("content", "sentences", "entities", "groups"), _report),
 }

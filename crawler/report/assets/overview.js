@@ -1,0 +1,181 @@
+
+// Only this many rows are ever drawn, however long the list is.
+const SHOWN = 50;
+const ORDERS = {
+  url: (a, b) => (a.url < b.url ? -1 : a.url > b.url ? 1 : 0),
+  short: (a, b) => (a.words ?? Number.MAX_VALUE) - (b.words ?? Number.MAX_VALUE),
+  long: (a, b) => (b.words ?? -1) - (a.words ?? -1),
+};
+const bars = [...document.querySelectorAll("[data-field]")];
+
+const rows = [];
+let inspected = new Set();
+let loading = true;
+// The search, the order and the filters are kept in the address, so that Back returns to the same list.
+const state = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+
+// The files in list/ call these two.
+
+function addRows(more) {
+  for (const values of more) {
+    const row = {};
+    data.fields.forEach((field, index) => (row[field] = values[index]));
+    rows.push(row);
+  }
+}
+
+function addInspected(names) {
+  inspected = new Set(names);
+}
+
+function load(file) {
+  return new Promise((resolve) => {
+    const script = make("script", { src: file, charset: "utf-8" });
+    script.onload = script.onerror = resolve;
+    document.head.append(script);
+  });
+}
+
+function matches(row, { field, match }) {
+  if (field === "warnings") return row.warnings.includes(match);
+  if (field === "confidence") return row.confidence !== null && Math.min(Math.floor(row.confidence * 10), 9) === +match;
+  // The chart of sites counts pages, and not the URLs that were skipped.
+  return row[field] === match && (field !== "site" || !row.reason);
+}
+
+/** Give what a search looks through. A URL is found as it is written and as a browser shows it. */
+function searchable(row) {
+  let shown = "";
+  try {
+    if (row.url.includes("%")) shown = decodeURI(row.url);
+  } catch {
+    // Its escapes are not UTF-8.
+  }
+  return [row.url, shown, row.title, row.layout, row.reason, ...row.warnings].join("\n").toLowerCase();
+}
+
+function draw() {
+  const words = (state.get("search") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+  const pressed = bars.filter(({ dataset }) => state.get(dataset.field) === dataset.match);
+  const filters = pressed.map((bar) => ({ ...bar.dataset }));
+  const onlyInspected = state.has("inspected");
+  const found = rows.filter(
+    (row) =>
+      (!onlyInspected || inspected.has(row.name)) &&
+      filters.every((filter) => matches(row, filter)) &&
+      words.every((word) => (row.searchable ??= searchable(row)).includes(word)),
+  );
+  if (Object.hasOwn(ORDERS, state.get("order"))) found.sort(ORDERS[state.get("order")]);
+  const last = Math.max(Math.ceil(found.length / SHOWN) - 1, 0);
+  const page = Math.min(Math.max(parseInt(state.get("page")) || 0, 0), last);
+
+  // A redraw must not take the focus from a row that is still there.
+  const shown = found.slice(page * SHOWN, (page + 1) * SHOWN).map((row) => (row.element ??= drawRow(row)));
+  const drawn = byId("rows").children;
+  if (shown.length !== drawn.length || shown.some((row, at) => row !== drawn[at])) byId("rows").replaceChildren(...shown);
+  for (const bar of bars) bar.setAttribute("aria-pressed", pressed.includes(bar));
+  byId("filters").replaceChildren(...pressed.map(drawFilter));
+  byId("count").textContent = summary(found);
+  byId("place").textContent = `${(page + 1).toLocaleString("en")} of ${(last + 1).toLocaleString("en")}`;
+  for (const [id, to] of [["previous", page - 1], ["next", page + 1]]) {
+    byId(id).disabled = to < 0 || to > last;
+    byId(id).onclick = () => {
+      set("page", to);
+      byId("list").scrollIntoView();
+      byId("rows").querySelector("a, summary")?.focus({ preventScroll: true });
+    };
+  }
+}
+
+function summary(found) {
+  const skipped = found.reduce((count, row) => count + Boolean(row.reason), 0);
+  const text = counted(found.length - skipped, "page") + (skipped ? ` and ${counted(skipped, "skipped URL")}` : "");
+  if (loading) return `${text} so far`;
+  return rows.length < data.total ? `${text}; a part of the list is missing from the report's folder` : text;
+}
+
+function drawRow(row) {
+  const title = row.title || (row.reason ? "No record" : "No title");
+  const isInspected = inspected.has(row.name);
+  const page = make(
+    "td",
+    { class: "page" },
+    isInspected ? make("a", { href: `pages/${row.name}.html` }, title) : make("p", {}, title),
+    make("p", { class: "soft", title: row.url }, row.url),
+  );
+  if (row.name && !isInspected) {
+    const command = `${data.command} '${row.url.replaceAll("'", "'\\''")}'`;
+    const hint = make("p", { class: "soft" }, "Run this, and reload the report:");
+    page.append(make("details", {}, make("summary", {}, "Inspect"), hint, snippet(command)));
+  }
+  const known = (value) => make("td", {}, value === "none" ? "" : value);
+  return make(
+    "tr",
+    {},
+    make("td", { class: "number" }, row.confidence?.toFixed(2) ?? ""),
+    page,
+    make("td", { class: "number" }, row.words?.toLocaleString("en") ?? ""),
+    known(row.language),
+    known(row.status),
+    make("td", {}, row.reason ? `skipped: ${row.reason}` : row.warnings.join(", ")),
+  );
+}
+
+function drawFilter(bar) {
+  const name = `${bar.dataset.field}: ${bar.textContent}`;
+  const button = make("button", { class: "plain", "aria-label": `Remove the filter ${name}` }, `${name} ×`);
+  button.addEventListener("click", () => {
+    set(bar.dataset.field, "");
+    byId("search").focus();
+  });
+  return button;
+}
+
+function set(name, value) {
+  state.delete("page");
+  if (value) state.set(name, value);
+  else state.delete(name);
+  draw();
+  history.replaceState(null, "", `#${state}`);
+}
+
+/** A chart is one stop for Tab, and the arrow keys go through its bars. */
+function wireChart(chart) {
+  const own = [...chart.querySelectorAll("button")];
+  own.forEach((bar, place) => {
+    const { field, match } = bar.dataset;
+    bar.tabIndex = place ? -1 : 0;
+    bar.addEventListener("click", () => {
+      set(field, state.get(field) === match ? "" : match);
+      byId("count").scrollIntoView({ block: "nearest" });
+    });
+    bar.addEventListener("keydown", (event) => {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      own[place + step]?.focus();
+    });
+  });
+}
+
+async function start() {
+  document.querySelectorAll(".chart").forEach(wireChart);
+  for (const id of ["search", "order"]) {
+    byId(id).value = state.get(id) ?? "";
+    byId(id).addEventListener("input", () => set(id, byId(id).value));
+  }
+  byId("inspected").checked = state.has("inspected");
+  byId("inspected").addEventListener("change", (event) => set("inspected", event.target.checked ? "1" : ""));
+  await load("list/inspected.js");
+  addRows(data.rows);
+  for (const [number, part] of data.parts.entries()) {
+    // Each draw searches all rows so far, so draws get rarer as the list grows.
+    if ((number & (number - 1)) === 0) draw();
+    if (number === 0) await new Promise((resolve) => setTimeout(resolve));
+    await load(part);
+  }
+  loading = false;
+  draw();
+}
+
+start();
