@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench.loopback import real_pages, report, response, serving, show, sitemill, tree_links, watch
+from bench.loopback import real_pages, report, response, serving, show, sitemill, watch, with_links
 
 SITES = 4
 
@@ -24,7 +24,7 @@ def main() -> None:
         if not path[1:].isdigit():
             return response(status=404)
         number = int(path[1:])
-        return response(pages[(site * each + number) % len(pages)] + tree_links(number, each))
+        return response(with_links(pages[(site * each + number) % len(pages)], number, each))
 
     with serving(answer, SITES) as seeds, TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "sitemill"), Path(folder, "glued")

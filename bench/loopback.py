@@ -21,7 +21,7 @@ Answer = Callable[[int, str, bytes], bytes | None]
 
 STALL = b""
 _STALL_SECONDS = 30
-_LINK = re.compile(rb"(<(?:a|area|i?frame|link|base)\b[^>]*?\b(?:href|src)\s*=\s*[\"']?)(?!https?://)", re.I)
+_LINK = re.compile(rb"(<(?:a|area|i?frame|link)\b[^>]*?\b(?:href|src)\s*=\s*[\"']?)(?!https?://)", re.I)
 
 
 def response(body: bytes = b"", status: int = 200, *headers: str) -> bytes:
@@ -32,12 +32,18 @@ def response(body: bytes = b"", status: int = 200, *headers: str) -> bytes:
 def real_pages(data: Path) -> list[bytes]:
     """Give the pages of the ``pages`` set. Their links all lead off the site, so that no crawler meets a 404."""
     pages = (gzip.decompress(path.read_bytes()) for path in sorted((data / "pages" / "html").iterdir()))
-    return [_LINK.sub(rb"\1http://elsewhere.example/", page).replace(b"refresh", b"renewed") for page in pages]
+    return [_LINK.sub(rb"\1http://elsewhere.example/", page).replace(b"refresh", b"renewed").replace(b"<base ", b"<meta ") for page in pages]
 
 
 def tree_links(number: int, count: int, width: int = 10) -> bytes:
     children = range(width * number + 1, min(width * number + width + 1, count))
     return b"".join(b'<a href="/%d"></a>' % child for child in children)
+
+
+def with_links(page: bytes, number: int, count: int) -> bytes:
+    """A page may end inside a comment or a script, so the links are put at the start of its body too."""
+    links = tree_links(number, count)
+    return re.sub(rb"(?i)<body[^>]*>", lambda tag: tag[0] + links, page) + links
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from zlib import crc32
 
 import crawler
-from bench.loopback import real_pages, report, response, serving, show, sitemill, tree_links
+from bench.loopback import real_pages, report, response, serving, show, sitemill, with_links
 
 PAGES, EDITS = 1000, 10
 
@@ -35,7 +35,7 @@ def measure(pages: list[bytes], *, etags: bool) -> None:
         tag = f'"{crc32(body)}"'
         if etags and re.search(f"(?i)if-none-match: {tag}".encode(), head):
             return response(status=304)
-        return response(body + tree_links(number, PAGES), 200, *[f"ETag: {tag}"] * etags)
+        return response(with_links(body, number, PAGES), 200, *[f"ETag: {tag}"] * etags)
 
     with serving(answer) as (seed,), TemporaryDirectory() as folder:
         out, sizes, counts = Path(folder), [], []

@@ -33,6 +33,6 @@ class Fallback:
 
     @cached_property
     def _tree(self) -> Any:
-        from trafilatura import load_html
+        from htmldate.utils import load_html
 
         return load_html(self._source.encode("utf-8", "replace").decode())
