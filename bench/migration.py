@@ -27,6 +27,7 @@ from crawler.migration.survey import survey
 from crawler.page import Page
 
 _GROUPS = 6
+_GENERATED = 1000
 
 
 def scrapy(*args):
@@ -129,19 +130,30 @@ def generated(number):
     return f"<title>Page {number}</title><table><tr>{''.join(cells)}</table>"
 
 
+class Repeated(Site):
+    """Lists each extracted page under many URLs, since extracting them all would take far longer than grouping them."""
+
+    def __init__(self, out, count):
+        super().__init__(out)
+        found = list(super().records())
+        self._records = {f"{found[n % len(found)]['url']}?{n}": found[n % len(found)] for n in range(count)}
+        self.urls = list(self._records)
+        self.digests = {url: self.digests[record["url"]] for url, record in self._records.items()}
+
+    def records(self, urls=None):
+        return (self._records[url] | {"url": url} for url in (self.urls if urls is None else urls))
+
+
 def scale(most, work):
+    (folder := work / "generated").mkdir(parents=True, exist_ok=True)
+    for number in range(_GENERATED):
+        (folder / f"{number}.html").write_text(generated(number))
     for count in (most // 10, most):
-        (folder := work / f"site-{count}").mkdir(parents=True, exist_ok=True)
-        for number in range(count):
-            (folder / f"{number}.html").write_text(generated(number))
-        with closing(Site(extracted(folder, work / f"out-{count}"))) as site:
+        with closing(Repeated(extracted(folder, work / "generated-out"), count)) as site:
             start = time.process_time()
             found = survey(site)
         sizes, seconds = [len(group.urls) for group in found.groups], time.process_time() - start
-        print(
-            f"{count} pages: groups of {sizes}, {len(found.signatures)} signatures, {seconds:.1f} CPU seconds",
-            flush=True,
-        )
+        print(f"{count} pages: groups of {sizes}, {len(found.unmatched)} in none, {seconds:.1f} CPU s", flush=True)
 
 
 def main():

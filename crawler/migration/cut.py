@@ -43,7 +43,7 @@ def by_rules(specimen: Specimen, tree: RuleTree, selectors: Selectors) -> Cut:
 
 def by_content_step(specimen: Specimen, tree: RuleTree, selectors: Selectors | None) -> Cut:
     """Keep the element around all of the content, less what has text and none of it. A group's drops still hold."""
-    document, kept = specimen.document, {*specimen.kept}
+    document, kept = specimen.document, {*specimen.kept, *specimen.margins}
     cut, body = Cut(specimen.title or document.title, []), body_of(document)
     if not kept:
         # A page of pictures, frames or links is all that it has.

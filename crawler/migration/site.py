@@ -1,7 +1,7 @@
 """The pages of an output folder, each with what the content step made of it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,6 +12,7 @@ import orjson
 
 from crawler.dom.nodes import Block
 from crawler.errors import PageError, SitemillError
+from crawler.extract.layout.margins import Margins
 from crawler.extract.layout.specimen import Specimen
 from crawler.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.migration.includes import Includes
@@ -26,6 +27,8 @@ Record = dict[str, Any]
 _INDEX = re.compile(r"(?<=/)index\.\w+$")
 # As many siblings as show a template, for the pages whose records cannot be used.
 _SIBLINGS = 4
+# Enough pages to show a layout that one page in fifty has.
+_MARGIN_PAGES = 300
 
 
 @dataclass
@@ -53,7 +56,9 @@ class OldPage:
         title, headline = record["title"], self._headline(record["title"], min(kept, default=0))
         if headline is not None and self._leads_away(document.blocks[headline]):
             title, headline = document.title or title, None
-        return Specimen(document, kept - {headline}, title, headline, comments)
+        kept -= {headline}
+        margins = self.site.margins.among(document, kept)
+        return Specimen(document, kept - margins, title, headline, comments, margins)
 
     def _leads_away(self, headline: Block) -> bool:
         """A listing's first heading is the title of the page that it links to."""
@@ -84,6 +89,11 @@ class Site:
         self._fingerprints: dict[str, Fingerprint | None] = {}
         if not self.urls:
             raise SitemillError(f"{out} has no pages")
+
+    @cached_property
+    def margins(self) -> Margins:
+        different = {digest: url for url, digest in self.digests.items()}
+        return Margins(old.page.document for old in self.pages(some(list(different.values()), _MARGIN_PAGES)))
 
     def records(self, urls: Collection[str] | None = None) -> Iterator[Record]:
         """Yield the records that were there at the start, since a crawl may still be adding more."""
@@ -127,3 +137,9 @@ class Site:
 
     def close(self) -> None:
         self.origin.close()
+
+
+def some(urls: Sequence[str], count: int) -> list[str]:
+    """Choose pages evenly from all folders, and the same ones each time."""
+    ordered = sorted(urls)
+    return ordered if len(ordered) <= count else [ordered[i * len(ordered) // count] for i in range(count)]

@@ -1,7 +1,6 @@
 """Groups a site's pages by layout, and derives each group's rules."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from crawler.dom.nodes import Element
@@ -11,7 +10,7 @@ from crawler.extract.layout.grouping import best_fit, find_frames, least_pages
 from crawler.extract.layout.signature import layout_signature, whole_signature
 from crawler.extract.layout.specimen import Specimen, trail_of
 from crawler.migration.rules import Group, Rules
-from crawler.migration.site import Site
+from crawler.migration.site import Site, some
 
 # Frames are learned from this many pages. A layout that they miss is learned from the pages that are left over.
 _LEARNED_FROM = 1500
@@ -53,7 +52,7 @@ def survey(site: Site) -> Survey:
     members: dict[Frame, list[str]] = {}
     left, tried = site.urls, set[str]()
     for _ in range(_MAX_ROUNDS):
-        chosen = _some(left, _LEARNED_FROM)
+        chosen = some(left, _LEARNED_FROM)
         trails = [trail_of(old.specimen) for old in site.pages(chosen)]
         tried.update(chosen)
         new = [frame for frame in find_frames(trails, len(site.urls)) if frame not in members]
@@ -98,14 +97,8 @@ def _assign(
 
 def _samples(site: Site, frame: Frame, urls: list[str]) -> list[tuple[Specimen, Element]]:
     samples, length = list[tuple[Specimen, Element]](), 0
-    for old in site.pages(_some(urls, _SAMPLES)):
+    for old in site.pages(some(urls, _SAMPLES)):
         if length < _SAMPLE_LENGTH and (fit := Fitting(old.page.document).fit(frame)):
             samples.append((old.specimen, fit.window))
             length += len(old.page.source)
     return samples
-
-
-def _some(urls: Sequence[str], count: int) -> list[str]:
-    """Choose pages evenly from all folders, and the same ones each time."""
-    ordered = sorted(urls)
-    return ordered if len(ordered) <= count else [ordered[i * len(ordered) // count] for i in range(count)]

@@ -76,9 +76,9 @@ class Sample:
 
     def _less_sign_offs(self) -> set[int]:
         """A line that opens or closes the content of nearly every page is the template's, however well it reads."""
-        blocks, kept = self.document.blocks, sorted(self.specimen.kept)
+        blocks, kept = self.document.blocks, sorted({*self.specimen.kept, *self.specimen.margins})
         for end in (0, -1):
-            while len(kept) > 1 and self._shares[kept[end]] >= _EVERYWHERE and blocks[kept[end]].kind != "heading":
+            while kept and self._shares[kept[end]] >= _EVERYWHERE and blocks[kept[end]].kind != "heading":
                 del kept[end]
         return set(kept)
 

@@ -46,7 +46,8 @@ def best_fit(specimen: Specimen, frames: Sequence[Frame]) -> int | None:
     fitting, ranks = Fitting(specimen.document), []
     for index, frame in enumerate(frames):
         if (fit := fitting.fit(frame)) and (share := specimen.share_in(fit.window)):
-            ranks.append((share > _MOST, fit.specificity, share, name_of(frame), index))
+            has_headline = specimen.headline in range(fit.window.first_block, fit.window.end_block)
+            ranks.append((share > _MOST, fit.specificity, share, has_headline, name_of(frame), index))
     return max(ranks)[-1] if ranks else None
 
 

@@ -28,6 +28,8 @@ class Specimen:
     headline: int | None = None
     #: The blocks of readers' comments.
     comments: Collection[int] = ()
+    #: Blocks that the content step kept, but that open or close many pages. They are not in ``kept``.
+    margins: Collection[int] = ()
 
     def share_in(self, element: Element) -> float:
         """Give the share of the content that is inside an element. Where there is none, all of it is."""

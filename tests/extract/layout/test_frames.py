@@ -2,6 +2,7 @@ from crawler.dom.document import Document
 from crawler.extract.layout.derivation import derive
 from crawler.extract.layout.frame import Fitting, Level
 from crawler.extract.layout.grouping import best_fit, find_frames
+from crawler.extract.layout.margins import Margins
 from crawler.extract.layout.signature import layout_signature, whole_signature
 from crawler.extract.layout.specimen import Specimen, trail_of
 from crawler.extract.layout.tree import RuleTree
@@ -100,3 +101,20 @@ def test_a_window_does_not_narrow_to_part_of_the_content():
     inside = "<div class=intro><p>{}</div><div class=list><p>In stock<p>{}</div>"
     pages = [f"<nav>{MENU}</nav><main>{inside.format(prose(n, 12), prose(-n - 1, 1))}</main>" for n in range(6)]
     assert frames_of(pages) == ["nav [main]"]
+
+
+def test_a_page_of_pictures_fits_the_frame_that_has_its_headline():
+    frames = [frame("table:2 [table:2]", "[tr]", cells) for cells in ("td [td]", "[td] td")]
+    for index, layout in enumerate(("left", "right")):
+        document = Document(LAYOUTS[layout] % "<h1>Views</h1><img src=mill.png>")
+        headline = next(block.index for block in document.blocks if block.kind == "heading")
+        assert best_fit(Specimen(document, set(), "Views", headline), frames) == index
+
+
+def test_a_line_that_closes_many_pages_is_not_their_content():
+    documents = [
+        Document(f"<h2>Notes</h2>{f'<p>{prose(n)}<p>Once more' * n}<p>{prose(-n)}<p>Join us") for n in range(5)
+    ]
+    page = documents[2]
+    found = Margins(documents).among(page, range(len(page.blocks)))
+    assert [page.blocks[index].text for index in found] == ["Join us"]
