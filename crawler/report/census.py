@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 import orjson
 
 from crawler.errors import PageError
+from crawler.report.panels import removal
 from crawler.report.replay import read_archived_page
 from crawler.store.reading import records
 
@@ -67,7 +68,7 @@ def take_census(out: Path) -> Census:
             needed = {key: record.get(key) for key in ("url", "warc", "text")}
             (heapq.heappush if len(sample) < MEASURED else heapq.heapreplace)(sample, (row.name, number, needed))
     census.pages.sort(key=_doubt)
-    census.removed = [share for *_, record in sample if (share := _removed(out, record))]
+    census.removed = [counts for *_, record in sample if any(counts := _removed(out, record))]
     for url, reason, detail in skipped_urls(out):
         census.reasons[reason] += 1
         if census.reasons[reason] <= SKIPPED_LISTED:
@@ -103,13 +104,16 @@ def status_of(reason: str) -> str:
 
 def _row(record: Mapping[str, Any]) -> Row:
     url, words, confidence = str(record.get("url")), record.get("word_count"), record.get("confidence")
-    layout = (record.get("template") or {}).get("layout")
+    kinds = record.get("status"), record.get("language"), (record.get("template") or {}).get("layout")
+    status, language, layout = (intern(str(value or NONE)) for value in kinds)
     return Row(
         name_of(url),
         url,
         str(record.get("title") or "")[:_TITLE_LENGTH],
         _site(url),
-        *(intern(str(value or NONE)) for value in (record.get("status"), record.get("language"), layout)),
+        status,
+        language,
+        layout,
         words=words if isinstance(words, int) else None,
         confidence=confidence if isinstance(confidence, int | float) else None,
         warnings=(*map(str, record.get("warnings") or ()), *(["duplicate"] if record.get("duplicate_of") else [])),
@@ -126,15 +130,7 @@ def _doubt(row: Row) -> tuple[float, int, int, str]:
     return 1.0 if row.confidence is None else row.confidence, -len(row.warnings), row.words or 0, row.url
 
 
-def _removed(out: Path, record: Mapping[str, Any]) -> tuple[int, int] | None:
-    try:
-        blocks = read_archived_page(out, record).document.blocks
-    except PageError:
-        return None
-    visible = sum(length(block.text) for block in blocks if not block.hidden)
-    return (max(visible - length(str(record["text"] or "")), 0), visible) if visible else None
-
-
-def length(text: str) -> int:
-    """Count the characters other than white space, which differs between a page and its text."""
-    return sum(map(len, text.split()))
+def _removed(out: Path, record: Mapping[str, Any]) -> tuple[int, int]:
+    with suppress(PageError):
+        return removal(read_archived_page(out, record).document, record)
+    return 0, 0

@@ -3,16 +3,16 @@
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
+from crawler.dom.collector import collector_paused
 from crawler.extract.content.selection import KEPT
 from crawler.page import Page
 from crawler.pipelines.step import Stage
 from crawler.report.facsimile import facsimile
 from crawler.report.offers import Offers
-from crawler.report.panels import details, paragraphs
+from crawler.report.panels import details, paragraphs, removal
 from crawler.report.rendering import asset, render
 
 _DIFFERS = (
@@ -21,6 +21,7 @@ _DIFFERS = (
 )
 
 
+@collector_paused()
 def inspect(
     page: Page,
     record: Mapping[str, Any] | None = None,
@@ -37,12 +38,12 @@ def inspect(
     if page.selection and reasons != page.selection.reasons:
         notices = [*notices, _DIFFERS]
     blocks = list(_blocks(page, reasons, stage))
-    visible = sum(len(block.text) for block in document.blocks if not block.hidden)
-    removed = sum(len(b.text) for b in document.blocks if not b.hidden and reasons[b.index] not in KEPT)
+    removed, visible = removal(document, record)
     data = {
         "source": document.source,
         "blocks": blocks,
         "siblings": len(page.overlay.siblings) if page.overlay else 0,
+        "knowsRules": stage is not None,
         "frameStyle": asset("colours.css") + asset("frame.css"),
         **_verdicts(),
         **facsimile(document, {index for index, reason in enumerate(reasons) if reason in KEPT}),
@@ -53,7 +54,7 @@ def inspect(
         record=record,
         notices=notices,
         overview=overview,
-        removed=removed / visible if visible else None,
+        removed=removed / visible if visible and "text" in record else None,
         kinds=_verdicts()["kinds"],
         counts=Counter(block["kind"] for block in blocks),
         blocks=zip(document.blocks, blocks, strict=True),
@@ -78,10 +79,11 @@ def _reasons(page: Page, record: Mapping[str, Any]) -> list[str]:
 
 def _blocks(page: Page, reasons: list[str], stage: Stage | None) -> Iterator[dict[str, Any]]:
     document, selection, known = page.document, page.selection, _verdicts()["reasons"]
-    offers = Offers(document, page.url, stage) if selection else None
+    verdicts = ["content" if reason == "recorded" else reason for reason in reasons]
+    offers = Offers(document, page.url, verdicts, stage) if selection else None
     for block, reason in zip(document.blocks, reasons, strict=True):
         kind = "content" if reason in KEPT else "hidden" if block.hidden else "boilerplate"
-        change = offers.against(block, "content" if reason == "recorded" else reason) if offers else []
+        change = offers.against(block) if offers else []
         yield {
             "source": document.source_of(block),
             "tag": block.tag,
@@ -90,7 +92,7 @@ def _blocks(page: Page, reasons: list[str], stage: Stage | None) -> Iterator[dic
             "score": round(selection.scores[block.index], 2) if selection and selection.scores else None,
             "marked": page.overlay.marked[block.index] if page.overlay else 0,
             "links": round(block.link_length / len(block.text), 2),
-            "offers": list(map(asdict, change)),
+            "offers": change,
         }
 
 

@@ -28,7 +28,10 @@ class Offers:
     ``stage`` is the profile's content step, where that is known.
     """
 
-    def __init__(self, document: Document, url: str | None, stage: Stage | None) -> None:
+    def __init__(self, document: Document, url: str | None, reasons: list[str], stage: Stage | None) -> None:
+        self._reasons = reasons
+        self._kept = {index for index, reason in enumerate(reasons) if reason in KEPT}
+        self._shown = {block.index for block in document.blocks if not block.hidden}
         self._paths, self._known = Paths(document), stage is not None
         step = stage.step_for(url) if stage else None
         # A narrower table would hide the options of the one that applies now.
@@ -39,9 +42,10 @@ class Offers:
             option: {selector: set(self._paths.select(selector)) for selector in getattr(step, option, ())}
             for option in ("keep", "drop")
         }
-        self._covered: dict[str, int] = {}
+        self._reach: dict[tuple[str, str], int] = {}
 
-    def against(self, block: Block, reason: str) -> list[Offer]:
+    def against(self, block: Block) -> list[Offer]:
+        reason = self._reasons[block.index]
         if reason == "headline":
             return [Offer("option", 1, f"{self._table}\nheadline = true")]
         if reason == "drop-rule" and not self._known:
@@ -51,15 +55,24 @@ class Offers:
         alone = block.element.end_block - block.element.first_block == 1 and reason != "keep-rule"
         target = self._paths.reachable(block.element if alone else holder)
         exact = self._paths.exact(target)
-        offers = [Offer("exact", _covered([target]), self._lines(option, exact, target, holder))]
+        offers = [
+            Offer("exact", max(target.end_block - target.first_block, 1), self._lines(option, exact, target, holder))
+        ]
         # A rule does not reach what is hidden inside its match.
         if not block.hidden and (self._known or reason != "keep-rule") and (found := self._paths.general(target)):
             name, around = found
-            if name not in self._covered:
-                self._covered[name] = _covered(self._paths.matched_by(name))
-            if name != exact:
-                offers.append(Offer("general", self._covered[name], self._lines(option, name, around, holder)))
+            if name != exact and (reach := self._reach_of(option, name)):
+                offers.append(Offer("general", reach, self._lines(option, name, around, holder)))
         return offers
+
+    def _reach_of(self, option: str, name: str) -> int:
+        """Count the blocks that a name covers. One that would drop all content or keep the whole page has none."""
+        if (option, name) not in self._reach:
+            covered = _blocks_in(self._paths.matched_by(name))
+            self._reach[option, name] = (
+                0 if covered >= (self._kept if option == "drop" else self._shown) else len(covered)
+            )
+        return self._reach[option, name]
 
     def _lines(self, option: str, selector: str, target: Element, holder: Element) -> str:
         """Add the selector to one list, and take those that would overrule it out of the other."""
@@ -78,13 +91,10 @@ def _holder(block: Block) -> Element:
     return next(element for element in (first, *first.ancestors()) if element.contains(last))
 
 
-def _covered(elements: Iterable[Element]) -> int:
-    """Count the blocks in these elements. A block ends after the inline element that holds it."""
-    count = end = 0
-    for element in sorted(elements, key=lambda element: element.index):
-        if element.index >= end:
-            count, end = count + element.end_block - element.first_block, element.end
-    return max(count, 1)
+def _blocks_in(elements: Iterable[Element]) -> set[int]:
+    """A block ends after the inline element that holds it, and so is not among that element's."""
+    filled = (element for element in elements if element.end_text > element.first_text)
+    return {index for e in filled for index in range(e.first_block, max(e.end_block, e.first_block + 1))}
 
 
 def _toml(value: str | list[str]) -> str:

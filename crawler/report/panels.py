@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from crawler.dom.document import Document
 from crawler.store.records import to_line
 
 # These have a panel of their own, or say again what the text says.
@@ -39,7 +40,7 @@ def paragraphs(record: Mapping[str, Any]) -> list[Paragraph]:
         inside = []
         while sentences and sentences[-1]["start"] < end:
             inside.append(sentences.pop())
-        pieces = []
+        pieces = list[Piece]()
         for part in inside or [block]:
             first, last = max(part["start"], start), min(part["end"], end)
             pieces += (
@@ -50,6 +51,12 @@ def paragraphs(record: Mapping[str, Any]) -> list[Paragraph]:
         pieces.append(Piece(text[start:end]))
         found.append(Paragraph(block["kind"], [piece for piece in pieces if piece.text]))
     return found
+
+
+def removal(document: Document, record: Mapping[str, Any]) -> tuple[int, int]:
+    """Count the characters that were removed, and those that a reader of the page sees. White space does not count."""
+    visible = sum(len(word) for block in document.blocks if not block.hidden for word in block.text.split())
+    return max(visible - sum(map(len, str(record.get("text") or "").split())), 0), visible
 
 
 def details(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

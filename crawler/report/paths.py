@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from typing import Any
 
 from crawler.dom.document import Document
@@ -52,7 +53,7 @@ class Paths(SelectorTree):
         """Find the nearest element around that has a name, which other pages of the site probably give it too."""
         for around in (element, *element.ancestors()):
             if (node := self._nodes.get(around)) is not None and node.tag not in ("body", "html"):
-                names = _names(node) or ([node.tag] if node.tag in _LANDMARKS else [])
+                names = _names(node) or ((node.tag,) if node.tag in _LANDMARKS else ())
                 if names:
                     return min(names, key=lambda name: len(self._matches[name])), around
         return None
@@ -62,11 +63,15 @@ class Paths(SelectorTree):
         return [element for node in self._matches[name] if (element := self._element(node))]
 
 
-def _names(node: _Node) -> list[str]:
+def _names(node: _Node) -> tuple[str, ...]:
     """List the simple selectors that match a node by its id or by one of its classes."""
-    tag = node.tag if _TAG.fullmatch(node.tag) else ""
-    marked = [("#", node.get("id", "")), *((".", name) for name in _CLASS.findall(node.get("class", "")))]
-    return [f"{tag}{mark}{name}" for mark, name in dict.fromkeys(marked) if tag and _NAME.fullmatch(name)]
+    return _names_from(node.tag, node.get("id", ""), node.get("class", ""))
+
+
+@lru_cache(maxsize=4096)
+def _names_from(tag: str, id_: str, classes: str) -> tuple[str, ...]:
+    marked = dict.fromkeys([("#", id_), *((".", name) for name in _CLASS.findall(classes))])
+    return tuple(f"{tag}{mark}{name}" for mark, name in marked if _NAME.fullmatch(name) and _TAG.fullmatch(tag))
 
 
 def _steps_to_children(parent: _Node) -> dict[_Node, str]:

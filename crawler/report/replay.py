@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,6 @@ class Replay:
         self._notices: list[str] = []
         self._stages = self._load(ledger.fact("profile") or {}, Path(profile_name).parent)
         self._fingerprint = lru_cache(_FINGERPRINTS)(self._read_fingerprint)
-        self._end_of = cache(self._find_end_of)
 
     def inspect(self, record: Mapping[str, Any], overview: str) -> str:
         notices = list(self._notices)
@@ -71,16 +70,13 @@ class Replay:
         round_ = self._ledger.value("SELECT round FROM records WHERE latest AND url = ?", record["url"])
         siblings = []
         for url in (record.get("template") or {}).get("siblings") or ():
-            capture = self._responses.capture(url, self._end_of(round_))
+            then = self._ledger.value("SELECT max(fetched_at) FROM captures WHERE url = ? AND round <= ?", url, round_)
+            capture = self._responses.capture(url, then)
             if sibling := capture and self._fingerprint(capture):
                 siblings.append(sibling)
             else:
                 notices.append(f"The sibling {url} cannot be read, so the reasons may differ from the crawl's.")
         return siblings
-
-    def _find_end_of(self, round_: int | None) -> str | None:
-        end: str | None = self._ledger.value("SELECT max(fetched_at) FROM captures WHERE round <= ?", round_)
-        return end
 
     def _read_fingerprint(self, capture: Capture) -> Fingerprint | None:
         try:

@@ -133,10 +133,10 @@ function highlight(texts, [start, end]) {
 
 /** Scroll a pane, or the page's window, and nothing around it. */
 function bringIntoView(element, pane) {
-  const box = element.getBoundingClientRect();
+  const box = element.getClientRects()[0] ?? element.getBoundingClientRect();
   const view = pane.getBoundingClientRect?.() ?? { top: 0, left: 0, height: pane.innerHeight, width: pane.innerWidth };
   const [top, left] = [box.top - view.top, box.left - view.left];
-  if (top < 0 || top + Math.min(box.height, view.height / 2) > view.height) pane.scrollBy(0, top - view.height / 3);
+  if (top < 0 || top + box.height > 0.85 * view.height) pane.scrollBy(0, top - view.height / 3);
   if (left < 0 || left > view.width) pane.scrollBy(left - view.width / 3, 0);
 }
 
@@ -151,16 +151,20 @@ function choose(range, block = -1, control = null) {
     if (!isSeen(shown.element)) setStyled(false);
     bringIntoView(shown.element.firstElementChild, frame.contentWindow);
   }
-  // Parts that come into view take their real height, which moves the mark.
-  const showSource = () => {
-    const mark = byId("source").querySelector("mark");
-    if (mark) bringIntoView(mark, byId("source"));
-  };
-  showSource();
-  requestAnimationFrame(() => requestAnimationFrame(showSource));
+  if (inSource.length) showSource(inSource[0].element);
   byId("range").textContent = `characters ${range[0]} to ${range[1]}`;
   setCurrent(control);
   explain(data.blocks[chosen.block], new Set(inPage.map((text) => text.block)).size);
+}
+
+function showSource(element) {
+  // A part has its real height only once it is laid out. Those just above would push the mark away when they got it.
+  let part = element.parentElement;
+  for (let above = 0; part && above < 2 * innerHeight; part = part.previousElementSibling) {
+    part.style.contentVisibility = "visible";
+    if (!part.contains(element)) above += part.offsetHeight;
+  }
+  bringIntoView(element.firstElementChild, byId("source"));
 }
 
 const isHidden = (text) => text.element.closest("[data-hidden]") !== null;
@@ -197,6 +201,10 @@ function explain(block, count) {
     const reach = scope === "general" || blocks > 1 ? ` (${counted(blocks, "block")} here)` : "";
     return [make("h3", {}, `To ${verb} ${what}${reach}, put this in the profile:`), snippet(toml)];
   });
+  const merge = data.knowsRules
+    ? "If the profile has this table already, replace its lines."
+    : `If the profile has a ${verb} list already, add the selector to that.`;
+  if (block.offers.some(({ scope }) => scope !== "option")) offers.push(make("p", { class: "soft" }, merge));
   byId("why").replaceChildren(verdict, ...offers);
 }
 
