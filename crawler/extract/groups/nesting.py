@@ -6,6 +6,7 @@ from crawler.dom.nodes import Element
 from crawler.extract.groups.model import Group, Record
 from crawler.extract.groups.runs import record_of
 from crawler.extract.groups.shapes import Shapes
+from crawler.extract.groups.tables import is_card
 from crawler.extract.visible import VisibleText
 
 # The cards of a grid share at least half their parts. A row's unlike columns often share a class too.
@@ -70,14 +71,9 @@ def _grid(run: Group, visible: VisibleText, shapes: Shapes) -> list[Record]:
     records = [record_of([card], visible) for cards in rows for card in cards]
     if run.header or not all(_has_parts(record, visible) for record in records):
         return []
-    if rows[0][0].tag == "td" and not all(_is_card(record, visible) for record in records):
+    if rows[0][0].tag == "td" and not all(is_card(record.elements[0], visible) for record in records):
         return []
     return records
-
-
-def _is_card(cell: Record, visible: VisibleText) -> bool:
-    """A table's cell is a card if it has several lines or a picture. A number and its unit are one value."""
-    return "\n" in visible.text[cell.start : cell.end] or any(cell.elements[0].node.iter_elements(("img",)))
 
 
 def _is_container(run: Group, largest: dict[int, Group], visible: VisibleText) -> bool:

@@ -75,7 +75,23 @@ def row_templates(rows: list[Element], visible: VisibleText, shapes: Shapes) -> 
             kinds.append(tuple(shapes.labels[index : min(index + 2, next(iter(cells.values())).end)]))
         else:
             kinds.append(len(cells))
+    for number in range(1, len(rows)):
+        if kinds[number] != kinds[number - 1] and _ends_grid(rows[number], rows[number - 1], visible, shapes):
+            kinds[number] = kinds[number - 1]
     return kinds
+
+
+def _ends_grid(row: Element, above: Element, visible: VisibleText, shapes: Shapes) -> bool:
+    """The last row of a grid has fewer cards than the row above it."""
+    own, others = visible.children(row), visible.children(above)
+    return len(own) < len(others) and all(
+        is_card(cell, visible) and shapes.alike(others[0], cell) for cell in (*own, *others)
+    )
+
+
+def is_card(cell: Element, visible: VisibleText) -> bool:
+    """A cell is a card if it has several lines or a picture. A number and its unit are one value."""
+    return visible.text.find("\n", *visible.span(cell)) >= 0 or _image_in(cell, visible) is not None
 
 
 def table_fields(group: Group, visible: VisibleText) -> list[Field]:
