@@ -1,6 +1,6 @@
 """Crawls 100,000 pages on 200 loopback hosts, with resets, stalls and 5xx mixed in, and watches the memory.
 
-python -m bench.endurance
+python -m bench.endurance [--pages N] [--hosts N]
 """
 
 import argparse
@@ -14,7 +14,6 @@ from bench.loopback import STALL, report, response, serving, show, sitemill, tre
 from crawler.store.reading import records
 from crawler.store.verification import Verification
 
-HOSTS = 200
 #: The share of requests that get each fault. A URL fails twice at most, so that every page can be had.
 FAULTS = {"reset": 0.01, "stall": 0.002, "5xx": 0.02}
 
@@ -23,7 +22,7 @@ _WORDS = ["".join(random.Random(number).choices("aeioulmnrstbdg", k=3 + number %
 
 def page(site: int, number: int, count: int) -> bytes:
     pick = random.Random(f"{site}/{number}").choices
-    menu = "".join(f'<li><a href="/{n}">{_WORDS[site + n]}</a>' for n in range(min(count, 20)))
+    menu = "".join(f'<li><a href="/{n}">{_WORDS[site % 999 + n]}</a>' for n in range(min(count, 20)))
     text = "".join(f"<p>{' '.join(pick(_WORDS, k=50)).capitalize()}.</p>" for _ in range(6))
     title = " ".join(pick(_WORDS, k=4))
     html = (
@@ -35,8 +34,10 @@ def page(site: int, number: int, count: int) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--pages", type=int, default=100_000)
-    total = parser.parse_args().pages
-    each, chance, failed = total // HOSTS, random.Random(1), Counter[tuple[int, str]]()
+    parser.add_argument("--hosts", type=int, default=200)
+    options = parser.parse_args()
+    total = options.pages
+    each, chance, failed = total // options.hosts, random.Random(1), Counter[tuple[int, str]]()
 
     def answer(site: int, path: str, head: bytes) -> bytes | None:
         (fault,) = chance.choices([*FAULTS, None], [*FAULTS.values(), 1 - sum(FAULTS.values())])
@@ -45,8 +46,9 @@ def main() -> None:
             return {"reset": None, "stall": STALL, "5xx": response(status=chance.choice([500, 502, 503]))}[fault]
         return response(page(site, int(path[1:]), each)) if path[1:].isdigit() else response(status=404)
 
-    with serving(answer, HOSTS) as seeds, TemporaryDirectory() as folder:
-        run = sitemill("site", out := Path(folder), seeds=",".join(seeds), DOWNLOAD_TIMEOUT=10)
+    with serving(answer, options.hosts) as seeds, TemporaryDirectory() as folder:
+        Path(folder, "seeds.txt").write_text("\n".join(seeds))
+        run = sitemill("site", out := Path(folder, "out"), seeds=Path(folder, "seeds.txt"), DOWNLOAD_TIMEOUT=10)
         written = Counter(record["url"] for record in records(out))
         wanted = {f"{seed[:-1]}{number}" for seed in seeds for number in range(each)}
         lost, twice = len(wanted - written.keys()), report(out)["counts"]["records"] - len(written)

@@ -6,6 +6,7 @@ import json
 import multiprocessing
 import os
 import re
+import resource
 import subprocess
 import sys
 import time
@@ -61,8 +62,10 @@ def serving(answer: Answer, sites: int = 1) -> Iterator[list[str]]:
 
 
 async def _serve(answer: Answer, sites: int, announce: Callable[[list[int]], None]) -> None:
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+
     async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        site = ports.index(writer.get_extra_info("sockname")[1])
+        site = ports[writer.get_extra_info("sockname")[1]]
         with suppress(OSError, asyncio.IncompleteReadError):
             while head := await reader.readuntil(b"\r\n\r\n"):
                 if (reply := answer(site, head.split()[1].decode(), head)) == STALL:
@@ -74,7 +77,8 @@ async def _serve(answer: Answer, sites: int, announce: Callable[[list[int]], Non
         writer.transport.abort()
 
     servers = [await asyncio.start_server(talk, "127.0.0.1", 0) for _ in range(sites)]
-    announce(ports := [server.sockets[0].getsockname()[1] for server in servers])
+    ports = {server.sockets[0].getsockname()[1]: site for site, server in enumerate(servers)}
+    announce(list(ports))
     await asyncio.Event().wait()
 
 
