@@ -75,10 +75,18 @@ def row_templates(rows: list[Element], visible: VisibleText, shapes: Shapes) -> 
             kinds.append(tuple(shapes.labels[index : min(index + 2, next(iter(cells.values())).end)]))
         else:
             kinds.append(len(cells))
+    if len(set(kinds)) == 1 and _come_in_pairs(rows, visible):
+        return [number % 2 for number in range(len(rows))]
     for number in range(1, len(rows)):
         if kinds[number] != kinds[number - 1] and _ends_grid(rows[number], rows[number - 1], visible, shapes):
             kinds[number] = kinds[number - 1]
     return kinds
+
+
+def _come_in_pairs(rows: list[Element], visible: VisibleText) -> bool:
+    """Two rows make one item when they fill other cells in turn, as a title's row and a row of details do."""
+    filled = [tuple(visible.pieces(cell) > 0 for cell in cells_of(row, visible)) for row in rows[: 2 * _SAMPLE]]
+    return len(filled) > 4 and filled[0] != filled[1] and filled[2:] == filled[:-2]
 
 
 def _ends_grid(row: Element, above: Element, visible: VisibleText, shapes: Shapes) -> bool:

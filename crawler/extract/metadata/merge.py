@@ -11,7 +11,7 @@ from crawler.extract.metadata.dates import in_local_time, parse_date
 from crawler.extract.metadata.declared import Declared
 from crawler.extract.metadata.names import declared_names
 from crawler.extract.metadata.pictures import declared_images
-from crawler.extract.metadata.schema import type_names
+from crawler.extract.metadata.schema import as_text, type_names
 from crawler.extract.sitename import letters
 from crawler.extract.urls import Resolver
 
@@ -30,7 +30,7 @@ def read_metadata(
 ) -> dict[str, Any]:
     """Give the record's ``metadata``. ``kept`` and ``headline`` tell where to look for a byline."""
     declared, byline, resolve = Declared(document), Byline(document, kept, headline), Resolver(document, url)
-    publisher = declared.first("publisher")
+    publisher = declared.first("publisher") or _publisher_attribute(document)
     link = document.root.node.select_one('link[rel~="canonical" i][href]')
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
     return {
@@ -50,6 +50,12 @@ def read_metadata(
     }
 
 
+def _publisher_attribute(document: Document) -> str | None:
+    """IE Reading View also takes the publisher from an attribute of any element."""
+    node = document.root.node.select_one("[publisher], [source_organization]")
+    return None if node is None else as_text(node.attr("publisher") or node.attr("source_organization"))
+
+
 def _authors(declared: Declared, byline: Byline, publisher: str | None) -> list[str]:
     """The site's own name, or the name of an account, is believed only if nothing names a person."""
     own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
@@ -63,6 +69,8 @@ def _authors(declared: Declared, byline: Byline, publisher: str | None) -> list[
     shown = byline.authors()
     if not shown and not doubtful and declared.tags.first("twitter:label1") in ("Written by", "Author"):
         return declared_names(declared.tags.all("twitter:data1"))
+    if not shown and not doubtful and declared.tags.first("og:type") == "profile":
+        return declared_names([" ".join(declared.tags.all("profile:first_name", "profile:last_name"))])
     return shown if shown and (not doubtful or " " in shown[0]) else doubtful
 
 

@@ -55,11 +55,20 @@ def type_names(item: Item) -> list[str]:
 def as_text(value: object) -> str | None:
     """Give a value as one line. Publishers often leave character references and tags in it."""
     if isinstance(value, dict):
-        value = next(iter(listed(value.get("name") or value.get("@value"))), None)
+        value = _first(value.get("name")) or _full_name(value) or _first(value.get("@value"))
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return None
     text = unescape(str(value))
     return " ".join((_TAG.sub(" ", text) if "<" in text else text).split()) or None
+
+
+def _full_name(person: Item) -> str:
+    parts = (_first(person.get(name)) for name in ("givenName", "familyName"))
+    return " ".join(part for part in parts if isinstance(part, str))
+
+
+def _first(value: Any) -> Any:
+    return next(iter(listed(value)), None)
 
 
 def listed(value: Any) -> Iterable[Any]:

@@ -158,6 +158,8 @@ def _candidate(here: Address, link: Element, url: str, label: str, way: Way, clu
             clues.append("unrelated URL")
     elif step.forwards != (way == "next") and not step.named:
         clues.append("URL leads the other way")
+    elif "label is a title" in clues and "p" in dict(there.query):
+        clues.append("URL with another number")  # WordPress numbers its posts in this way.
     elif step.named or step.here is None or step.there is None:
         clues.append("URL of the page beside" if step.adjacent else "URL of this series")
     else:

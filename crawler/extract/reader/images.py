@@ -24,8 +24,14 @@ _MAX_ASPECT = 4
 # A <picture> lists its best sources first.
 _MAX_SOURCES = 6
 
+IMAGE_TAGS = frozenset({"img", "amp-img"})
+
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
-_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-src", "data-url", "data-echo")
+_LAZY = (
+    *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-orig-src", "data-actualsrc"),
+    *("data-hi-res-src", "data-full-src", "data-url", "data-echo"),
+)
+_STYLED_SIZE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,5})(?:\.\d+)?px")
 # A URL in a srcset may hold commas, but cannot end in one.
 _CANDIDATE = re.compile(r"(\S*[^\s,])(?:,+(?:\s|$)|\s+(?:(\d+(?:\.\d+)?)[wx])?[^,]*,?|$)")
 _DECORATION = re.compile(
@@ -52,7 +58,7 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
     images: dict[str, Image] = {}
     declared = _declared(document)
     for element in elements:
-        width, height = pixels(element.get("width")), pixels(element.get("height"))
+        width, height = _size(element)
         url = next(filter(None, (_fetched(reference, resolve) for reference in _references(document, element))), None)
         if width == 1 and any(map(element.get, _LAZY + _LAZY_SETS)):
             width = height = None  # The size of the placeholder.
@@ -76,6 +82,13 @@ def lead_image(passage: Passage, images: Sequence[Image]) -> Image | None:
 
 def _declared(document: Document) -> set[str]:
     return {_stem(url) for url in meta_tags(document).all("og:image", "twitter:image")} - {"", "image"}
+
+
+def _size(image: Element) -> tuple[int | None, int | None]:
+    styled = dict(_STYLED_SIZE.findall(image.get("style")))
+    return pixels(image.get("width") or styled.get("width", "")), pixels(
+        image.get("height") or styled.get("height", "")
+    )
 
 
 def _references(document: Document, image: Element) -> Iterator[str]:

@@ -12,14 +12,14 @@ from crawler.extract.content.selection import Selection
 from crawler.extract.reader.embeds import EMBED_TAGS, Embed, find_embeds
 from crawler.extract.reader.extent import Extent
 from crawler.extract.reader.formulas import Formula, find_formulas, is_formula_image
-from crawler.extract.reader.images import Image, find_images
+from crawler.extract.reader.images import IMAGE_TAGS, Image, find_images
 from crawler.extract.reader.inline import InlineReader
 from crawler.extract.reader.outline import Container, Outline, Paragraph, heading_level, read_code
 from crawler.extract.reader.tables import Table, data_table
 from crawler.extract.urls import Resolver
 
 _FORMULA_TAGS = frozenset({"img", "math", "script"})
-_MEDIA_TAGS = EMBED_TAGS | _FORMULA_TAGS | {"table"}
+_MEDIA_TAGS = EMBED_TAGS | IMAGE_TAGS | _FORMULA_TAGS | {"table"}
 _views: WeakKeyDictionary[Passage, "View"] = WeakKeyDictionary()
 
 
@@ -40,7 +40,7 @@ class View:
 
     @cached_property
     def images(self) -> list[Image]:
-        elements = [element for element in self._near({"img"}) if not is_formula_image(element)]
+        elements = [element for element in self._near(IMAGE_TAGS) if not is_formula_image(element)]
         return find_images(self._document, elements, self._extent, self._resolve)
 
     @cached_property

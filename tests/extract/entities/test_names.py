@@ -13,6 +13,8 @@ from tests.mining import found, mine
         ("She flew with Aer Lingus.", "org", ["Aer Lingus"]),
         ("He moved from NYC to München.", "city", ["New York City", "Munich"]),
         ("PO Box 4, Zzyzx Flats, CA 92309", "city", ["Zzyzx Flats"]),
+        ("Visit 2 Mill Street, London NW1 6XE", "city", ["London"]),
+        ("Quux City is small, but the Inner City is not.", "city", ["Quux City"]),
         ("Made in the U.S.A. and sold in Deutschland.", "country", ["US", "DE"]),
         ("Turkey and stuffing", "country", []),
         ("Read More About Our Services", "org", []),

@@ -116,3 +116,10 @@ def test_the_main_list_comes_first_and_the_template_is_left_out():
 def test_a_long_table_is_one_group():
     group = only(table(*[(f"row {n}", n) for n in range(2000)], header=("Name", "Number")))
     assert columns(group)["Number"] == [str(n) for n in range(2000)]
+
+
+def test_rows_that_fill_other_cells_in_turn_are_one_record():
+    rows = [row for n, b in enumerate(BIRDS, 1) for row in ((f"{n}.", f"<a href=/{b}>{b}</a>"), ("", f"{b} nests"))]
+    assert [r["text"] for r in only(table(*rows))["records"]] == [
+        f"{n}.\n{b}\n{b} nests" for n, b in enumerate(BIRDS, 1)
+    ]

@@ -141,3 +141,18 @@ def test_broken_markup_gives_empty_fields(value):
         script({"@type": ["Article", value]} | dict.fromkeys(names, value)) + "<link rel=canonical href=//[>"
     )
     assert (found["authors"], found["published"], found["images"], found["canonical"]) == ([], None, [], None)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        script({"@type": "Article", "author": {"@type": "Person", "givenName": "Ann", "familyName": "Lee"}}),
+        metas({"og:type": "profile", "profile:first_name": "Ann", "profile:last_name": "Lee"}),
+    ],
+)
+def test_a_name_in_two_parts(html):
+    assert metadata(html + PROSE)["authors"] == ["Ann Lee"]
+
+
+def test_reading_view_names_the_publisher_in_an_attribute():
+    assert metadata(f"<div source_organization='Mill News'>{PROSE}</div>")["publisher"] == "Mill News"

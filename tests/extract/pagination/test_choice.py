@@ -47,6 +47,7 @@ def test_runs_of_numbers(path, html, wanted, algorithm):
 @pytest.mark.parametrize(
     ("path", "html"),
     [
+        ("/?p=12", "<a rel=next href=/?p=13>Oats are in early →</a>"),
         ("/rye", "<link rel=next href=/oats><a rel=next href=/oats>Next</a>"),
         ("/news/17", "<a rel=next href=/news/18>Next post</a>"),
         ("/news/17", "<a rel=next href=/news/18>Oats are back</a>"),

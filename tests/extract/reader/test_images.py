@@ -12,6 +12,7 @@ def names(page):
         "<img src='data:image/gif;base64,R0lG' data-src=rye.jpg>",
         "<img src=blank.gif data-lazy-src=rye.jpg width=1 height=1>",
         "<img src=small.jpg srcset='w_1,h_1/small.jpg 300w, rye.jpg 900w,mid.jpg 600w'>",
+        "<amp-img src=rye.jpg width=800 height=600></amp-img>",
         "<img srcset='small.jpg, rye.jpg 2x'>",
         "<picture><source srcset='rye.jpg 800w'><img alt=Rye></picture>",
         "<img src=blurred.jpg><noscript><img src=rye.jpg></noscript>",
@@ -27,6 +28,7 @@ def test_the_real_address_is_found(read, markup):
     [
         "<img src=t.jpg width=1 height=1>",
         "<img src=ok.png width=16>",
+        "<img src=/count?id=2 style='border-width: 90px; width:1px; height:1px'>",
         "<img src=/icons/ok.png>",
         "<img src='javascript:go()'>",
         "<div hidden><img src=a.jpg></div>",

@@ -17,6 +17,8 @@ _AND = re.compile(" (?:and|&|und|et) |^The ")
 _PARTS = re.compile(r"(?:^|(?<= and )|(?<= & )|(?<= und )|(?<= et ))(?:[Tt]he )?(.+?)(?= and | & | und | et |$)")
 _PLACE_BEFORE = re.compile(r"(?:\b(?:in|from|to|near|of|nach|aus|en)|,) \Z")
 _STATE_AFTER = re.compile(r", ([A-Z]{2,3}|[A-Z][a-z]+(?: [A-Z][a-z]+)?)\b(\.? [A-Z]?[0-9])?")
+# A British or Canadian postcode starts with capitals, and so its first half is part of the town's phrase.
+_POSTCODE = re.compile(r",? (?:[A-Z]{1,2}[0-9][0-9A-Z]? [0-9][A-Z]{2}|[A-Z][0-9][A-Z] [0-9][A-Z][0-9])\b")
 _POSSESSIVE = re.compile(r"['’][sS]$")
 
 
@@ -102,6 +104,9 @@ def _listed(phrase: Phrase, start: int, end: int) -> Claim | None:
 
 def _town_in_address(phrase: Phrase) -> list[Claim]:
     """What stands before a state's code is a town if a postcode follows, or if a town has that name."""
+    if (beside := _POSTCODE.search(phrase.text + phrase.after)) and beside.start() <= len(phrase.text):
+        listed = known(phrase.text[: beside.start()])
+        return [("city", 0, beside.start(), "context")] if listed and listed.type == "city" else []
     state = _STATE_AFTER.match(phrase.after)
     if not state or state[1] not in cue_words("regions"):
         return []
@@ -117,6 +122,8 @@ def _cued(words: list[Word], start: int, end: int) -> Claim | None:
         return None
     if words[-1].folded in cue_words("sure_legal_forms"):
         return "org", start, end, "context"
+    if len(words) == 2 and words[1].folded == "city" and words[0].sort == "unknown":
+        return "city", start, end, "context"
     titled = words[0].folded in cue_words("sure_honorifics") and words[0].shape != "short-capitals"
     if titled and all(w.sort in PERSONAL or w.sort in ("initial", "particles") for w in words[1:]):
         return "person", start, end, "context"
