@@ -26,6 +26,7 @@ _URL_COLUMN = re.compile(
     r"(?:.*[ _-])?(?:url|uri|link|seed|domain|host|hostname|site|website|homepage|address)s?", re.I
 )
 _FILE_SUFFIXES = (".txt", ".csv", ".tsv", ".list", ".lst", ".seeds", ".urls", ".xlsx", ".json", ".toml")
+_MAX_TITLE_ROWS = 10
 _CREDENTIALS = re.compile(r"[^/\s]*@")
 
 
@@ -109,7 +110,7 @@ def _table(lines: list[str]) -> list[tuple[int, str]] | None:
     numbered = [(n, line) for n, line in enumerate(lines, 1) if line.strip() and not line.lstrip().startswith("#")]
     # Excel's hint of the delimiter.
     numbered = [(n, line) for n, line in numbered if not re.fullmatch(r'"?sep=."?', line.strip(), re.I)]
-    if not numbered:
+    if not (numbered := numbered[_header_position([line for _, line in numbered[:_MAX_TITLE_ROWS]]) :]):
         return None
     delimiter = max(",;\t|", key=numbered[0][1].count)
     reader = csv.reader((f"{line}\n" for _, line in numbered), delimiter=delimiter, skipinitialspace=True)
@@ -131,6 +132,18 @@ def _table(lines: list[str]) -> list[tuple[int, str]] | None:
         return sum(_is_seed(cell) * (1 + ("://" in cell)) for _, cell in cells(column)[:100])
 
     return cells(max(named or range(len(names)), key=likeness)) or None
+
+
+def _header_position(lines: list[str]) -> int:
+    """Find the last line that names a URL column before the first seed. A sheet may have a title above it."""
+    found = 0
+    for position, line in enumerate(lines):
+        cells = [cell.strip(_WRAPPING) for cell in re.split(r"[,;\t|]", line)]
+        if any(map(_is_seed, cells)):
+            break
+        if any(map(_URL_COLUMN.fullmatch, cells)):
+            found = position
+    return found
 
 
 def _is_seed(text: str) -> bool:

@@ -20,6 +20,7 @@ def urls(seeds):
         'Name,URL,Pages\r\n"Mill, old",one.example,3.5\r\n,,\r\nNew,"https://two.example/a,b?x=1",7\r\n',
         "sep=;\nName;Website\nOld;https://one.example\nNew;https://two.example/a,b?x=1",
         "Old\thttps://one.example\nNew\thttps://two.example/a,b?x=1",
+        'Mills to crawl,,\nSite,,Limits\nName,URL,Pages\nOld,one.example,3\nNew,"two.example/a,b?x=1",4',
         "url\none.example\nhttps://two.example/a,b?x=1",
     ],
 )
