@@ -30,7 +30,8 @@ from crawler.training.corpus import Sample, fold_of, read_corpus
 from crawler.training.examples import make_examples
 from crawler.training.practice import practice_samples
 
-FOLDS = 5
+# More folds would score a little higher, since each model would see more of the hosts, and take longer.
+FOLDS = 3
 SETS = ("pages", "news", "snippets", "sites")
 CONFIDENCE_BANDS = (0.0, 0.7, 0.8, 0.9, 0.95)
 

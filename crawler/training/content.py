@@ -1,6 +1,7 @@
 """Trains the content model: the vocabulary, then the network, then the confidence."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from crawler.training.corpus import fold_of
 from crawler.training.descent import Lesson, train_network
 from crawler.training.examples import Example
 from crawler.training.linear import Design, regress
+from crawler.training.variants import variants
 
 # The network must meet the vocabulary as it does on hosts that it has not seen, so it is fitted in folds of hosts.
 _FOLDS = 5
@@ -32,7 +34,7 @@ def train(examples: Sequence[Example], practice: Sequence[Example], say: Callabl
     say("Training the network")
     network = train_network(lessons)
     say("Fitting the confidence")
-    return Model(vocabulary, network, _calibrate(lessons[: len(examples)], lessons[len(examples) :]))
+    return Model(vocabulary, network, _calibrate(lessons[: len(examples)], lessons[len(examples) :][: len(practice)]))
 
 
 def make_lessons(examples: Sequence[Example], practice: Sequence[Example]) -> tuple[Vocabulary, list[Lesson]]:
@@ -46,7 +48,7 @@ def make_lessons(examples: Sequence[Example], practice: Sequence[Example]) -> tu
     unaware = [design.fit(labels, weights * (folds != fold)) for fold in range(_FOLDS)]
     lessons = [
         Lesson(e, describe(e.frame, unaware[fold_of(e.sample.host, _FOLDS)].leanings(e.frame), e.evidence))
-        for e in (*examples, *practice)
+        for e in chain(examples, practice, variants(examples))
     ]
     return design.fit(labels, weights), lessons
 

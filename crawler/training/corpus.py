@@ -10,6 +10,7 @@ from zlib import crc32
 
 from crawler.dom.encoding import decode
 from crawler.errors import SitemillError
+from crawler.textfile import read_text
 
 GOLD = "gold.jsonl"
 
@@ -56,7 +57,7 @@ def read_corpus(folders: Iterable[Path]) -> list[Sample]:
 
 
 def _read_gold(file: Path) -> Iterator[Sample]:
-    for number, line in enumerate(file.read_bytes().splitlines(), 1):
+    for number, line in enumerate(read_text(file).split("\n"), 1):
         if line.strip():
             try:
                 yield _sample(file.parent, json.loads(line))

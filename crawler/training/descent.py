@@ -17,12 +17,12 @@ _EPOCHS = 4
 _LEAST_STEPS = 300
 _BATCH = 8
 # The settings of AdamW. The rate rises over the first steps, and then falls to nothing.
-_RATE, _WARM_UP, _DECAY = 3e-3, 50, 0.1
+_RATE, _WARM_UP, _DECAY = 5e-3, 50, 0.3
 _MOMENTUM, _MEMORY = 0.9, 0.99
 # One odd page must not throw the weights far.
 _MAX_GRADIENT = 0.7 * _BATCH
 # Each page is seen with this share of its features blanked, so that the network leans on no single one.
-_DROPOUT = 0.1
+_DROPOUT = 0.2
 # Keeps a feature that hardly varies in training from being magnified.
 _LEAST_SPREAD = 0.05
 
@@ -31,7 +31,8 @@ class Lesson:
     """An example as a network sees it."""
 
     def __init__(self, example: Example, inputs: Floats) -> None:
-        self.example, self.inputs = example, np.ascontiguousarray(inputs)
+        # Half precision is enough for features, and they are most of the memory that training takes.
+        self.example, self.inputs = example, np.ascontiguousarray(inputs, np.float16)
         self.pools = pools = Pools(example.frame)
         # `Pools.means` takes differences of running sums. This matrix sends errors back along the same way.
         values = np.concatenate([pools.scale, -pools.scale], 2).ravel()
@@ -47,7 +48,7 @@ class Lesson:
 
 def train_network(lessons: Sequence[Lesson], seed: int = 0) -> Network:
     random = np.random.default_rng(seed)
-    some = np.concatenate([lesson.inputs[:: len(lesson.inputs) // 30 + 1] for lesson in lessons])
+    some = np.concatenate([lesson.inputs[:: len(lesson.inputs) // 30 + 1] for lesson in lessons], dtype=np.float32)
     mean, spread = some.mean(0), some.std(0) + _LEAST_SPREAD
     network = random_network(len(mean), lessons[0].pools.starts.shape[1], random)
     weights = [getattr(network, field.name) for field in fields(Network)]

@@ -20,9 +20,9 @@ from crawler.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.extract.template.overlay import overlay
 from crawler.extract.title import find_title
 from crawler.training.corpus import Sample
+from crawler.training.omissions import left_out
+from crawler.training.siblings import SIBLING_COUNTS
 
-# A crawl gives a page five siblings, and a small site or a caller of distill gives it fewer.
-_SIBLING_COUNTS = (1, 2, 5, 5, 5)
 # A host counts for at most so many pages, or the model would learn the largest ones by heart.
 _PAGES_PER_HOST = 20
 # Gold text that is mostly not on the page was taken after scripts had run.
@@ -71,7 +71,7 @@ def _host_examples(samples: list[Sample]) -> Iterator[Example]:
     prints = [fingerprint(Document(sample.html()), sample.url) for sample in samples if len(samples) > 1]
     for number, sample in enumerate(samples):
         others = prints[:number] + prints[number + 1 :]
-        siblings = random.sample(others, min(len(others), random.choice(_SIBLING_COUNTS)))
+        siblings = random.sample(others, min(len(others), random.choice(SIBLING_COUNTS)))
         yield from _page_examples(sample, Document(sample.html()), siblings, share)
 
 
@@ -80,22 +80,27 @@ def _page_examples(sample: Sample, document: Document, siblings: list[Fingerprin
     page = survey(document, sample.url, headline, find_replies(document))
     if page is None:
         return
-    texts = [document.blocks[index].text for index in page.indices]
+    frame, texts = Frame(page), [document.blocks[index].text for index in page.indices]
     words, gold_words = np.array([count_words(text) for text in texts], float), count_words(sample.text or "")
     if sample.text:
         labels = np.array(align(texts, sample.text))
         if labels @ words < _LEAST_FOUND * gold_words:
             return
-        weights = words + _BLOCK_WORDS
-        weights = np.minimum(weights / (weights @ np.maximum(labels, _BOILERPLATE_SHARE)), _MAX_WEIGHT)
+        weights = block_weights(words, labels) * ~left_out(frame, labels)
     else:
         labels, unwanted = _holding(texts, sample.wanted), _holding(texts, sample.unwanted)
         weights = _SNIPPET_WEIGHT * np.abs(labels - unwanted)
     if page.headline >= 0:
         weights[page.headline] = 0  # The profile decides on the headline, and gold texts disagree about it.
-    yield (alone := Example(sample, Frame(page), None, labels, weights, words, gold_words, share))
+    yield (alone := Example(sample, frame, None, labels, weights, words, gold_words, share))
     if evidence := evidence_of(overlay(document, sample.url, siblings), page):
         yield replace(alone, evidence=evidence)
+
+
+def block_weights(words: Floats, labels: Floats) -> Floats:
+    weights = words + _BLOCK_WORDS
+    capped: Floats = np.minimum(weights / (weights @ np.maximum(labels, _BOILERPLATE_SHARE)), _MAX_WEIGHT)
+    return capped
 
 
 def _holding(texts: list[str], snippets: Iterable[str]) -> Floats:

@@ -1,5 +1,6 @@
 """Made-up text in several scripts, for made-up pages."""
 
+from copy import copy
 from random import Random
 
 _ENGLISH = (
@@ -26,6 +27,12 @@ class Filler:
         self._letters, self._lengths, self._space, self._stop = (
             _SCRIPTS[0] if self.is_english else random.choice(_SCRIPTS)
         )
+
+    def seeded(self, seed: float) -> "Filler":
+        """Give a writer of the same language that always writes the same for one seed."""
+        other = copy(self)
+        other._random = Random(seed)
+        return other
 
     def words(self, least: int, most: int) -> str:
         return self._space.join(self._word() for _ in range(self._random.randint(least, most))).capitalize()

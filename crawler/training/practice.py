@@ -7,7 +7,7 @@ from random import Random
 from crawler.training.corpus import Sample
 from crawler.training.filler import Filler
 
-_SITES = 130
+_SITES = 180
 _PAGES = 3
 
 _MENU = "Home|About|Contact|Blog|News|Products|Docs|Shop|Archive|Help|Log in|Services|About us|Privacy"
@@ -21,6 +21,7 @@ _COOKIES = (
 )
 _PLEAS = "Subscribe to our newsletter for weekly updates.|Sign up today and get our best stories in your inbox."
 _TEASERS = "Related|Most read|Popular posts|More stories|Trending now|You may also like|Latest news|Read next"
+_FILTERS = "Categories|Brands|Tags|Archives|On this page|In this section|Browse|Topics"
 _LABELS = ("Parameters|Arguments|Ingredients|Description", "Returns|Examples|Method|Specifications|Notes")
 _TAG = re.compile(r"</?(?:a|b|em|code|span)\b[^>]*>|(<[^>]*>)")
 
@@ -39,9 +40,12 @@ class _Site:
         self.sentences = self.random.choice([1, 1, 2, 3, 5])
         self.labels = [filler.label(label) for label in (*_LABELS, "Name|Size", "Type|Value", "Posted by", _TEASERS)]
         self.content: list[str] = []
+        #: A site's lists draw on one stock, so they have entries in common.
+        self.stock = [self.random.random() for _ in range(self.random.choice([9, 14, 60]))]
 
     def samples(self) -> list[Sample]:
-        body = self.random.choice([*[self._note] * 4, *[self._article] * 3, self._reference, self._thread, self._list])
+        kinds = {self._note: 4, self._article: 3, self._list: 3, self._thread: 2, self._index: 1, self._reference: 1}
+        (body,) = self.random.choices(list(kinds), list(kinds.values()))
         has_comments = body in (self._note, self._article) and self._chance(0.25)
         has_teasers = body in (self._note, self._article) and self._chance(0.35)
         frame, samples = self._frame(), []
@@ -52,6 +56,7 @@ class _Site:
                 "BODY": body(),
                 "COMMENTS": self._comments() if has_comments else "",
                 "TEASERS": self._teasers() if has_teasers else "",
+                "LINKS": self._links(3, 30),
             }
             url = f"http://{self.host}/{number}.html" if self._chance(0.5) else None
             samples.append(Sample(frame.format_map(parts), url, self.host, "\n".join(self.content)))
@@ -70,6 +75,9 @@ class _Site:
         side = some(
             0.3, self._box("aside", "sidebar|promo|widget", some(0.5, f"<h3>{filler.words(1, 2)}</h3>") + promo)
         )
+        if not plain and self._chance(0.3):
+            choices = some(0.8, f"<h3>{filler.label(_FILTERS)}</h3>") + "{LINKS}"
+            side += self._box(self._pick("aside", "nav"), "sidebar|widget|widget categories|filters|sidenav", choices)
         notice = f"<p>{filler.label(_COOKIES)}</p>" + some(0.6, f"<button>{filler.label('Accept|OK|Got it')}</button>")
         name = self._pick("cookie-banner", "cookie-notice", "cookie-consent", "consent", "cookies", "gdpr")
         notice = some(0.2, f'<div {self._pick("id", "class")}="{name}">{notice}</div>')
@@ -84,6 +92,8 @@ class _Site:
         main += "{COMMENTS}{TEASERS}".removeprefix(inside)
         head = some(0.8, f"<title>{self._pick('{TITLE}', '{TITLE} | ' + self.name, self.name)}</title>")
         middle = self._pick(main + side, main + side, side + main)
+        if plain and self._chance(0.4):
+            middle = f"<table><tr><td>{some(0.6, f'<b>{filler.words(1, 2)}</b>')}{{LINKS}}{side}<td>{main}</table>"
         return head + self._pick(notice + top + middle + foot, top + middle + foot + notice)
 
     def _note(self) -> str:
@@ -101,27 +111,47 @@ class _Site:
         return self._gold(f"{self._paragraph()}<h2>{first}</h2>{table}<h2>{second}</h2>{self._element()}")
 
     def _thread(self) -> str:
-        name = self._pick("post", "message", "reply", "forum-post", "comment")
+        site = Random(self.host)
+        name = site.choice(["post", "message", "reply", "forum-post", "comment"])
+        outer = site.choice(["thread", "topic", "forum-thread", "forum" if name == "comment" else "posts"])
+        byline = site.choice(["author", "meta", "info", "submitted", "postinfo"])
 
         def post() -> str:
-            byline = f'<div class="author">{self.labels[4]} {self.filler.words(1, 1)}</div>'
-            return f'<div class="{name}">{byline}<div class="body">{self._several(1, 2, self._paragraph)}</div></div>'
+            head = f'<div class="{byline}">{self.labels[4]} {self.filler.words(1, 1)}</div>'
+            body = self._several(1, 3, lambda: self._pick(self._paragraph(), f"<p>{self.filler.words(1, 6)}</p>"))
+            return f'<div class="{name}">{head}<div class="body">{body}</div></div>'
 
-        return self._gold(
-            f'<div class="{self._pick("thread", "topic", "forum-thread", "forum" if name == "comment" else "posts")}">'
-            f"{self._several(2, 6, post)}</div>"
-        )
+        return self._gold(f'<div class="{outer}">{self._several(1, 7, post)}</div>')
 
     def _list(self) -> str:
-        tag, is_shop = self._pick("li", "div", "article"), self._chance(0.5)
+        site = Random(self.host)
+        tag, heading, is_shop = (
+            site.choice(["li", "div", "article"]),
+            site.choice(["h2", "h3", "h4"]),
+            site.random() < 0.6,
+        )
+        name = site.choice(["product", "product-card", "card", "item"] if is_shop else ["item", "post", "entry"])
+        price = site.choice(["${}.00", "€{}", "£{}.99", "{},50 €"])
 
-        def entry() -> str:
-            price = f'<span class="price">${self.random.randint(2, 99)}.00</span>'
-            heading = f'<h2><a href="/{self.random.random()}">{self.filler.words(2, 6)}</a></h2>'
-            name, body = ("product", price) if is_shop else ("item", self._paragraph())
-            return f'<{tag} class="{name}">{heading}{body}</{tag}>'
+        def entry(seed: float) -> str:
+            filler = self.filler.seeded(seed)
+            link = f'<{heading} class="title"><a href="/{seed}">{filler.words(2, 6)}</a></{heading}>'
+            cost = f'<span class="price">{price.format(int(99 * seed) + 1)}</span>'
+            body = cost if is_shop else f"<p>{filler.sentences(self.sentences)}</p>"
+            return f'<{tag} class="{name}"><img src="a.png"><div>{link}{body}</div></{tag}>'
 
-        return self._gold(f"<{(outer := 'ul' if tag == 'li' else 'div')}>{self._several(2, 8, entry)}</{outer}>")
+        entries = "".join(map(entry, self.random.sample(self.stock, self.random.choice([1, 2, 2, 3, 4, 6, 8]))))
+        outer = "ul" if tag == "li" else "div"
+        return self._gold(f"{self._some(0.25, self._paragraph())}<{outer}>{entries}</{outer}>")
+
+    def _index(self) -> str:
+        sections = self._several(
+            1, 3, lambda: self._some(0.7, f"<h2>{self.filler.words(1, 3)}</h2>") + self._links(2, 9)
+        )
+        return self._gold(self._some(0.6, self._paragraph()) + sections)
+
+    def _links(self, least: int, most: int) -> str:
+        return f"<ul>{self._several(least, most, lambda: f'<li><a href=/to>{self.filler.words(1, 4)}</a></li>')}</ul>"
 
     def _paragraph(self) -> str:
         words = self.filler.words(1, 3)

@@ -13,13 +13,17 @@ Mask = NDArray[np.bool_]
 Features = dict[str, Any]
 
 
+def height(feature: object) -> int:
+    return len(feature) if isinstance(feature, np.ndarray) and feature.ndim == 2 else 1
+
+
 def stack(features: Features, blocks: int) -> Floats:
     """Make one row of each feature."""
-    heights = [len(value) if getattr(value, "ndim", 0) == 2 else 1 for value in features.values()]
+    heights = list(map(height, features.values()))
     matrix, row = np.empty((sum(heights), blocks), np.float32), 0
-    for value, height in zip(features.values(), heights, strict=True):
-        matrix[row : row + height] = value
-        row += height
+    for value, rows in zip(features.values(), heights, strict=True):
+        matrix[row : row + rows] = value
+        row += rows
     return matrix
 
 

@@ -1,12 +1,13 @@
 """Finds readers' comments by the names that publishing systems give them."""
 
 import re
+from collections import Counter
 
 from crawler.dom.document import Document
 from crawler.dom.nodes import Block, Element
+from crawler.extract.content.labels import box_labels
 from crawler.extract.content.selection import KEPT, Verdict
 
-_SUSPECTS = '[id*="omment"],[itemprop="comment"],[itemtype$="Comment"]'
 # "comment", "comment-12", "li-comment-12", "commentItem", "user_comment"; but not "comment-form" or "has-comments".
 _ITEM = re.compile(
     r"(?:(?:li|div|single|user|reader|blog|post|article|wpd|c|js)[-_]*)?[ck]omment(?:ar|aire)?"
@@ -28,8 +29,8 @@ _BYLINE_LENGTH = 80
 def find_replies(document: Document) -> list[range]:
     """List the blocks of each comment, or of each reply in a forum that calls it a comment. None overlap."""
     items, sections = list[Element](), list[Element]()
-    named = set(document.root.node.select(_SUSPECTS))
-    for element in [box for box in document.boxes if "omment" in box.classes or (named and box.node in named)]:
+    labelled = zip(document.boxes, box_labels(document), strict=True)
+    for element in [box for box, label in labelled if "omment" in label or "omment" in box.classes]:
         if element.tag not in _NOT_COMMENTS:
             names = f"{element.classes} {element.get('id')} {element.get('itemprop')}".split()
             if any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment"):
@@ -56,7 +57,9 @@ def set_apart(document: Document, replies: list[range], verdict: Verdict) -> lis
     """Take the comments out of the text and list their blocks, unless the engine holds that they are the content."""
     shown = [[block for block in document.blocks[reply.start : reply.stop] if not block.hidden] for reply in replies]
     bodies = [body for blocks in shown if (body := [block for block in blocks if _is_body(block)])]
-    if sum(len(b.text) * (1 if verdict.reasons[b.index] in KEPT else -1) for body in bodies for b in body) >= 0:
+    written = [block for body in bodies for block in body]
+    if not written or _is_thread(document, replies, written, verdict):
+        _complete_thread(written, verdict)
         return []
     for block in (block for blocks in shown for block in blocks if verdict.reasons[block.index] in KEPT):
         verdict.reasons[block.index] = "boilerplate"
@@ -64,6 +67,24 @@ def set_apart(document: Document, replies: list[range], verdict: Verdict) -> lis
     for index in (index for comment in comments for index in comment):
         verdict.reasons[index] = "comment"
     return [comment for comment in comments if comment]
+
+
+def _is_thread(document: Document, replies: list[range], written: list[Block], verdict: Verdict) -> bool:
+    """Replies are the content if the engine keeps most of them, or more of them than of the rest of the page."""
+
+    def kept(blocks: list[Block]) -> int:
+        return sum([len(block.text) for block in blocks if verdict.reasons[block.index] in KEPT])
+
+    rest = kept(document.blocks) - sum(kept(document.blocks[reply.start : reply.stop]) for reply in replies)
+    return kept(written) > min(rest, sum(len(block.text) for block in written) / 2)
+
+
+def _complete_thread(written: list[Block], verdict: Verdict) -> None:
+    """A reply belongs to its thread however little it says. What recurs, such as a signature, is left to the engine."""
+    counts = Counter(block.text for block in written)
+    for block in written:
+        if counts[block.text] == 1 and verdict.reasons[block.index] == "boilerplate":
+            verdict.reasons[block.index] = "content"
 
 
 def _is_body(block: Block) -> bool:

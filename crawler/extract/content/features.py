@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawler.extract.content import tokens
-from crawler.extract.content.arrays import Features, Floats, Ints, running, sigmoid, stack
+from crawler.extract.content.arrays import Features, Floats, Ints, height, running, sigmoid, stack
 from crawler.extract.content.cues import bit_rows, cues
 from crawler.extract.content.frame import AROUND, FAR, FARTHER, MIDDLE, NEAR, PLACE, REGION, TAG_PLACE, Frame
 
@@ -27,6 +27,7 @@ _OWN_TAGS = _TAG_BITS["p"] | _TAG_BITS["div"]
 _ENDINGS = np.array([[tokens.DIGIT], [tokens.SYMBOL], [tokens.STOP], [tokens.COLON]])
 _CONTAINERS = [NEAR, MIDDLE, FAR, REGION]
 _TEMPLATE_FEATURES = 26
+_FLAG = np.dtype(np.bool_)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +60,12 @@ def describe(frame: Frame, leanings: Leanings, evidence: Evidence | None) -> Flo
         **_headline(frame, prose),
         "template": _template(frame, evidence) if evidence else np.zeros((_TEMPLATE_FEATURES, 1)),
     }
-    matrix = stack(features, frame.count)
-    scaled: Floats = np.copysign(np.log(np.abs(matrix) + 1), matrix)
-    return scaled.T
+    flags = {name: value for name, value in features.items() if getattr(value, "dtype", None) is _FLAG}
+    amounts = {name: value for name, value in features.items() if name not in flags}
+    matrix = stack(amounts | flags, frame.count)
+    large = matrix[: sum(map(height, amounts.values()))]
+    np.copysign(np.log(np.abs(large) + 1), large, out=large)
+    return matrix.T
 
 
 def _text(frame: Frame) -> Features:

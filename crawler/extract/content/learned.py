@@ -16,6 +16,8 @@ from crawler.extract.template.overlay import Overlay
 
 # The belief above which a block is kept.
 _THRESHOLDS = {"precision": 0.8, "balanced": 0.45, "recall": 0.12}
+# An article has one body, so what is in doubt beside it is more often clutter. This raises 0.45 to about 0.57.
+_ARTICLE_POWER = 0.7
 # By whether a block is kept, and whether most siblings mark it.
 _REASONS = ("boilerplate", "content", "template", "label")
 
@@ -46,7 +48,7 @@ def evidence_of(overlay: Overlay | None, page: Survey) -> Evidence | None:
 def choose(frame: Frame, beliefs: Floats, evidence: Evidence | None, lean: Lean = "balanced") -> Mask:
     """Keep the blocks that are believed in. Where the model believes in none, the best of them will do."""
     best = beliefs.max(initial=0, where=frame.positions != frame.page.headline)
-    kept: Mask = beliefs > _THRESHOLDS[lean] * best
+    kept: Mask = beliefs > best * _THRESHOLDS[lean] ** (_ARTICLE_POWER if frame.page.is_article else 1)
     return kept & ~_shared_margins(frame, kept, evidence) if evidence else kept
 
 

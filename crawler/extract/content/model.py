@@ -15,7 +15,7 @@ from crawler.extract.content.frame import Frame
 from crawler.extract.content.network import Network, Pools
 
 #: Goes up whenever the features change, since a model is of no use with any but its own.
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,9 @@ from threadpoolctl import ThreadpoolController
 from crawler.extract.content.arrays import Floats, running
 from crawler.extract.content.frame import Frame
 
+# Up to so many blocks, the running sums are exact enough in single precision, which is faster.
+_SINGLE_PRECISION = 2000
+
 
 def one_thread() -> AbstractContextManager[object]:
     """Keep BLAS from spreading such small matrices over all cores, whose threads then spin between the pages."""
@@ -34,16 +37,19 @@ class Pools:
         self.order = frame.order
         self.starts = np.vstack([frame.starts, np.zeros(frame.count, np.intp)]).T.copy()
         self.ends = np.vstack([frame.ends, np.full(frame.count, frame.count)]).T.copy()
-        self.say = np.sqrt(frame.size)[:, None]
-        before = running(self.say[self.order, 0])
+        say = np.sqrt(frame.size)
+        self.say = say.astype(np.float32 if frame.count <= _SINGLE_PRECISION else np.float64)[:, None]
+        before = running(say[self.order])
         self.scale = (1 / (before.take(self.ends) - before.take(self.starts) + 1e-3)).astype(np.float32)[:, :, None]
 
     def means(self, messages: Floats) -> Floats:
-        before = np.zeros((len(self.order) + 1, messages.shape[1]))
-        (messages * self.say).take(self.order, 0).cumsum(0, out=before[1:])
-        sums = (before.take(self.ends, 0) - before.take(self.starts, 0)).astype(np.float32)
+        said = messages * self.say
+        before = np.zeros((len(self.order) + 1, said.shape[1]), said.dtype)
+        said.take(self.order, 0).cumsum(0, out=before[1:])
+        sums = before.take(self.ends, 0)
+        sums -= before.take(self.starts, 0)
         sums *= self.scale
-        return sums.reshape(len(messages), -1)
+        return sums.reshape(len(messages), -1).astype(messages.dtype, copy=False)
 
 
 class Round(NamedTuple):

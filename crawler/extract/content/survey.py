@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from crawler.dom.document import Document
-from crawler.dom.nodes import Block, Element
+from crawler.dom.nodes import Block
 from crawler.extract.content.arrays import Ints, Mask
+from crawler.extract.content.labels import box_labels
 from crawler.extract.metadata.tags import meta_tags
 
 # The start of a long text, or of a long list of classes, says as much as all of it.
@@ -36,7 +37,7 @@ class Survey:
     headings: Mask
     replies: Mask
 
-    #: The page's distinct labels. A label is an element's tag and classes, and then ``##`` and any id and role.
+    #: The page's distinct labels.
     labels: list[str]
     #: The label of each box, and of the inline element that each block opens with.
     box_labels: Ints
@@ -67,7 +68,7 @@ def survey(document: Document, url: str | None, headline: int | None, replies: l
     starts, ends = _array([box.index for box in boxes]), _array([box.end for box in boxes])
     images = _array([element.index for element in document.elements if element.tag == "img"])
     labels: dict[str, int] = {}
-    firsts = _array(map(labels.setdefault, _labels(document, boxes) + list(map(_opener, blocks)), count()))
+    firsts = _array(map(labels.setdefault, box_labels(document) + list(map(_opener, blocks)), count()))
     numbers = _array(labels.values()).searchsorted(firsts)
     in_reply = np.zeros(len(document.blocks), np.bool_)
     for reply in replies:
@@ -101,18 +102,6 @@ def survey(document: Document, url: str | None, headline: int | None, replies: l
 
 def _array(numbers: Iterable[int]) -> Ints:
     return np.fromiter(numbers, np.intp)
-
-
-def _labels(document: Document, boxes: list[Element]) -> list[str]:
-    named = set(document.root.node.select("[id],[role],[itemprop]"))
-    return [_full_label(box) if box.node in named else f"{box.tag} {box.classes}" for box in boxes]
-
-
-def _full_label(box: Element) -> str:
-    attr = box.node.attr
-    return (
-        f"{box.tag} {box.classes[: _NAME_SAMPLE // 2]} ## {attr('id') or ''} {attr('role') or attr('itemprop') or ''}"
-    )
 
 
 def _opener(block: Block) -> str:
