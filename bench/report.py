@@ -5,6 +5,7 @@ python -m bench.report ../shared/data
 
 import argparse
 import json
+import os
 import random
 import tomllib
 from contextlib import closing
@@ -15,6 +16,7 @@ from time import perf_counter, process_time
 
 import crawler
 from bench.loopback import show, sitemill
+from crawler.commands.report import SAMPLE
 from crawler.report.census import name_of
 from crawler.report.writing import write_report
 from crawler.store.folder import Store
@@ -36,6 +38,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--pages", type=int, default=100_000)
+    parser.add_argument("--only", choices=["accuracy", "speed"])
     args = parser.parse_args()
     samples = read_corpus([args.data / "pages"])[::STRIDE]
     with TemporaryDirectory() as scratch, chromium() as browser:
@@ -43,16 +46,13 @@ def main() -> None:
         warcs.write(archive, [warcs.warc("response", sample.url, warcs.http(sample.html())) for sample in samples])
         sitemill("warc", out, path=archive, SITEMILL_WORKERS=1)
         real = list(records(out))
-        write_report(out, len(real))
-        try_offers(out, real)
-        try_highlights(browser, out, real)
-        multiply(out, real, args.pages)
-        started = process_time()
-        write_report(out, 100)
-        size = sum(path.stat().st_size for path in (out / "report").rglob("*"))
-        show(pages=args.pages, writing_cpu_seconds=process_time() - started, megabytes=size / 1e6)
-        openings = [time_opening(browser, out, args.pages) for _ in range(OPENINGS)]
-        show(**{name: median(opening[name] for opening in openings) for name in openings[0]})
+        if args.only != "speed":
+            write_report(out, len(real))
+            try_offers(out, real)
+            try_highlights(browser, out, real)
+        if args.only != "accuracy":
+            multiply(out, real, args.pages)
+            time_report(browser, out, args.pages)
 
 
 def inspector_of(out: Path, record: dict) -> Path:
@@ -109,22 +109,34 @@ def multiply(out: Path, real: list[dict], count: int) -> None:
         store.seal()
 
 
-def time_opening(browser, out: Path, count: int) -> dict[str, float]:
-    """Give the seconds from opening the overview until it shows rows and until it has all, and those of a search."""
-    with browser.new_context() as context:
-        tab, started = context.new_page(), perf_counter()
+def time_report(browser, out: Path, count: int) -> None:
+    started = process_time()
+    write_report(out, SAMPLE)
+    size = sum(path.stat().st_size for path in (out / "report").rglob("*"))
+    show(pages=count, writing_cpu_seconds=process_time() - started, megabytes=size / 1e6)
+    openings = [time_opening(browser, out, count) for _ in range(OPENINGS)]
+    show(**{name: median(opening[name] for opening in openings) for name in openings[0]}, load=os.getloadavg()[0])
 
-        def seconds_until(condition: str) -> float:
+
+def time_opening(browser, out: Path, count: int) -> dict[str, float]:
+    """Give the seconds, by the clock and in the tab's process, from opening the overview to each of three states."""
+    with browser.new_context() as context:
+        meter, seconds = context.new_cdp_session(tab := context.new_page()), {}
+        meter.send("Performance.enable")
+
+        def wait(name: str, condition: str) -> None:
             # The report's policy forbids the eval that Playwright's own waiting would use.
-            tab.evaluate(f"async () => {{ while (!({condition})) await new Promise(requestAnimationFrame) }}")
-            return perf_counter() - started
+            waiting = f"while (!({condition})) await new Promise(requestAnimationFrame)"
+            seconds[name] = tab.evaluate(f"async () => {{ {waiting}; return performance.now() / 1000 }}")
+            metrics = {metric["name"]: metric["value"] for metric in meter.send("Performance.getMetrics")["metrics"]}
+            seconds[f"{name}_cpu"] = metrics["ProcessTime"]
 
         tab.goto((out / "report" / "index.html").as_uri(), wait_until="domcontentloaded")
-        first = seconds_until("byId('rows').children.length")
-        whole = seconds_until(f"byId('count').textContent == '{count:,} pages'")
+        wait("first_rows", "byId('rows').children.length")
+        wait("whole_list", f"byId('count').textContent == '{count:,} pages'")
         tab.fill("#search", f"copy={count - 1}")
-        searched = seconds_until("byId('count').textContent == '1 page'")
-    return {"first_rows_seconds": first, "whole_list_seconds": whole, "first_search_seconds": searched - whole}
+        wait("searched", "byId('count').textContent == '1 page'")
+    return seconds
 
 
 if __name__ == "__main__":

@@ -11,11 +11,11 @@ from hashlib import blake2b
 from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 import orjson
 
 from crawler.errors import PageError
+from crawler.report.offers import site_of
 from crawler.report.panels import removal
 from crawler.report.replay import read_archived_page
 from crawler.store.reading import records
@@ -30,7 +30,7 @@ NONE = "none"
 
 
 class Row(NamedTuple):
-    """A line of the page list. The overview's script reads the fields by these names."""
+    """A line of the page list. The overview's script reads the fields in this order."""
 
     #: The name of the page's inspector, or nothing for a URL that was skipped.
     name: str
@@ -121,9 +121,7 @@ def _row(record: Mapping[str, Any]) -> Row:
 
 
 def _site(url: str) -> str:
-    with suppress(ValueError):
-        return intern(urlsplit(url).netloc.removeprefix("www.") or "files")
-    return NONE
+    return intern(site_of(url) or "files")
 
 
 def _doubt(row: Row) -> tuple[float, int, int, str]:

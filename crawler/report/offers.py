@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -36,7 +37,7 @@ class Offers:
         step = stage.step_for(url) if stage else None
         # A narrower table would hide the options of the one that applies now.
         site = next((site for site, own in stage.sites.items() if own is step), None) if stage else None
-        site = site or urlsplit(url or "").netloc.rpartition("@")[2].lower().removeprefix("www.")
+        site = site or site_of(url)
         self._table = f"[sites.{_toml(site)}.content]" if site else "[content]"
         self._rules = {
             option: {selector: set(self._paths.select(selector)) for selector in getattr(step, option, ())}
@@ -85,10 +86,18 @@ class Offers:
         return "\n".join(lines)
 
 
+def site_of(url: str | None) -> str:
+    """Give the name by which a profile knows the URL's site, or nothing if it has no host."""
+    try:
+        return urlsplit(url or "").netloc.rpartition("@")[2].lower().removeprefix("www.")
+    except ValueError:
+        return ""
+
+
 def _holder(block: Block) -> Element:
     """Find the innermost element that holds the whole block."""
     first, last = block.texts[0].parent, block.texts[-1].parent
-    return next(element for element in (first, *first.ancestors()) if element.contains(last))
+    return next(element for element in chain([first], first.ancestors()) if element.contains(last))
 
 
 def _blocks_in(elements: Iterable[Element]) -> set[int]:

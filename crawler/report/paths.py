@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from crawler.dom.document import Document
@@ -26,6 +27,7 @@ class Paths(SelectorTree):
         #: The nodes that each simple selector matches.
         self._matches: dict[str, list[_Node]] = defaultdict(list)
         self._steps: dict[_Node, str] = {}
+        self._paths: dict[_Node, str] = dict.fromkeys([None, self.root.root], ":root")
         for node in self.root.root.iter("*"):
             if element := self._element(node):
                 self._nodes.setdefault(element, node)
@@ -34,24 +36,27 @@ class Paths(SelectorTree):
 
     def reachable(self, element: Element) -> Element:
         """Give the element, or the nearest one around it that parsel's tree has too."""
-        return next((e for e in (element, *element.ancestors()) if e in self._nodes), self._document.root)
+        return next((e for e in chain([element], element.ancestors()) if e in self._nodes), self._document.root)
 
     def exact(self, element: Element) -> str:
         """Give a selector that matches only this element, which is ``reachable``."""
-        node, steps = self._nodes.get(element), list[str]()
-        while node is not None and node.getparent() is not None:
+        node, below = self._nodes.get(element), list[_Node]()
+        while node not in self._paths:
             own = [*_names(node), *([node.tag] if node.tag in _LANDMARKS or node.tag == "body" else [])]
             if only := next((name for name in own if len(self._matches[name]) == 1), None):
-                return " > ".join([only, *reversed(steps)])
-            if node not in self._steps:
-                self._steps |= _steps_to_children(node.getparent())
-            steps.append(self._steps[node])
-            node = node.getparent()
-        return " > ".join([":root", *reversed(steps)])
+                self._paths[node] = only
+            else:
+                below.append(node)
+                node = node.getparent()
+        for child in reversed(below):
+            if child not in self._steps:
+                self._steps |= _steps_to_children(node)
+            self._paths[child], node = f"{self._paths[node]} > {self._steps[child]}", child
+        return self._paths[node]
 
     def general(self, element: Element) -> tuple[str, Element] | None:
         """Find the nearest element around that has a name, which other pages of the site probably give it too."""
-        for around in (element, *element.ancestors()):
+        for around in chain([element], element.ancestors()):
             if (node := self._nodes.get(around)) is not None and node.tag not in ("body", "html"):
                 names = _names(node) or ((node.tag,) if node.tag in _LANDMARKS else ())
                 if names:

@@ -82,12 +82,11 @@ def _write_inspector(folder: Path, replay: Replay, record: dict[str, Any]) -> Pa
 def _write_overview(folder: Path, census: Census) -> list[Path]:
     rows, out = [*census.pages, *census.skipped], folder.parent.resolve()
     parts = [
-        _write(folder / "list" / f"rows-{number}.js", f"addRows({to_json([*map(tuple, rows[at : at + _PART])])})\n")
+        _write(folder / "list" / f"rows-{number}.js", f"addRows({to_json(_packed(rows[at : at + _PART]))})\n")
         for number, at in enumerate(range(_FIRST_PART, len(rows), _PART), 1)
     ]
     data = {
-        "fields": Row._fields,
-        "rows": [*map(tuple, rows[:_FIRST_PART])],
+        "rows": _packed(rows[:_FIRST_PART]),
         "total": len(rows),
         "parts": [f"list/{path.name}" for path in parts],
         "command": f"sitemill report {shlex.quote(str(out)).encode(errors='replace').decode()} --page",
@@ -107,6 +106,11 @@ def _write_overview(folder: Path, census: Census) -> list[Path]:
         charts=charts(census),
     )
     return [*parts, _write(folder / INDEX, html)]
+
+
+def _packed(rows: list[Row]) -> str:
+    """A browser reads JSON in a string faster than the same as a script."""
+    return to_json([*map(tuple, rows)])
 
 
 def _write(path: Path, text: str) -> Path:

@@ -1,5 +1,6 @@
 """``scrapy report`` on what real crawls wrote."""
 
+import json
 import shlex
 import shutil
 from importlib import resources
@@ -79,7 +80,7 @@ def test_a_long_list_comes_in_parts_and_is_searched_whole(scrapy, show, tmp_path
     monkeypatch.setattr("crawler.report.writing._FIRST_PART", 10)
     monkeypatch.setattr("crawler.report.writing._PART", 25)
     write_report(out, 2)
-    assert len(data_of((out / "report/index.html").read_text("utf-8"))["rows"]) == 10
+    assert len(json.loads(data_of((out / "report/index.html").read_text("utf-8"))["rows"])) == 10
     tab = show(out / "report/index.html")
     tab.get_by_text("70 pages", exact=True).wait_for()
     assert tab.locator("#rows tr").count() == 50

@@ -16,11 +16,10 @@ const state = new URLSearchParams(location.hash.includes("=") ? location.hash.sl
 
 // The files in list/ call these two.
 
-function addRows(more) {
-  for (const values of more) {
-    const row = {};
-    data.fields.forEach((field, index) => (row[field] = values[index]));
-    rows.push(row);
+function addRows(json) {
+  for (const values of JSON.parse(json)) {
+    const [name, url, title, site, status, language, layout, words, confidence, warnings, reason] = values;
+    rows.push({ name, url, title, site, status, language, layout, words, confidence, warnings, reason, searchable: null });
   }
 }
 
@@ -32,6 +31,8 @@ function load(file) {
   return new Promise((resolve) => {
     const script = make("script", { src: file, charset: "utf-8" });
     script.onload = script.onerror = resolve;
+    // Files are read side by side, and run in order.
+    script.async = false;
     document.head.append(script);
   });
 }
@@ -51,7 +52,7 @@ function searchable(row) {
   } catch {
     // Its escapes are not UTF-8.
   }
-  return [row.url, shown, row.title, row.layout, row.reason, ...row.warnings].join("\n").toLowerCase();
+  return `${row.url} ${shown} ${row.title} ${row.layout} ${row.reason} ${row.warnings}`.toLowerCase();
 }
 
 function draw() {
@@ -59,12 +60,9 @@ function draw() {
   const pressed = bars.filter(({ dataset }) => state.get(dataset.field) === dataset.match);
   const filters = pressed.map((bar) => ({ ...bar.dataset }));
   const onlyInspected = state.has("inspected");
-  const found = rows.filter(
-    (row) =>
-      (!onlyInspected || inspected.has(row.name)) &&
-      filters.every((filter) => matches(row, filter)) &&
-      words.every((word) => (row.searchable ??= searchable(row)).includes(word)),
-  );
+  let found = onlyInspected ? rows.filter((row) => inspected.has(row.name)) : rows.slice();
+  for (const filter of filters) found = found.filter((row) => matches(row, filter));
+  for (const word of words) found = found.filter((row) => (row.searchable ??= searchable(row)).includes(word));
   if (Object.hasOwn(ORDERS, state.get("order"))) found.sort(ORDERS[state.get("order")]);
   const last = Math.max(Math.ceil(found.length / SHOWN) - 1, 0);
   const page = Math.min(Math.max(parseInt(state.get("page")) || 0, 0), last);
@@ -90,7 +88,7 @@ function draw() {
 function summary(found) {
   const skipped = found.reduce((count, row) => count + Boolean(row.reason), 0);
   const text = counted(found.length - skipped, "page") + (skipped ? ` and ${counted(skipped, "skipped URL")}` : "");
-  if (loading) return `${text} so far`;
+  if (loading) return `${text} so far; the rest of the list is loading`;
   return rows.length < data.total ? `${text}; a part of the list is missing from the report's folder` : text;
 }
 
@@ -168,11 +166,10 @@ async function start() {
   byId("inspected").addEventListener("change", (event) => set("inspected", event.target.checked ? "1" : ""));
   await load("list/inspected.js");
   addRows(data.rows);
-  for (const [number, part] of data.parts.entries()) {
-    // Each draw searches all rows so far, so draws get rarer as the list grows.
-    if ((number & (number - 1)) === 0) draw();
-    if (number === 0) await new Promise((resolve) => setTimeout(resolve));
-    await load(part);
+  if (data.parts.length) {
+    draw();
+    await new Promise((resolve) => setTimeout(resolve));
+    await Promise.all(data.parts.map(load));
   }
   loading = false;
   draw();
