@@ -71,7 +71,7 @@ class Content(Step):
         document = page.document
         replies = [] if self.engine == "verbatim" else find_replies(document)
         verdict = self._judge(page, headline, replies)
-        reasons, comments = verdict.reasons, set_apart(document, replies, verdict)
+        reasons, comments = verdict.reasons, set_apart(document, page.url, replies, verdict)
         if self.keep or self.drop:
             apply_rules(document, reasons, self.keep, self.drop)
         if headline is not None and reasons[headline] != "drop-rule":

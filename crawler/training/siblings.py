@@ -30,16 +30,17 @@ _ELSEWHERE = 0.08
 
 def imagined_evidence(frame: Frame, content: Mask, random: np.random.Generator) -> Evidence | None:
     siblings, count = random.choice(SIBLING_COUNTS), frame.count
-    parts = boilerplate_parts(frame, content, random.integers(1, 5))
+    parts = boilerplate_parts(frame, content, int(random.integers(1, 5)))
     is_short = frame.size <= LABEL_LENGTH
     inside = frame.positions[content]
     is_near = (inside[0] - _NEAR <= frame.positions) & (frame.positions <= inside[-1] + _NEAR)
 
     def by_part() -> Floats:
-        return random.random(parts.max() + 1)[parts]
+        return random.random(int(parts.max()) + 1)[parts]
 
     def some(chances: Floats) -> Floats:
-        return np.ceil(chances * siblings) / siblings
+        shares: Floats = np.ceil(chances * siblings) / siblings
+        return shares
 
     is_menu = (np.bincount(parts, frame.size) <= LABEL_LENGTH / 2 * np.bincount(parts))[parts]
     chance = np.where(is_menu, _STEADY_MENU, _STEADY_TEXT) * np.where(is_near, _NEAR_FACTOR, 1)

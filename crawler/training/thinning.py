@@ -27,9 +27,10 @@ def thinned_blocks(frame: Frame, content: Mask, words: Floats, random: np.random
     cut = min(int((words * content).cumsum().searchsorted(np.exp(random.uniform(*np.log(_WORDS))))), last)
     start, end = frame.starts[NEAR, cut], frame.ends[NEAR, cut]
     stays = (frame.positions < (end if end - start <= _ENTRY_BLOCKS else cut + 1)) | (frame.positions > last)
-    parts = boilerplate_parts(frame, content, random.integers(2, 8))
+    parts = boilerplate_parts(frame, content, int(random.integers(2, 8)))
     stays &= content | (random.random(parts.max() + 1)[parts] > _MOST_PARTS * random.random())
-    return stays | (frame.positions == frame.page.headline)
+    chosen: Mask = stays | (frame.positions == frame.page.headline)
+    return chosen
 
 
 def misnamed(page: Survey, random: np.random.Generator) -> Survey:
@@ -48,7 +49,7 @@ def only(page: Survey, stays: Mask) -> Survey:
     is_cut = ~is_left & is_left[page.parents] & (page.end > page.first)
 
     def less_what_was_cut(counts: Ints, least: int) -> Ints:
-        lost = running(np.bincount(page.first[is_cut], counts[is_cut], len(stays)))
+        lost = running(np.bincount(page.first[is_cut], counts[is_cut], len(stays)).astype(float))
         left: Ints = np.maximum(counts - lost[page.end] + lost[page.first], least).astype(np.intp)
         return left[boxes]
 

@@ -5,11 +5,11 @@ import pytest
 import crawler
 from crawler.errors import SitemillError
 
-NAV = "<header><nav><ul><li><a href=/>Home</a><li><a href=/news>News</a><li><a href=/shop>Shop</a></ul></nav></header>"
+NAV = "<header><nav><ul><li><a href=/>Home</a><li><a href=/news>News</a></ul></nav></header>"
 FOOTER = "<footer><p>© 2024 The Valley Post. All rights reserved.</p><a href=/privacy>Privacy</a></footer>"
 STORY = [
     "The old mill at the foot of the hill ground its first flour in years on Saturday, before a large crowd.",
-    "Volunteers spent six summers on the wheel, whose oak paddles had rotted away, and two more on dressing the stones.",
+    "Volunteers spent six summers on the wheel, whose oak paddles had rotted, and two more on dressing the stones.",
     "The trust that owns the building hopes to sell enough rye and spelt to pay for a new roof within the decade.",
 ]
 REMARKS = [

@@ -5,6 +5,7 @@ from collections import Counter
 
 from crawler.dom.document import Document
 from crawler.dom.nodes import Block, Element
+from crawler.extract.content.engines import LABEL_LENGTH
 from crawler.extract.content.labels import box_labels
 from crawler.extract.content.selection import KEPT, Verdict
 
@@ -19,6 +20,7 @@ _SECTION = re.compile(
     r"(?:(?:comments|kommentare|commentaires)(?:[-_]*(?:area|section|list|wrap|wrapper|container))?|comment[-_]*list)",
     re.I,
 )
+_FORUM = re.compile(r"forum|foro|thread(?!-even|-odd|-alt)|topic|discuss|communit|question|answer|форум")
 _NOT_COMMENTS = frozenset({"a", "body", "button", "code", "form", "html", "main", "pre", "span", "textarea"})
 _FRAME_TAGS = frozenset({"button", "cite", "footer", "form", "header", "label", "time"})
 _FRAME_NAME = re.compile(r"(?<![a-z])(?:actions?|author|avatar|byline|date|meta|metadata|reply|says|time)(?![\w-])")
@@ -53,12 +55,14 @@ def _own_ranges(items: list[Element]) -> list[range]:
     return [blocks for blocks in ranges if blocks]
 
 
-def set_apart(document: Document, replies: list[range], verdict: Verdict) -> list[list[int]]:
+def set_apart(document: Document, url: str | None, replies: list[range], verdict: Verdict) -> list[list[int]]:
     """Take the comments out of the text and list their blocks, unless the engine holds that they are the content."""
     shown = [[block for block in document.blocks[reply.start : reply.stop] if not block.hidden] for reply in replies]
     bodies = [body for blocks in shown if (body := [block for block in blocks if _is_body(block)])]
     written = [block for body in bodies for block in body]
-    if not written or _is_thread(document, replies, written, verdict):
+    if not written:
+        return []
+    if _is_thread(document, replies, written, verdict) and not _follow_a_post(document, url, replies, verdict):
         _complete_thread(written, verdict)
         return []
     for block in (block for blocks in shown for block in blocks if verdict.reasons[block.index] in KEPT):
@@ -77,6 +81,13 @@ def _is_thread(document: Document, replies: list[range], written: list[Block], v
 
     rest = kept(document.blocks) - sum(kept(document.blocks[reply.start : reply.stop]) for reply in replies)
     return kept(written) > min(rest, sum(len(block.text) for block in written) / 2)
+
+
+def _follow_a_post(document: Document, url: str | None, replies: list[range], verdict: Verdict) -> bool:
+    """Tell whether there is a post above the replies that is not one of them, on a page with no sign of a forum."""
+    above = (block for block in document.blocks[: replies[0].start] if verdict.reasons[block.index] in KEPT)
+    has_post = any(b.kind != "heading" and len(b.text) - b.link_length > LABEL_LENGTH for b in above)
+    return has_post and not _FORUM.search(" ".join([url or "", document.title, *box_labels(document)]).lower())
 
 
 def _complete_thread(written: list[Block], verdict: Verdict) -> None:
