@@ -61,6 +61,8 @@ def _read_gold(file: Path) -> Iterator[Sample]:
         if line.strip():
             try:
                 yield _sample(file.parent, json.loads(line))
+            except json.JSONDecodeError as error:
+                raise SitemillError(f"{file}, line {number}: each line must be one JSON object: {error.msg}") from None
             except ValueError as error:
                 raise SitemillError(f"{file}, line {number}: {error}") from None
 

@@ -14,6 +14,7 @@ from crawler.training.content import make_lessons, train
 from crawler.training.corpus import Sample, read_corpus
 from crawler.training.examples import make_examples
 from crawler.training.omissions import left_out
+from crawler.training.practice import practice_samples
 from crawler.training.thinning import only
 
 STORY = "The mill at number {0} ground its first flour in forty years on Saturday, before a large crowd."
@@ -51,6 +52,14 @@ def test_training_twice_writes_the_same_bytes(folder, monkeypatch):
     for name in ("a.npz", "b.npz"):
         train(make_examples(read_corpus([folder])), [], print).save(folder / name)
     assert (folder / "a.npz").read_bytes() == (folder / "b.npz").read_bytes()
+
+
+def test_one_page_with_no_url_is_enough_to_train_on(folder, monkeypatch):
+    monkeypatch.setattr(descent, "_LEAST_STEPS", 30)
+    (folder / "gold.jsonl").write_text(json.dumps({"file": "0.html.gz", "text": CREDIT.format(0)}))
+    model = train(make_examples(read_corpus([folder])), make_examples(practice_samples()[:6]), print)
+    assert np.isfinite(model.calibration).all()
+    assert np.isfinite(model.network.entry).all()
 
 
 def test_the_gradient_is_the_slope_of_the_loss(folder):
@@ -92,7 +101,7 @@ def test_the_rest_of_a_list_that_the_gold_text_cuts_short_is_not_held_against_it
 @pytest.mark.parametrize(
     ("gold", "cause"),
     [
-        ('{"file": "0.html.gz", "text": "Rye"}\n{"file": ', "line 2"),
+        ('{"file": "0.html.gz", "text": "Rye"}\n{"file": ', "line 2: each line must be one JSON object"),
         ('{"text": "Rye"}', 'line 1: expected an object with a "file"'),
         ('{"file": "0.html.gz", "text": 7}', '"text" must be a string'),
         ('{"file": "0.html.gz"}', "no page in"),
