@@ -61,6 +61,33 @@ def test_a_sale_beats_stale_markup():
     assert product(json_ld(item(price=15)) + NAME + '<p class="price"><s>£15.00</s> £12.50</p>')["price"] == "12.50"
 
 
+@pytest.mark.parametrize(
+    "shown",
+    [
+        f"<p class=price><span>£15.00</span> <span>£12.50</span></p>{BUY}",
+        f"{json_ld(item(price=15))}<p class=price>£15.00 -17%</p><p class=price>£12.50</p>",
+        f"<p class=price>£12.50</p><p class=price>Ex Tax: £10.42</p>{BUY}",
+        "<p class=price>£12.50</p>",
+        f"<p class=price-old>£12.50</p>{BUY}",
+        f"<p class=price>£12.50</p>{BUY * 5}{json_ld(item('Glass Jug', 20), item('Tea Towel', 6))}",
+    ],
+    ids=[
+        "struck by a style sheet",
+        "badge",
+        "without tax",
+        "no button",
+        "old with no new",
+        "only recommendations are declared",
+    ],
+)
+def test_the_price_that_a_customer_would_pay(shown):
+    assert product(NAME + shown)["price"] == "12.50"
+
+
+def test_a_voucher_is_no_product_code():
+    assert product(json_ld(item()) + NAME + "<p>Use code SPRING26 today</p>")["sku"] is None
+
+
 def test_the_shown_code_beats_a_database_key():
     assert product(json_ld(item(sku="99001")) + NAME + "<p>Item no. EM-12</p>")["sku"] == "EM-12"
 

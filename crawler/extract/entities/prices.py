@@ -17,6 +17,7 @@ _AMOUNT = re.compile(
     r"(?:[.,][0-9]{1,4}){0,5}(?![0-9])(?:[.,][-–—])?"
 )
 _CENTS = re.compile(r"(?:(?<![.,][0-9]{2}) | ?[.,] ?)([0-9]{2})(?![0-9.,%])")
+_BEFORE_PERCENT = re.compile(r"[0-9.,]{2,20}(?=%)")
 _SCALE = re.compile(r"(?: ?(million|billion|trillion|bn|Mio\.?|Mrd\.?)|([kKmMB]))(?!\w)")
 _POWERS = {"k": 3, "m": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "mrd": 9, "billion": 9, "trillion": 12}
 _MACHINE_AMOUNT = re.compile(r"[0-9]{1,15}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}|000))?")
@@ -30,7 +31,9 @@ def find_prices(text: str, locale: Locale, borders: Callable[[int, int], list[in
         (start, end), written = number.span(), number[0]
         if start < taken:
             continue
-        if borders and (cents := _CENTS.match(text, end)) and cents.start(1) in borders(start, cents.end()):
+        if borders and (glued := _BEFORE_PERCENT.match(text, start)) and (cuts := borders(*glued.span())):
+            end, written = cuts[-1], text[start : cuts[-1]]  # A discount's badge follows with no space.
+        elif borders and (cents := _CENTS.match(text, end)) and cents.start(1) in borders(start, cents.end()):
             written, end = f"{written}{',' if '.' in written else '.'}{cents[1]}", cents.end()
         scale = _SCALE.match(text, end)
         end = scale.end() if scale else end
@@ -46,7 +49,12 @@ def find_prices(text: str, locale: Locale, borders: Callable[[int, int], list[in
             sign, end = trailing[1], trailing.end()
         else:
             continue
-        if borders and written[-3:].isdecimal() and number.end() - 2 in borders(number.start(), number.end()):
+        if (
+            borders
+            and written == number[0]
+            and written[-3:].isdecimal()
+            and number.end() - 2 in borders(*number.span())
+        ):
             written = f"{written[:-2]}{',' if '.' in written else '.'}{written[-2:]}"
         if (amount := read_amount(written)) is not None:
             if scale:

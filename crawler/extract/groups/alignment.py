@@ -2,15 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from statistics import mode
 
 from crawler.dom import tags
 from crawler.dom.nodes import Element
 from crawler.extract.entities.spreading import Spreader
 from crawler.extract.groups import tables
-from crawler.extract.groups.model import IMAGE, Field, Group, Value
+from crawler.extract.groups.model import COMMON, IMAGE, Field, Group, Value, aligned_share
 from crawler.extract.groups.naming import name_fields
 from crawler.extract.groups.parts import CAPTION, LOOSE, Part, parts_of
 from crawler.extract.groups.shapes import Shapes
+from crawler.extract.groups.threads import is_post
 from crawler.extract.visible import VisibleText
 
 # Deeper than the wrappers of any real card. It bounds how often one element is read by the groups around it.
@@ -21,6 +23,12 @@ _RAREST = 0.05
 _MAX_REPEATS = 12
 # What this share of the records have is the template's doing.
 _USUAL = 0.7
+# So few records may be unlike the rest, as a featured card is, and the rest are still divided into fields.
+_ODD = 0.15
+# A part is divided only if this share of its text falls into common fields.
+_REGULAR = 0.6
+# Fewer siblings than this are often regions of a page that share their wrappers.
+_NO_CHANCE = 5
 # A part of more characters than this is a paragraph of an article or a post.
 _PARAGRAPH = 200
 # The words that a template puts between fields on a line are shorter than this.
@@ -29,7 +37,7 @@ _SENTENCE = 30
 # Without a class, these are what an author writes, not what a template does.
 _PROSE = frozenset({LOOSE, "p", "ul", "ol", "pre", "blockquote", "b", "i", "em", "strong", "code", "a", "sup", "sub"})
 _INLINE_PROSE = _PROSE - tags.BLOCK
-_BODY = "#body"
+_BODY, _ODD_ONE = "#body", "#odd"
 
 _WHOLE = tags.PREFORMATTED | {"select", "svg", "time", "button"}
 
@@ -43,6 +51,8 @@ class _Aligner:
     shapes: Shapes
     entities: Spreader
     least: float
+    #: Whether a part that does not align is one value, rather than a sign that the records are alike by chance.
+    has_bodies: bool
 
     def fields(self, rows: dict[int, list[Part]]) -> list[Field]:
         fields, stack = list[Field](), [(column, 0) for column in reversed(self._columns(rows))]
@@ -60,23 +70,28 @@ class _Aligner:
         visible, children = self.visible, self.visible.document.children
         if all(part.element is None or part.element.end - part.element.index == 1 for part in column.values()):
             return []
-        if any(part.element is None or part.element.tag in _WHOLE for part in column.values()):
+        if any(part.element and part.element.tag in _WHOLE for part in column.values()):
+            return []
+        if sum(part.element is None for part in column.values()) > _ODD * len(column):
             return []
         if all(self.entities.is_one(part.start, part.end) for part in column.values()):
             return []
         rows = {
             number: parts_of(children(element), start, end, visible, self.shapes)
+            if element
+            else [Part(_ODD_ONE, None, start, end)]
             for number, (_, element, start, end) in column.items()
-            if element is not None
         }
         if _is_one_value(rows):
             return []
         inner = self._columns(rows)
-        return [] if len(inner) == 1 and next(iter(inner[0].values())).label == _BODY else inner
+        if len(inner) == 1 and next(iter(inner[0].values())).label == _BODY:
+            return []
+        return inner if not self.has_bodies or _is_regular(inner, rows) else []
 
     def _columns(self, rows: dict[int, list[Part]]) -> list[Column]:
         if len({tuple([part.label for part in parts]) for parts in rows.values()}) > 1:
-            rows = _merge_repeats({number: self._captioned(parts) for number, parts in rows.items()})
+            rows = _merge_repeats({number: self._captioned(parts) for number, parts in _by_tag(rows).items()})
         elif len(next(iter(rows.values()))) > _MAX_REPEATS:
             rows = _merge_repeats(rows)
         columns: dict[tuple[str, int], Column] = {}
@@ -120,7 +135,8 @@ def align(group: Group, visible: VisibleText, shapes: Shapes, entities: Spreader
             rows = {number: [parts[0]._replace(label="record")] for number, parts in rows.items()}
         elif group.parent.tag == "dl":
             rows = {number: [part._replace(label=_tag(part)) for part in parts] for number, parts in rows.items()}
-        fields = _Aligner(visible, shapes, entities, _RAREST * len(rows)).fields(rows)
+        has_bodies = len(rows) >= _NO_CHANCE or is_post(group.records[0].elements[0])
+        fields = _Aligner(visible, shapes, entities, _RAREST * len(rows), has_bodies).fields(rows)
     return name_fields(fields, group, visible)
 
 
@@ -135,6 +151,25 @@ def _is_data_table(group: Group, visible: VisibleText) -> bool:
         return False
     cells = [cell for row in rows for cell in visible.children(row)]
     return len(cells) > len(rows) and bool(group.header or all(c.end_block - c.first_block <= 1 for c in cells))
+
+
+def _by_tag(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:
+    """A tag that nearly every record has, and none twice, is one field whatever its class."""
+    counts = [Counter([part.element.tag for part in parts if part.element]) for parts in rows.values()]
+    twice = {tag for count in counts for tag, times in count.items() if times > 1}
+    labels: dict[str, list[str]] = {}
+    for parts in rows.values():
+        for part in parts:
+            if part.element and part.element.tag not in twice:
+                labels.setdefault(part.element.tag, []).append(part.label)
+    usual = {tag: mode(found) for tag, found in labels.items() if len(found) >= (1 - _ODD) * len(rows)}
+    return {n: [part._replace(label=usual.get(_tag(part), part.label)) for part in parts] for n, parts in rows.items()}
+
+
+def _is_regular(columns: list[Column], rows: dict[int, list[Part]]) -> bool:
+    """Where most of the text is in parts that few records have, an author wrote them, as in the body of a post."""
+    common = [column for column in columns if len(column) >= COMMON * len(rows)]
+    return aligned_share(common, rows) >= _REGULAR
 
 
 def _is_one_value(rows: dict[int, list[Part]]) -> bool:
@@ -183,10 +218,11 @@ def _merge_repeats(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:
                 kept.append(part)
             elif part.start == part.end:
                 kept += [part] if not kept and families[part.label] != _BODY else []
-            elif kept and kept[-1].label == families[part.label] and kept[-1].element is None:
+            elif kept and kept[-1].label == families[part.label] and kept[-1].start < kept[-1].end:
                 kept[-1] = Part(kept[-1].label, None, kept[-1].start, part.end)
             else:
-                kept.append(Part(families[part.label], None, part.start, part.end))
+                family = families[part.label]
+                kept.append(Part(family, None if family == _BODY else part.element, part.start, part.end))
     return merged
 
 

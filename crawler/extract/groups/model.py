@@ -1,11 +1,15 @@
 """Records, fields and groups. Every ``start`` and ``end`` indexes the page's visible text."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from crawler.dom.nodes import Element
 
 #: The type of a field that holds pictures.
 IMAGE = "image"
+#: A field is common when this share of the records have it.
+COMMON = 0.5
 
 
 @dataclass(slots=True)
@@ -52,3 +56,21 @@ class Group:
     @property
     def length(self) -> int:
         return self.end - self.start
+
+
+class Stretch(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+def aligned_share(columns: Sequence[Mapping[int, Stretch]], rows: Mapping[int, Iterable[Stretch]]) -> float:
+    """Give the mean share of a row's text that is in these columns, so that one long row does not decide."""
+    shares = [
+        sum([c[number].end - c[number].start for c in columns if number in c]) / length
+        for number, parts in rows.items()
+        if (length := sum([part.end - part.start for part in parts]))
+    ]
+    return sum(shares) / len(shares) if shares else 1.0

@@ -7,7 +7,7 @@ from itertools import islice
 
 from crawler.dom import tags
 from crawler.dom.nodes import Element
-from crawler.extract.groups.model import IMAGE, Field, Group
+from crawler.extract.groups.model import IMAGE, Field, Group, Record, Value
 from crawler.extract.groups.parts import CAPTION
 from crawler.extract.lexicon import terms
 from crawler.extract.visible import VisibleText
@@ -16,6 +16,8 @@ _LONGEST_LABEL = 30
 _ORNAMENTS = " |│/\\·•-–—»«›‹→←><,.:;()[]¶#"
 # A class further out than this names the card, not the field.
 _MAX_CLIMB = 3
+# The first records may be odd ones.
+_SAMPLE = 4
 
 _BY_TAG = {
     **dict.fromkeys(tags.HEADINGS, "title"),
@@ -104,9 +106,17 @@ def _strip_caption(field: Field, visible: VisibleText) -> str:
 
 
 def _from_markup(field: Field, group: Group, visible: VisibleText) -> str:
-    number, value = next(iter(field.values.items()))
-    record, element = group.records[number], value.element
-    if element is None:
+    """A name counts only if two records give it, since some classes tell which item this is."""
+    seen = set[str]()
+    for number, value in islice(field.values.items(), _SAMPLE):
+        if (name := _name_of(value, group.records[number], group, visible)) in seen or len(field.values) < 3:
+            return name
+        seen.add(name)
+    return _BY_TAG.get(value.element.tag, "") if value.element else ""
+
+
+def _name_of(value: Value, record: Record, group: Group, visible: VisibleText) -> str:
+    if (element := value.element) is None:
         element = visible.node_at(value.start)[0].parent
         while element.parent and visible.span(element)[1] < value.end:
             element = element.parent
@@ -114,7 +124,7 @@ def _from_markup(field: Field, group: Group, visible: VisibleText) -> str:
     for holder in islice((element, *islice(element.ancestors(), _MAX_CLIMB)), _MAX_CLIMB + 1):
         if holder is group.parent or (len(record.elements) == 1 and holder is record.elements[0]):
             break
-        if holder is not element and visible.pieces(holder) > visible.pieces(element) + 1:
+        if holder is not element and visible.pieces(holder) > visible.pieces(element) + (not fallback):
             break
         if name := _own_name(holder):
             return name

@@ -13,6 +13,8 @@ from crawler.extract.visible import VisibleText
 _CARD_LIKENESS = 0.5
 # A record is a container when a list inside it has this share of its text.
 _CONTAINED = 0.7
+# Rows of unequal width are still a grid if they are many and none has more cards than this. Longer ones are lists.
+_WIDEST_ROW = 4
 # What a container has beside its list: a heading, a count and a link to more.
 _FRAME = 3
 
@@ -66,7 +68,8 @@ def _grid(run: Group, visible: VisibleText, shapes: Shapes) -> list[Record]:
             return []
         rows.append(cards)
     widths = [len(cards) for cards in rows]
-    if run.records[0].elements[0].tag != "tbody" and (len(set(widths[:-1])) > 1 or widths[-1] > widths[0]):
+    is_even = len(set(widths[:-1])) == 1 and widths[-1] <= widths[0]
+    if not (is_even or len(rows) > _WIDEST_ROW >= max(widths) or run.records[0].elements[0].tag == "tbody"):
         return []
     records = [record_of([card], visible) for cards in rows for card in cards]
     if run.header or not all(_has_parts(record, visible) for record in records):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from crawler.dom.nodes import Element
-from crawler.extract.groups.model import IMAGE, Group
+from crawler.extract.groups.model import COMMON, IMAGE, Group, aligned_share
 from crawler.extract.visible import VisibleText
 
 # Text beyond this length does not make a record more of a record, so that two long sections lose to twenty cards.
@@ -15,8 +15,6 @@ _FULL_RECORD = 600
 _CONTENT_WEIGHT = 3.0
 # A menu is nearly all links, each of a few words.
 _MENU_LINKS, _MENU_WORDS = 0.85, 25
-# A field is shared when this many of the records have it.
-_COMMON = 0.5
 # The share of a run's text that must be in shared fields, or else its records are alike only by chance.
 _ALIGNED = 0.5
 
@@ -56,7 +54,7 @@ class Ranker:
                 return links >= 0.5 or not in_content
             if depth < 4 and links >= 0.5 and element.tag != "body" and _NAVIGATION.search(element.get("class")):
                 return not in_content or links >= _MENU_LINKS
-            if element.tag in ("footer", "header") and links >= _MENU_LINKS:
+            if element.tag in ("footer", "header") and links >= (_MENU_LINKS if in_content else 0.5):
                 return True
         short = run.length < _MENU_WORDS * visible.pieces_between(*span)
         priced = any(character.isdigit() for character in islice(visible.text[run.start : run.records[0].end], 200))
@@ -72,16 +70,15 @@ class Ranker:
     def score(self, group: Group) -> float:
         """Weigh an aligned group. It is no group if that gives zero."""
         count = len(group.records)
-        common = [field for field in group.fields if len(field.values) >= max(2, _COMMON * count)]
+        common = [field for field in group.fields if len(field.values) >= max(2, COMMON * count)]
         if len(common) < 2 or all(field.type == IMAGE for field in common):
             return 0.0
         lengths = [record.end - record.start for record in group.records]
-        shared = sum(value.end - value.start for field in common for value in field.values.values())
-        total = sum(value.end - value.start for field in group.fields for value in field.values.values())
-        if shared < _ALIGNED * total:
+        rows = {n: [field.values[n] for field in group.fields if n in field.values] for n in range(count)}
+        if (aligned := aligned_share([field.values for field in common], rows)) < _ALIGNED:
             return 0.0
         content = self._content.share(group.start, group.end)
-        size = sum(min(length, _FULL_RECORD) for length in lengths) * shared / total
+        size = sum(min(length, _FULL_RECORD) for length in lengths) * aligned
         return size * math.sqrt(min(len(common), 6)) * math.sqrt(math.log2(count)) * (1 + _CONTENT_WEIGHT * content)
 
 

@@ -32,7 +32,7 @@ def with_replies(runs: list[Group], visible: VisibleText, shapes: Shapes) -> lis
             continue
         kept.append(run)
         indices = by_label.get(shapes.labels[model.index], [])
-        if len(indices) <= len(run.records) or len(run.records[0].elements) > 1 or not _is_post(model):
+        if len(indices) <= len(run.records) or len(run.records[0].elements) > 1 or not is_post(model):
             continue
         scope = _thread_root(run.parent, model, shapes, visible)
         own = {record.elements[0].index for record in run.records}
@@ -40,7 +40,8 @@ def with_replies(runs: list[Group], visible: VisibleText, shapes: Shapes) -> lis
         posts = [
             post
             for post in near
-            if post.index in own or (visible.pieces(post) and shapes.likeness(model, post) >= _REPLY_LIKENESS)
+            if post.index in own
+            or (visible.pieces(post) and is_post(post) and shapes.likeness(model, post) >= _REPLY_LIKENESS)
         ]
         if len(posts) > len(own) and own <= {post.index for post in posts}:
             absorbed.update(post.index for post in posts)
@@ -48,7 +49,7 @@ def with_replies(runs: list[Group], visible: VisibleText, shapes: Shapes) -> lis
     return kept
 
 
-def _is_post(element: Element) -> bool:
+def is_post(element: Element) -> bool:
     return bool(_POST.search(element.get("class")))
 
 

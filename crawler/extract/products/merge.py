@@ -15,6 +15,10 @@ from crawler.extract.visible import VisibleText
 
 # With no markup, a page is a product's only if it shows a price that is at least this plain.
 _PLAIN_PRICE = 1.0
+# A price that is classed as one and stands alone by the headline scores this, and needs no button to be believed.
+_HEADLINE_PRICE = 3.0
+# It must be this far ahead of the page's other prices.
+_LEAD = 0.7
 # A longer "code" is the product's name, put in the wrong place.
 _LONGEST_CODE = 40
 
@@ -35,10 +39,8 @@ def read_product(
 ) -> Product | None:
     """``headline`` is where the title is in the visible text."""
     declared, display = declared_product(visible.document, title), Display(visible, headline)
-    if declared.several and not declared.single:
-        return None
     shown = display.prices(entities)
-    if not declared.single and not _is_for_sale(declared, display, shown):
+    if not (declared.single or _stands_out(shown) or (not declared.several and _is_for_sale(declared, display, shown))):
         return None
     price = _price(declared, shown)
     signs = [
@@ -55,6 +57,14 @@ def read_product(
     }
 
 
+def _stands_out(shown: list[Price]) -> bool:
+    """Tell whether one price is right by the headline, and no other is its like, as on a list of offers."""
+    if not shown or shown[0].score < _HEADLINE_PRICE:
+        return False
+    rivals = {price.amount for price in shown if price.score > shown[0].score - _LEAD}
+    return len(rivals) == 1
+
+
 def _is_for_sale(declared: Declared, display: Display, shown: list[Price]) -> bool:
     if not declared.prices and not (shown and shown[0].score >= _PLAIN_PRICE):
         return display.stated_stock() == "OutOfStock" and display.code("sku_labels") is not None
@@ -64,7 +74,7 @@ def _is_for_sale(declared: Declared, display: Display, shown: list[Price]) -> bo
 def _price(declared: Declared, shown: list[Price]) -> str | None:
     """Of several declared prices, the one that is shown best is the one that applies."""
     amounts = {Decimal(amount) for amount in declared.prices}
-    likely = [price.amount for price in shown if price.score >= 0]
+    likely = [price.amount for price in shown if price.score >= 0 and not price.struck]
     confirmed = (amount for amount in likely if Decimal(amount) in amounts)
     # Markup is often left at the price before a sale.
     former = {

@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from crawler.dom.nodes import Element
@@ -24,12 +25,19 @@ _REACH = 24
 # A page with more buttons than this, each to buy something, lists products.
 _MAX_BUTTONS = 3
 
+# What a strong sign against a price weighs.
+_STRONG = 2.5
+# A sale takes off less than this share, and between its two prices stands no more than a badge.
+_DEEPEST_CUT = Decimal("0.8")
+_BETWEEN_PAIR = re.compile(r"\s?(?P<badge>\(?[-−–]? ?[0-9]{1,2} ?%\)?)?\s?")
+
 _CODE = re.compile(
     r"(?: [^\W\d]{2,12}(?= ?:))?(?:[ .:：#№°-]|nr\b|no\b){0,5}\s?"
-    r"(?P<value>(?=[\w./-]{0,20}[0-9])[^\W_][\w./-]{1,38}[^\W_])(?![\w%])"
+    r"(?P<value>(?![0-9]\.[0-9]\b(?!\.))(?=[\w./-]{0,20}[0-9])[^\W_][\w./-]{1,38}[^\W_])(?![\w%])"
 )
 _BRAND = re.compile(r"(?: ?[:：]\s|\n)(?P<value>[^\n:]{2,40})$", re.M)
-_FORMER = re.compile(r"line-through|strike|(?<![a-z])(?:old|was)[-_]*price|price[-_]*(?:old|was)", re.I)
+_FORMER = re.compile(r"line-through|strike|(?<![a-z])(?:old|was|original)[-_]*price|price[-_]*(?:old|was)", re.I)
+_WORD_BEFORE = re.compile(r"[^\W\d] \(?\Z")
 _STRUCK = frozenset({"del", "s", "strike"})
 
 
@@ -58,14 +66,24 @@ class Display:
 
     def prices(self, entities: Iterable[Entity]) -> list[Price]:
         """List the prices near the headline, the likeliest first."""
-        prices = list[Price]()
+        placed = list[tuple[Entity, Price]]()
         for entity in entities:
             if not (self._start <= entity.start < self._headline + _AFTER and isinstance(entity.value, dict)):
                 continue
             if (amount := entity.value["amount"]) and float(amount):
                 struck = any(map(_is_struck, self._holders(entity)[:3]))
-                score = self._score(entity) - 4.0 * struck - 0.1 * len(prices)
-                prices.append(Price(amount, entity.value["currency"], score, struck))
+                score = self._score(entity) - 4.0 * struck - 0.1 * len(placed)
+                placed.append((entity, Price(amount, entity.value["currency"], score, struck)))
+        prices = [price for _, price in placed]
+        for number, ((one, former), (other, price)) in enumerate(pairwise(placed)):
+            if _is_cut(former, price) and (gap := _BETWEEN_PAIR.fullmatch(self._visible.text, one.end, other.start)):
+                # A style sheet strikes it through, or a badge says by how much it was cut.
+                prices[number] = former._replace(score=min(former.score, price.score) - 1, struck=bool(gap["badge"]))
+                prices[number + 1] = price._replace(score=max(former.score, price.score))
+        if all(price.score < 0 for price in prices) and len(old := [pair for pair in placed if pair[1].struck]) == 1:
+            # Some themes class the price as the old one even when there is no new one.
+            if not any(h.tag in _STRUCK or "through" in h.get("style") for h in self._holders(old[0][0])):
+                return [old[0][1]._replace(score=self._score(old[0][0]) + _STRONG, struck=False)]
         return sorted(prices, key=lambda price: -price.score)
 
     def has_buy_button(self) -> bool:
@@ -98,7 +116,11 @@ class Display:
                 self._lowered[label.end() : label.end() + 1],
             )
             in_a_word = before.isalpha() or (after.isalpha() and label[0][-1].isalpha())
-            if not in_a_word and (found := value.match(self._visible.text, label.end())):
+            # "Model" and "code" are also words of a sentence: "use code SPRING26".
+            in_a_sentence = labels == "other_labels" and _WORD_BEFORE.search(
+                self._lowered, max(0, label.start() - 3), label.start()
+            )
+            if not in_a_word and not in_a_sentence and (found := value.match(self._visible.text, label.end())):
                 yield found["value"]
 
     def _holders(self, price: Entity) -> list[Element]:
@@ -117,11 +139,17 @@ class Display:
             2.0 * bool(priced)
             + 0.7 * any(map(_words("current_classes").search, priced))
             + 1.5 * (len(visible.blocks[visible.block_at(price.start)].text) < price.end - price.start + _REACH)
-            - 2.5 * any(map(_class_words("other_classes").search, names))
-            - 2.5 * bool(_word_at_end("other_prices").search(before) or _words("other_prices_after").match(after))
+            - _STRONG * any(map(_class_words("other_classes").search, names))
+            - _STRONG * bool(_word_at_end("other_prices").search(before) or _words("other_prices_after").match(after))
             - 2.0 * any(holder.tag == "a" and holder.get("href")[:1] not in "#j" for holder in holders)
             - 0.6 * math.log2(1 + (distance if distance >= 0 else -4 * distance) / 200)
         )
+
+
+def _is_cut(former: Price, price: Price) -> bool:
+    if former.struck or former.currency != price.currency or price.score < max(0.0, former.score - 1):
+        return False
+    return 0 < 1 - Decimal(price.amount) / Decimal(former.amount) < _DEEPEST_CUT
 
 
 def _is_struck(element: Element) -> bool:

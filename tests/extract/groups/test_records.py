@@ -123,3 +123,26 @@ def test_rows_that_fill_other_cells_in_turn_are_one_record():
     assert [r["text"] for r in only(table(*rows))["records"]] == [
         f"{n}.\n{b}\n{b} nests" for n, b in enumerate(BIRDS, 1)
     ]
+
+
+def test_a_post_keeps_its_body_whole_however_its_author_wrote_it():
+    tags = dict(zip(BIRDS, ["div", "section", "h4", "aside", "center"], strict=True))
+    bodies = [f"<{tag} class={b}>{b}<br>sang all day</{tag}>" for b, tag in tags.items()]
+    posts = map("<div class=post><b class=who>{}</b><div class=said>{}</div></div>".format, BIRDS, bodies)
+    assert columns(only("".join(posts))) == {"who": BIRDS, "said": [f"{b}\nsang all day" for b in BIRDS]}
+
+
+def test_one_odd_record_does_not_keep_the_others_from_being_divided():
+    names = [f"{b} {n}" for n in (1, 2) for b in BIRDS]
+    items = [card(name) for name in names] + [card("Owl") + card("Jay")]
+    assert columns(only("".join(f"<section>{item}</section>" for item in items)))["title"][:10] == names
+
+
+def test_a_field_is_one_whatever_class_each_record_gives_it():
+    group = only("".join(f'<li><h3 class="{b}">{b}</h3><p>About the {b}</p></li>' for b in BIRDS))
+    assert columns(group) == {"title": BIRDS, "text": [f"About the {b}" for b in BIRDS]}
+
+
+def test_a_grid_may_have_rows_of_unequal_width():
+    rows = [BIRDS[:2], BIRDS[2:], ["Owl"], ["Jay", "Tit"], ["Auk", "Skua", "Gull"]]
+    assert len(only("".join(f"<div class=row>{''.join(map(card, row))}</div>" for row in rows))["records"]) == 11
