@@ -40,7 +40,8 @@ class Paths(SelectorTree):
 
     def exact(self, element: Element) -> str:
         """Give a selector that matches only this element, which is ``reachable``."""
-        node, below = self._nodes.get(element), list[_Node]()
+        node: _Node = self._nodes.get(element)
+        below = []
         while node not in self._paths:
             own = [*_names(node), *([node.tag] if node.tag in _LANDMARKS or node.tag == "body" else [])]
             if only := next((name for name in own if len(self._matches[name]) == 1), None):
