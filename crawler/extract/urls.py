@@ -56,5 +56,5 @@ class Resolver:
 
 @per_document
 def _base_href(document: Document) -> str:
-    base = document.root.node.select_one("base[href]")
-    return "" if base is None else base.attr("href") or ""
+    hrefs = (base.attr("href") for base in document.root.node.iter_elements("base"))
+    return next((href for href in hrefs if href is not None), "")

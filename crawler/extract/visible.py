@@ -26,6 +26,7 @@ class VisibleText:
         self._node_ends = [0, *[offsets[node.block] + node.end for node in self._nodes]]
         self._before = [0, *accumulate([node.block in offsets for node in document.texts])]
         self._elements = document.elements
+        self._sources: dict[int, Range] = {}
 
     @property
     def document(self) -> Document:
@@ -70,14 +71,22 @@ class VisibleText:
 
     def source(self, start: int, end: int) -> list[int]:
         """Give the range of the HTML that ``text[start:end]`` came from."""
-        first, text_range = self.block_at(start), self.document.source_map.text_range
-        offset = self.starts[first]
+        first = self.block_at(start)
         if end < self.starts[first + 1]:
-            return list(text_range(self.blocks[first], start - offset, end - offset))
+            return list(self._source_in(first, start, end))
         last = self.block_at(end - 1)
-        head = text_range(self.blocks[first], start - offset)
-        tail = text_range(self.blocks[last], 0, end - self.starts[last])
+        head = self._source_in(first, start, self.starts[first + 1] - 1)
+        tail = self._source_in(last, self.starts[last], end)
         return [min(head[0], tail[0]), max(head[1], tail[1])]
+
+    def _source_in(self, number: int, start: int, end: int) -> Range:
+        """Most values are whole blocks, which are quick to place, and are asked for again as the edges of records."""
+        block, offset = self.blocks[number], self.starts[number]
+        if end - start < len(block.text):
+            return self.document.source_map.text_range(block, start - offset, end - offset)
+        if number not in self._sources:
+            self._sources[number] = self.document.source_of(block)
+        return self._sources[number]
 
     def lengths(self, indices: Iterable[int]) -> "Tally":
         """Tally the characters of some of the document's blocks."""
@@ -85,9 +94,9 @@ class VisibleText:
         return Tally(self, [len(block.text) + 1 if block.index in chosen else 0 for block in self.blocks])
 
     @cached_property
-    def classes(self) -> list[str | None]:
+    def classes(self) -> list[str]:
         """The class attribute of each element."""
-        return [element.node.attr("class") for element in self._elements]
+        return [element.classes for element in self._elements]
 
     def with_class(self, tokens: Set[str]) -> list[Element]:
         """List the elements that have one of some class tokens."""

@@ -47,7 +47,7 @@ def declared(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
         start, end = visible.span(element)
         if start >= end:
             continue
-        names, tokens = element.get("itemprop").split(), element.get("class").split()
+        names, tokens = element.get("itemprop").split(), element.classes.split()
         if kind := _item_type(element) if "name" in names else _first(properties, names):
             evidence = "schema.org"
             if kind in NAMES and "name" not in names:
@@ -74,7 +74,7 @@ def classed(visible: VisibleText, reader: Reader, types: Mapping[str, str], *, s
     """Yield the text of the elements that have one of some class tokens, the innermost first."""
     for element in reversed(visible.with_class(types.keys())):
         start, end = visible.span(element)
-        kind = _first(types, element.get("class").split())
+        kind = _first(types, element.classes.split())
         if start < end and kind and (entity := reader.read(kind, start, end, "class", strict=strict)):
             yield entity
 
@@ -102,7 +102,7 @@ def _scope_type(scope: Element) -> str | None:
 
 def _is_in_card(name: Element) -> bool:
     """Recipes, products and reviews call their titles "fn" too."""
-    return any("vcard" in holder.get("class") for holder in (name, *_near(name)))
+    return any("vcard" in holder.classes for holder in (name, *_near(name)))
 
 
 @cache

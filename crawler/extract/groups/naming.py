@@ -82,7 +82,7 @@ def _as_label(field: Field, following: Field, visible: VisibleText) -> str:
     if not text.endswith((":", "：")) and visible.text[first.end : first.end + 1] != ":":
         after = following.values.get(next(iter(field.values)))
         inline = after is not None and following.type != IMAGE and visible.text[first.end : after.start] in ("", " ")
-        marked = element is not None and (element.tag in ("dt", "th", "label") or "label" in element.get("class"))
+        marked = element is not None and (element.tag in ("dt", "th", "label") or "label" in element.classes)
         marked = marked or (inline and (element is None or element.tag not in ("a", "button")))
         if not marked or len(field.values) < 2 or any(character.isdigit() for character in text):
             return ""
@@ -135,7 +135,7 @@ def _name_of(value: Value, record: Record, group: Group, visible: VisibleText) -
 def _own_name(element: Element) -> str:
     if name := element.get("itemprop") or element.get("data-label") or element.get("data-title"):
         return " ".join(name.split())[:_LONGEST_LABEL]
-    tokens = [token for token in element.get("class").split() if _is_telling(token)]
+    tokens = [token for token in element.classes.split() if _is_telling(token)]
     if not tokens or element.tag == "pre":
         return ""
     # Of "views-field views-field-title", the second says more. In "card__price", the block's name says nothing.

@@ -40,7 +40,7 @@ class Ranker:
             return True
         if visible.links.share(start, end) < _MENU_LINKS or element.tag == "body":
             return False
-        return element.tag in ("footer", "header") or bool(_NAVIGATION.search(element.get("class")))
+        return element.tag in ("footer", "header") or bool(_NAVIGATION.search(element.classes))
 
     def is_menu(self, run: Group) -> bool:
         """Tell whether a run is part of the site's furniture."""
@@ -52,7 +52,7 @@ class Ranker:
         for depth, element in enumerate((run.parent, *run.parent.ancestors())):
             if element.tag == "nav" or element.get("role") in ("navigation", "menu", "menubar"):
                 return links >= 0.5 or not in_content
-            if depth < 4 and links >= 0.5 and element.tag != "body" and _NAVIGATION.search(element.get("class")):
+            if depth < 4 and links >= 0.5 and element.tag != "body" and _NAVIGATION.search(element.classes):
                 return not in_content or links >= _MENU_LINKS
             if element.tag in ("footer", "header") and links >= (_MENU_LINKS if in_content else 0.5):
                 return True

@@ -25,9 +25,9 @@ _NUMBER = re.compile(r"\d+")
 
 
 @lru_cache(maxsize=8192)
-def label_of(tag: str, classes: str | None) -> str:
+def label_of(tag: str, classes: str) -> str:
     """Name an element's part in a template: its tag and the first class that does not tell its state or number."""
-    for token in (classes or "").lower().split():
+    for token in classes.lower().split():
         if not _STATE.search(token):
             return f"{tag}.{_NUMBER.sub('', token)}"
     return tag

@@ -47,7 +47,7 @@ def _reads_as_header(first: Element, rows: list[Element], visible: VisibleText) 
         return all(e.tag in ("b", "strong", "th") or (e.parent and e.parent.tag in ("b", "strong")) for e in holders)
 
     def named(row: Element) -> bool:
-        return any("head" in element.get("class").lower() for element in (row, *visible.children(row)[:1]))
+        return any("head" in element.classes.lower() for element in (row, *visible.children(row)[:1]))
 
     def coded(row: Element) -> list[bool]:
         texts = (visible.text[slice(*visible.span(cell))] for cell in cells_of(row, visible))

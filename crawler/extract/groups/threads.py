@@ -50,7 +50,7 @@ def with_replies(runs: list[Group], visible: VisibleText, shapes: Shapes) -> lis
 
 
 def is_post(element: Element) -> bool:
-    return bool(_POST.search(element.get("class")))
+    return bool(_POST.search(element.classes))
 
 
 def _thread_root(parent: Element, model: Element, shapes: Shapes, visible: VisibleText) -> Element:

@@ -52,7 +52,8 @@ _ALL_TERMS = [term for key in (*_WAYS, "page", "other") for term in terms("pagin
 _PHRASE = re.compile("|".join(sorted((t for t in _ALL_TERMS if t > "\u0900" or " " in t), key=len, reverse=True)))
 _PUNCTUATION = bytes.maketrans(b"<>[]():.-", b" " * 9)
 _ASCII_CLUES = frozenset(clue.split()[-1].encode() for clue in _CLUES)
-_CLASSED = "[rel~=next i], [rel~=prev i], [rel~=previous i], a[class*=next i], a[class*=prev i]"
+_RELATED = ":is(a, link)[rel]:is([rel~=next i], [rel~=prev i], [rel~=previous i])"
+_CLASSED = re.compile("[nN](?:ext|EXT)|[pP](?:rev|REV)")
 _NUMBERED = re.compile(r"\d(?<!\d{5})\W{0,2}(?:html?|php|$|&)")
 
 
@@ -72,10 +73,10 @@ def prev_next(links: Links) -> Iterator[Candidate]:
 def _suspects(links: Links) -> Iterator[Element]:
     """Yield the few links that deserve a closer look: by their names, by their label, or for having none."""
     document = links.document
-    texts, classed = document.texts, set(document.select(_CLASSED))
+    texts, related = document.texts, set(document.root.node.select(_RELATED))
     is_first = not _NUMBERED.search(links.url)
-    for link in document.find("a", "link"):
-        if link in classed:
+    for link in [element for element in document.elements if element.tag in ("a", "link")]:
+        if (link.classes and _CLASSED.search(link.classes)) or (related and link.node in related):
             yield link
         elif (count := link.end_text - link.first_text) == 0:
             if link.tag == "a" and (not is_first or _NUMBERED.search(link.get("href"))):

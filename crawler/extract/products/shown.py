@@ -80,10 +80,11 @@ class Display:
                 # A style sheet strikes it through, or a badge says by how much it was cut.
                 prices[number] = former._replace(score=min(former.score, price.score) - 1, struck=bool(gap["badge"]))
                 prices[number + 1] = price._replace(score=max(former.score, price.score))
-        if all(price.score < 0 for price in prices) and len(old := [pair for pair in placed if pair[1].struck]) == 1:
+        if all(price.score < 0 for price in prices) and sum(price.struck for _, price in placed) == 1:
             # Some themes class the price as the old one even when there is no new one.
-            if not any(h.tag in _STRUCK or "through" in h.get("style") for h in self._holders(old[0][0])):
-                return [old[0][1]._replace(score=self._score(old[0][0]) + _STRONG, struck=False)]
+            entity, price = next(pair for pair in placed if pair[1].struck)
+            if not any(h.tag in _STRUCK or "through" in h.get("style") for h in self._holders(entity)):
+                return [price._replace(score=self._score(entity) + _STRONG, struck=False)]
         return sorted(prices, key=lambda price: -price.score)
 
     def has_buy_button(self) -> bool:

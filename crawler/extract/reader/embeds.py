@@ -65,7 +65,7 @@ def _read(document: Document, element: Element, resolve: Resolver) -> Embed | No
         return _of_service(element, "twitter", tweet)
     if element.tag == "blockquote":
         # The last link of a quoted post is its date, which leads to the post itself.
-        if "twitter-" not in element.get("class"):
+        if "twitter-" not in element.classes:
             return None
         last = document.elements[max(element.index, element.end - _LAST_ELEMENTS) : element.end]
         references = [link.get("href") for link in reversed(last) if link.tag == "a"]

@@ -66,7 +66,7 @@ class Extent:
                 return False
             if self.has_text(wrapper.first_block, wrapper.end_block) and wrapper.tag in tags.BLOCK:
                 return True
-            if wrapper.tag in _LANDMARKS or _FURNITURE.search(wrapper.get("class").lower()):
+            if wrapper.tag in _LANDMARKS or _FURNITURE.search(wrapper.classes.lower()):
                 return False
             if parent.tag in tags.BLOCK and self.has_text(parent.first_block, parent.end_block):
                 return declared or (self._is_beside_text(wrapper, parent) and self._has_only_caption(wrapper, element))
@@ -117,5 +117,5 @@ def _is_note(block: Block) -> bool:
 def _is_caption(block: Block, wrapper: Element) -> bool:
     if block.kind == "caption":
         return block.tag != "caption"
-    names = (element.get("class") for element in (block.texts[0].parent, block.element, wrapper))
+    names = (element.classes for element in (block.texts[0].parent, block.element, wrapper))
     return len(block.text) <= _CAPTION_LENGTH and _CAPTION.search(" ".join(names)) is not None

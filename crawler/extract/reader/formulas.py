@@ -32,13 +32,13 @@ def find_formulas(elements: Iterable[Element]) -> list[Formula]:
 
 
 def is_formula_image(image: Element) -> bool:
-    return _FORMULA_IMAGE.search(image.get("class")) is not None and bool(image.get("alt"))
+    return _FORMULA_IMAGE.search(image.classes) is not None and bool(image.get("alt"))
 
 
 def written_formula(element: Element, text: str) -> Formula | None:
     """Read TeX that stands as text in an element which is classed as mathematics, for a script to set."""
     match = _DELIMITED.fullmatch(text)
-    if match is None or not _MATHEMATICS.search(element.get("class")):
+    if match is None or not _MATHEMATICS.search(element.classes):
         return None
     return _formula(element, match[match.lastindex or 0], match.lastindex in _DISPLAY_GROUPS)
 
@@ -52,7 +52,7 @@ def _read(element: Element) -> Formula | None:
         kind = element.get("type")
         return _formula(element, element.raw_text, "display" in kind) if kind.startswith("math/tex") else None
     if is_formula_image(element):
-        names = element.get("class")
+        names = element.classes
         return written_formula(element, element.get("alt")) or _formula(element, element.get("alt"), "display" in names)
     return None
 

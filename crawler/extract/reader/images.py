@@ -59,10 +59,12 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
     declared = _declared(document)
     for element in elements:
         width, height = _size(element)
-        url = next(filter(None, (_fetched(reference, resolve) for reference in _references(document, element))), None)
         if width == 1 and any(map(element.get, _LAZY + _LAZY_SETS)):
             width = height = None  # The size of the placeholder.
-        if url is None or url in images or _is_decoration(element, url, width, height):
+        if _is_tiny(width, height):
+            continue
+        url = next(filter(None, (_fetched(reference, resolve) for reference in _references(document, element))), None)
+        if url is None or url in images or _is_decoration(element, url, width):
             continue
         if not _has_fallback(document, element) and extent.holds(element, _stem(url) in declared):
             alt = " ".join(element.get("alt").split()) or None
@@ -96,7 +98,8 @@ def _references(document: Document, image: Element) -> Iterator[str]:
     attr = image.node.attr
     yield from (_largest(value) for name in _LAZY_SETS if (value := attr(name)))
     yield from filter(None, map(attr, _LAZY))
-    yield _largest(image.get("srcset"))
+    if srcset := attr("srcset"):
+        yield _largest(srcset)
     if image.parent is not None and image.parent.tag == "picture":
         for source in document.elements[image.parent.index + 1 : min(image.index, image.parent.index + _MAX_SOURCES)]:
             yield _largest(source.get("data-srcset") or source.get("srcset"))
@@ -122,10 +125,12 @@ def _has_fallback(document: Document, image: Element) -> bool:
     return fallback.get("alt") == image.get("alt") and fallback.get("width") == image.get("width")
 
 
-def _is_decoration(image: Element, url: str, width: int | None, height: int | None) -> bool:
+def _is_tiny(width: int | None, height: int | None) -> bool:
     sizes = [size for size in (width, height) if size is not None]
-    if sizes and (max(sizes) < _ICON_SIZE or min(sizes) < _LINE_SIZE):
-        return True
+    return bool(sizes) and (max(sizes) < _ICON_SIZE or min(sizes) < _LINE_SIZE)
+
+
+def _is_decoration(image: Element, url: str, width: int | None) -> bool:
     path = "/".join(url.partition("?")[0].split("/")[-2:])
     return (width or 0) < _PICTURE_WIDTH and _DECORATION.search(f"{image.get('class')} {path}".lower()) is not None
 

@@ -40,9 +40,11 @@ class InlineReader:
 
     def read(self, block: Block, formulas: Sequence[Formula] = ()) -> list[Inline]:
         """``formulas`` are those that stand in this block. They replace what is drawn for them."""
-        if len(block.texts) == 1 and not formulas and block.text[0] not in "\\$":
-            parent = block.texts[0].parent
-            if not self._marks_of(parent):
+        if not formulas and "\\" not in block.text and "$" not in block.text:
+            for node in block.texts:
+                if self._marks_of(node.parent):
+                    break
+            else:
                 return [block.text]
         stack: list[list[Inline]] = [[]]
         current: _Marks = ()

@@ -83,7 +83,7 @@ def find_phrases(
                     borders = tuple([at - first for at in visible.borders(first, last)])
                     closing = visible.node_at(last - 1)[2]
                 if (hint := hints.get(node.parent)) is None:
-                    hint = hints[node.parent] = _hint(node.parent, visible)
+                    hint = hints[node.parent] = _hint(node.parent)
                 markup = Markup(
                     node.parent.tag, blocks[node.block].kind, hint, opening == first, closing == last, borders
                 )
@@ -121,19 +121,19 @@ def _is_notable(text: str, owners: tuple[str, ...]) -> bool:
     return any(w.notable for w in words) or (len(start) >= _DISTINCT and any(o.startswith(start) for o in owners))
 
 
-def _hint(element: Element, visible: VisibleText) -> str:
+def _hint(element: Element) -> str:
     holder: Element | None = element
     for _ in range(_MAX_CLIMB):
         if holder is None or holder.tag == "body":
             break
-        if hint := _hint_in(holder.tag, visible.classes[holder.index], holder.node.attr("id")):
+        if hint := _hint_in(holder.tag, holder.classes, holder.node.attr("id")):
             return hint
         holder = holder.parent
     return ""
 
 
 @lru_cache(maxsize=4096)
-def _hint_in(tag: str, classes: str | None, identifier: str | None) -> str:
+def _hint_in(tag: str, classes: str, identifier: str | None) -> str:
     found = _hints().search(f"{classes} {identifier} {tag}".lower())
     return found.lastgroup or "" if found else ""
 
