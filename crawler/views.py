@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import itemgetter
 
 from crawler.dom.outline import outline
 from crawler.page import Page
+from crawler.profiles.profile import Profile
 from crawler.store.records import to_line
 
 
@@ -13,27 +13,27 @@ from crawler.store.records import to_line
 class View:
     #: The steps that are turned on if the profile lacks them.
     steps: tuple[str, ...]
-    show: Callable[[Page], str]
+    show: Callable[[Page, Profile], str]
 
 
-def _groups(page: Page) -> str:
+def _groups(page: Page, profile: Profile) -> str:
     from crawler.extract.groups.display import display
 
     return display(page["groups"])
 
 
-def _report(page: Page) -> str:
+def _report(page: Page, profile: Profile) -> str:
     from crawler.report.inspector import inspect
 
-    return inspect(page)
+    return inspect(page, stage=next(stage for stage in profile.stages if stage.name == "content"))
 
 
 VIEWS = {
-    "text": View(("content",), itemgetter("text")),
-    "markdown": View(("markdown",), itemgetter("markdown")),
-    "html": View(("html",), itemgetter("html")),
-    "json": View((), lambda page: to_line(page.to_dict()).decode().rstrip()),
-    "tree": View((), lambda page: outline(page.document)),
+    "text": View(("content",), lambda page, _: page["text"]),
+    "markdown": View(("markdown",), lambda page, _: page["markdown"]),
+    "html": View(("html",), lambda page, _: page["html"]),
+    "json": View((), lambda page, _: to_line(page.to_dict()).decode().rstrip()),
+    "tree": View((), lambda page, _: outline(page.document)),
     "groups": View(("entities", "groups"), _groups),
     "report": View(("content", "sentences", "entities", "groups"), _report),
 }

@@ -89,7 +89,7 @@ class Distill(Command):
             article = join_records([page.to_dict() for page in pages])
             print(to_line(article).decode().rstrip() if name == "json" else article[name])
         elif opts.view or not topics:
-            print(view.show(pages[0]))
+            print(view.show(pages[0], profile))
 
 
 async def _distill(profile: Profile, names: list[str], url: str | None, join: bool, fetch: Fetch | None) -> list[Page]:
