@@ -1,22 +1,25 @@
-"""Checks that each step's time grows in proportion to the page.
+"""Checks that each step's time, and the memory, grow in proportion to the page.
 
     python -m bench.linearity [CASE]...
 
-Each case is run at a tenth of its size and at its size. Growth is the ratio of the two CPU times, over ten:
-1 is linear and 10 is quadratic.
+Each case is run at a tenth of its size and at its size. Growth is the ratio of the two CPU times, or of the two peaks
+of memory, over ten: 1 is linear and 10 is quadratic.
 """
 
 import argparse
 import json
+import multiprocessing
+import resource
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import crawler
+from crawler.dom.collector import collector_paused
 
 # A step that takes fewer seconds than this on the large page is too quick to time on the small one.
 _MEASURABLE = 0.05
-# Caches of the processor and the collector of cycles account for growth up to this.
+# The processor's caches account for growth up to this.
 _MAX_GROWTH = 3.0
 
 
@@ -65,20 +68,29 @@ def main() -> None:
         profile.write_text('extends = "full"\nadd = ["chunks"]\n[content]\nengine = "verbatim"')
         crawler.distill(CASES["article"][0](2), profile="full")
         for name in names:
-            write, size = CASES[name]
-            small, large = (_timings(write(count), profile) for count in (size // 10, size))
+            (small, little), (large, much) = (_in_child(name, CASES[name][1] // part, profile) for part in (10, 1))
             growth = {step: large[step] / small[step] / 10 for step in large if large[step] >= _MEASURABLE}
             step = max(growth, key=growth.__getitem__)
-            worst = max(worst, growth[step])
+            worst = max(worst, growth[step], memory := much / little / 10)
             seconds, whole = sum(large.values()), sum(large.values()) / sum(small.values()) / 10
             figures = {"seconds": round(seconds, 1), "growth": round(whole, 2), "worst": [step, round(growth[step], 2)]}
-            print(json.dumps({"case": name, **figures, "slowest": max(large, key=large.__getitem__)}), flush=True)
+            print(json.dumps({"case": name, **figures, "memory": round(memory, 2)}), flush=True)
     raise SystemExit(worst > _MAX_GROWTH)
 
 
-def _timings(source: str, profile: Path) -> dict[str, float]:
+def _in_child(name: str, count: int, profile: Path) -> tuple[dict[str, float], int]:
+    """A process has only one peak of memory."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply(_measure, (name, count, profile))
+
+
+# A collection would be billed to whichever step it happens to fall in.
+@collector_paused()
+def _measure(name: str, count: int, profile: Path) -> tuple[dict[str, float], int]:
+    source, before = CASES[name][0](count), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     learned = crawler.distill(source, "https://example.com/", profile="text").timings["content"]
-    return crawler.distill(source, "https://example.com/", profile=profile).timings | {"content": learned}
+    timings = crawler.distill(source, "https://example.com/", profile=profile).timings | {"content": learned}
+    return timings, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
 
 
 if __name__ == "__main__":

@@ -60,3 +60,9 @@ def test_steps_and_pages_cross_to_a_worker_between_any_two_steps():
     for stage in pickle.loads(pickle.dumps(load_profile("full").stages)):
         page = pickle.loads(pickle.dumps(stage.step.process_item(page)))
     assert page.to_dict() == mine(source).to_dict()
+
+
+def test_a_no_break_space_in_a_word_list_is_a_space():
+    assert found(mine("<p>red leicester</p>", 'entities.words.cheese = ["Red\xa0Leicester"]'), "cheese") == [
+        "Red Leicester"
+    ]

@@ -26,7 +26,7 @@ class WordLists:
         self._longest: dict[str, int] = {}
         for kind, entries in lists.items():
             for entry in entries:
-                names = [name for alias in _ALIASES.split(entry) if (name := alias.strip().strip('"'))]
+                names = [name for alias in _ALIASES.split(entry) if (name := " ".join(alias.split()).strip('"'))]
                 for key in filter(None, map(key_of, names)):
                     self._entries.setdefault(key, (kind, names[0]))
                     self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))

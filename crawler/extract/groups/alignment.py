@@ -76,6 +76,8 @@ class _Aligner:
             return []
         if all(self.entities.is_one(part.start, part.end) for part in column.values()):
             return []
+        if unwrapped := self._unwrapped(column):
+            return [unwrapped]
         rows = {
             number: parts_of(children(element), start, end, visible, self.shapes)
             if element
@@ -88,6 +90,18 @@ class _Aligner:
         if len(inner) == 1 and next(iter(inner[0].values())).label == _BODY:
             return []
         return inner if not self.has_bodies or _is_regular(inner, rows) else []
+
+    def _unwrapped(self, column: Column) -> Column | None:
+        """Step into parts that only wrap one element each. Most do, and they need no aligning."""
+        elements, labels, inner = self.visible.document.elements, self.shapes.labels, Column()
+        for number, (_, element, start, end) in column.items():
+            if element is None or start == end or element.end - element.index == 1:
+                return None
+            child = elements[element.index + 1]
+            if child.end != element.end or child.first_text != element.first_text or child.end_text != element.end_text:
+                return None
+            inner[number] = Part(labels[child.index], child, start, end)
+        return inner if len({_tag(part) for part in inner.values()}) == 1 else None
 
     def _columns(self, rows: dict[int, list[Part]]) -> list[Column]:
         if len({tuple([part.label for part in parts]) for parts in rows.values()}) > 1:

@@ -48,8 +48,19 @@ def find_runs(visible: VisibleText, shapes: Shapes, skip: Callable[[Element], bo
             for run in _runs(parent, rows, tables.row_templates(rows, visible, shapes), visible):
                 run.header = header
                 yield run
+        elif pieces == len(children) and _are_single_values(parent, children):
+            if parent.tag in _LISTS:  # It is no group, but it shows that what holds it is a mere container.
+                yield Group(parent, [record_of([child], visible) for child in children])
         elif parent.tag != "p" or "\n" in visible.text[slice(*visible.span(parent))]:
             yield from _runs(parent, children, templates(children, shapes), visible)
+
+
+def _are_single_values(parent: Element, children: list[Element]) -> bool:
+    """Tell whether children with one piece of text each are all of one kind, and have no picture beside it."""
+    first = children[0]
+    if any(child.tag != first.tag or (child.classes != first.classes and child.tag != "li") for child in children):
+        return False
+    return next(parent.node.iter_elements(("img",)), None) is None
 
 
 def templates(siblings: Sequence[Element], shapes: Shapes) -> list[int]:

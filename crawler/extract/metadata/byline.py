@@ -221,4 +221,4 @@ def _around(element: Element | None, levels: int) -> Iterator[Element]:
 
 def _names(element: Element) -> str:
     attr = element.node.attr
-    return f"{attr('class')} {attr('id')} {attr('rel')} {attr('itemprop')} {attr('data-testid')}".lower()
+    return f"{element.classes} {attr('id')} {attr('rel')} {attr('itemprop')} {attr('data-testid')}".lower()

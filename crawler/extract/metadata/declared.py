@@ -1,7 +1,7 @@
 """What a page declares of itself, field by field, from the most trusted vocabulary to the least."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from crawler.dom.document import Document
 from crawler.extract.lexicon import lexicon, terms
@@ -25,12 +25,12 @@ class Declared:
 
     def values(self, field: str) -> Iterator[list[str]]:
         """Yield what each source gives for a field, in order of trust. Later sources are read only if asked for."""
-        sources = lexicon("metadata")["fields"][field]
-        properties = sources["schema"].split()
+        sources = _sources(field)
+        properties = sources["schema"]
         yield from _schema_values(*self.json_ld, properties)
-        yield from self._tag_values(sources.get("opengraph", ""))
+        yield from self._tag_values(sources.get("opengraph", []))
         yield from _schema_values(*self.microdata, properties)
-        yield from self._tag_values(sources.get("tags", ""))
+        yield from self._tag_values(sources.get("tags", []))
 
     def first(self, field: str) -> str | None:
         return next((values[0] for values in self.values(field)), None)
@@ -46,10 +46,15 @@ class Declared:
         graph = microdata(self._document)
         return graph, _subjects(graph)
 
-    def _tag_values(self, names: str) -> Iterator[list[str]]:
-        for name in names.split():
+    def _tag_values(self, names: list[str]) -> Iterator[list[str]]:
+        for name in names:
             if name in self.tags.by_name and (values := list(filter(None, map(as_text, self.tags.all(name))))):
                 yield values
+
+
+@cache
+def _sources(field: str) -> dict[str, list[str]]:
+    return {source: names.split() for source, names in lexicon("metadata")["fields"][field].items()}
 
 
 def _schema_values(graph: Graph, subjects: list[Item], properties: list[str]) -> Iterator[list[str]]:

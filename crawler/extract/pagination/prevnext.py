@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from crawler.dom.nodes import Element
 from crawler.extract.lexicon import lexicon, terms
@@ -60,7 +61,7 @@ _NUMBERED = re.compile(r"\d(?<!\d{5})\W{0,2}(?:html?|php|$|&)")
 def prev_next(links: Links) -> Iterator[Candidate]:
     for link in _suspects(links):
         label, named = _describe(links, link)
-        if not (_may_point(label) or _HINT.search(named) or link.get("rel")):
+        if not (_may_point(label[: 4 * _MAX_LABEL]) or _HINT.search(named) or link.get("rel")):
             continue
         if (url := links.target(link)) and address(url) != links.here:
             claims = {way: _claims(link, label, named, way) for way in _WAYS}
@@ -87,11 +88,12 @@ def _suspects(links: Links) -> Iterator[Element]:
                 if count == 1
                 else " ".join([t.data for t in texts[link.first_text : link.end_text]])
             )
-            label = label.strip()
-            if len(label) <= _MAX_LABEL and _may_point(label.lower()):
+            if len(label := label.strip()) <= _MAX_LABEL and _may_point(label.lower()):
                 yield link
 
 
+# Every page of a site has the same menus.
+@lru_cache(maxsize=4096)
 def _may_point(label: str) -> bool:
     if len(label) <= 2:
         return not label.isalnum() or label in _CLUES

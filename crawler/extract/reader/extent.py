@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from crawler.dom import tags
@@ -66,7 +67,7 @@ class Extent:
                 return False
             if self.has_text(wrapper.first_block, wrapper.end_block) and wrapper.tag in tags.BLOCK:
                 return True
-            if wrapper.tag in _LANDMARKS or _FURNITURE.search(wrapper.classes.lower()):
+            if wrapper.tag in _LANDMARKS or (wrapper.classes and _is_furniture(wrapper.classes)):
                 return False
             if parent.tag in tags.BLOCK and self.has_text(parent.first_block, parent.end_block):
                 return declared or (self._is_beside_text(wrapper, parent) and self._has_only_caption(wrapper, element))
@@ -108,6 +109,11 @@ class Extent:
             return False
         beside = blocks[wrapper.first_block : element.first_block] + blocks[element.end_block : wrapper.end_block]
         return all(block.hidden or _is_caption(block, wrapper) or _is_note(block) for block in beside)
+
+
+@lru_cache(maxsize=1024)
+def _is_furniture(classes: str) -> bool:
+    return _FURNITURE.search(classes.lower()) is not None
 
 
 def _is_note(block: Block) -> bool:

@@ -31,6 +31,7 @@ _LAZY = (
     *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-orig-src", "data-actualsrc"),
     *("data-hi-res-src", "data-full-src", "data-url", "data-echo"),
 )
+_LAZY_NAMES = frozenset(_LAZY_SETS + _LAZY)
 _STYLED_SIZE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,5})(?:\.\d+)?px")
 # A URL in a srcset may hold commas, but cannot end in one.
 _CANDIDATE = re.compile(r"(\S*[^\s,])(?:,+(?:\s|$)|\s+(?:(\d+(?:\.\d+)?)[wx])?[^,]*,?|$)")
@@ -59,7 +60,7 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
     declared = _declared(document)
     for element in elements:
         width, height = _size(element)
-        if width == 1 and any(map(element.get, _LAZY + _LAZY_SETS)):
+        if width == 1 and any(map(element.get, _LAZY_NAMES)):
             width = height = None  # The size of the placeholder.
         if _is_tiny(width, height):
             continue
@@ -96,8 +97,9 @@ def _size(image: Element) -> tuple[int | None, int | None]:
 def _references(document: Document, image: Element) -> Iterator[str]:
     """Yield the addresses of an image, the best first. What a script would load beats what stands in for it."""
     attr = image.node.attr
-    yield from (_largest(value) for name in _LAZY_SETS if (value := attr(name)))
-    yield from filter(None, map(attr, _LAZY))
+    if not _LAZY_NAMES.isdisjoint(image.node.attrs):
+        yield from (_largest(value) for name in _LAZY_SETS if (value := attr(name)))
+        yield from filter(None, map(attr, _LAZY))
     if srcset := attr("srcset"):
         yield _largest(srcset)
     if image.parent is not None and image.parent.tag == "picture":

@@ -23,6 +23,12 @@ _MAX_CLIMB = 4
 # A shorter name is found in a host's name by chance.
 _DISTINCT = 3
 
+# A name with no known name or cue among its words has at most this many.
+_PLAIN_NAME = 3
+
+_UNLIKELY, _POSSIBLE, _LIKELY = range(3)
+_TELLING = frozenset({"given", "family", "honorifics", "legal_forms", "organisations"})
+_ADDRESS_MARK = re.compile("[,0-9]")
 TOKEN = re.compile(r"[^\s,]+")
 _COPYRIGHT = re.compile("©|Copyright")
 _ITEMS = frozenset({"a", "button", "option"})
@@ -65,15 +71,20 @@ def capitalised(visible: VisibleText) -> dict[str, list[int]]:
 def find_phrases(
     visible: VisibleText, places: dict[str, list[int]], owners: tuple[str, ...]
 ) -> Iterator[tuple[int, Phrase]]:
-    """Yield each phrase with its start. Of one that the page often has, the first few and the last will do."""
+    """Yield each phrase with its start. Of one that the page often has, the first and the last will do."""
     text, blocks, title = visible.text, visible.document.blocks, visible.document.title.lower()[:300]
     signed = {start for sign in _COPYRIGHT.finditer(text) for start in range(sign.start(), sign.end() + _CONTEXT // 2)}
     hints: dict[Element, str] = {}
     for run, starts in places.items():
         in_title, repeats = run.lower() in title, min(len(starts), 3)
-        if not (_is_notable(run, owners) or (in_title and " " in run) or starts[-1] in signed):
-            continue
-        for start in starts if len(starts) <= 3 else (*starts[:2], starts[-1]):
+        promise = _promise(run, owners)
+        if promise == _LIKELY or (in_title and (promise or " " in run)) or starts[-1] in signed:
+            chosen = starts[:: len(starts) - 1 or 1]
+        elif promise == _POSSIBLE and " " not in run:
+            chosen = [at for at in starts[-2:] if _in_address(text, at, at + len(run))][-1:]
+        else:
+            chosen = starts[:1] if promise else []
+        for start in chosen:
             if blocks[(node := visible.node_at(start)[0]).block].kind == "code" or node.parent.tag in tags.CODE:
                 continue
             for first, last in _between_links(visible, start, start + len(run)):
@@ -110,15 +121,24 @@ def owner_names(hosts: Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1 << 13)
-def _is_notable(text: str, owners: tuple[str, ...]) -> bool:
+def _promise(text: str, owners: tuple[str, ...]) -> int:
+    """Tell how likely a run is to hold a name. Most runs are titles and labels, and the model is slow."""
     words = [word(token) for token in TOKEN.findall(text)]
-    if len(words) == 1:
-        if words[0].cue or (words[0].use[0] == "2" and words[0].sort != "given-word" and words[0].folded not in owners):
-            return False
-    elif words[0].key and known(text):
-        return True
     start = words[0].folded
-    return any(w.notable for w in words) or (len(start) >= _DISTINCT and any(o.startswith(start) for o in owners))
+    is_ordinary = words[0].use[0] == "2" and words[0].sort != "given-word" and start not in owners
+    if len(words) == 1 and (words[0].cue or is_ordinary):
+        return _UNLIKELY
+    if (words[0].key and known(text)) or (len(start) >= _DISTINCT and any(o.startswith(start) for o in owners)):
+        return _LIKELY
+    if start in owners or not _TELLING.isdisjoint([w.sort for w in words]):
+        return _LIKELY
+    notable = [w for w in words if w.notable]
+    return _POSSIBLE if notable and (len(words) <= _PLAIN_NAME or any(w.key for w in notable)) else _UNLIKELY
+
+
+def _in_address(text: str, start: int, end: int) -> bool:
+    """An unknown word on its own may be a town, if it is beside a comma or a number."""
+    return _ADDRESS_MARK.search(text[max(0, start - 2) : start] + text[end : end + 2]) is not None
 
 
 def _hint(element: Element) -> str:
