@@ -24,7 +24,7 @@ _ORGANISATION = re.compile("Organization|Corporation|Business|Store|Restaurant|H
 
 def linked(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
     """Yield what ``mailto:`` and ``tel:`` links lead to, each as the part of the link's text that shows it, or all."""
-    for element in visible.document.select("[href^=mailto i], [href^=tel i], [href^=callto i]"):
+    for element in visible.document.select("a:is([href^=mailto i], [href^=tel i], [href^=callto i])"):
         if not (link := _LINK.match(element.get("href"))):
             continue
         target, (start, end) = unquote(link[2]).strip(), visible.span(element)

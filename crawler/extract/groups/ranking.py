@@ -7,6 +7,7 @@ from itertools import islice
 
 from crawler.dom.nodes import Element
 from crawler.extract.groups.model import COMMON, IMAGE, Group, aligned_share
+from crawler.extract.groups.threads import is_post
 from crawler.extract.visible import VisibleText
 
 # Text beyond this length does not make a record more of a record, so that two long sections lose to twenty cards.
@@ -20,6 +21,7 @@ _ALIGNED = 0.5
 
 _CARD_PARTS = ("a", "img", "h2", "h3", "h4")
 _NAVIGATION = re.compile(r"(?<![a-z])(?:nav|navbar|navigation|(?:mega|sub|main)-?menu|dropdown|pagination|pager)", re.I)
+_DIGIT = re.compile(r"\d")
 _CONSENT = re.compile("cookie|consent|onetrust|gdpr", re.I)
 
 
@@ -40,13 +42,18 @@ class Ranker:
             return True
         if visible.links.share(start, end) < _MENU_LINKS or element.tag == "body":
             return False
-        return element.tag in ("footer", "header") or bool(_NAVIGATION.search(element.classes))
+        if element.tag in ("footer", "header") or _NAVIGATION.search(element.classes):
+            return True
+        is_plain = end - start < _MENU_WORDS * visible.pieces(element) and not _DIGIT.search(visible.text, start, end)
+        return is_plain and next(element.node.iter_elements((*_CARD_PARTS[1:], "th")), None) is None
 
     def is_menu(self, run: Group) -> bool:
         """Tell whether a run is part of the site's furniture."""
         visible, span = self._visible, (run.start, run.end)
         in_content = self._content.share(*span) >= 0.5
         if not in_content and self._template.share(*span) >= 0.9:
+            return True
+        if len(run.records) == 2 and not self._content.share(*span) and not _is_item(run, visible):
             return True
         links = visible.links.share(*span)
         for depth, element in enumerate((run.parent, *run.parent.ancestors())):
@@ -80,6 +87,14 @@ class Ranker:
         content = self._content.share(group.start, group.end)
         size = sum(min(length, _FULL_RECORD) for length in lengths) * aligned
         return size * math.sqrt(min(len(common), 6)) * math.sqrt(math.log2(count)) * (1 + _CONTENT_WEIGHT * content)
+
+
+def _is_item(pair: Group, visible: VisibleText) -> bool:
+    """Outside the content, a mere pair is mostly two buttons, dialogs or regions of the page."""
+    first = pair.records[0]
+    if pair.header or is_post(first.elements[0]):
+        return True
+    return pair.length < _FULL_RECORD and bool(_DIGIT.search(visible.text, first.start, first.end) or _is_card(pair))
 
 
 def _is_card(run: Group) -> bool:

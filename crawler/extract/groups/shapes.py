@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from operator import attrgetter
 
 from crawler.dom import tags
 from crawler.dom.nodes import Element
@@ -36,7 +35,7 @@ def label_of(tag: str, classes: str) -> str:
 class Shapes:
     def __init__(self, visible: VisibleText) -> None:
         #: By element.
-        self.labels = list(map(label_of, map(attrgetter("tag"), visible.document.elements), visible.classes))
+        self.labels = [label_of(e.tag, e.classes) if e.classes else e.tag for e in visible.document.elements]
         self._shapes: dict[int, set[str]] = {}
 
     def alike(self, one: Element, other: Element) -> bool:

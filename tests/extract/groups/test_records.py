@@ -146,3 +146,9 @@ def test_a_field_is_one_whatever_class_each_record_gives_it():
 def test_a_grid_may_have_rows_of_unequal_width():
     rows = [BIRDS[:2], BIRDS[2:], ["Owl"], ["Jay", "Tit"], ["Auk", "Skua", "Gull"]]
     assert len(only("".join(f"<div class=row>{''.join(map(card, row))}</div>" for row in rows))["records"]) == 11
+
+
+def test_two_dialogs_outside_the_content_are_no_list():
+    dialogs = "".join(f"<div class=box><b>{name}</b><button>Close {name}</button></div>" for name in ("Help", "Share"))
+    text = "".join(f"<p>The {b} is often seen here, and it sings from the hedge at dawn.</p>" for b in BIRDS)
+    assert mine(f"<main>{text}</main><footer>{dialogs}</footer>")["groups"] == []

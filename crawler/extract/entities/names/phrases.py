@@ -75,9 +75,11 @@ def find_phrases(
     text, blocks, title = visible.text, visible.document.blocks, visible.document.title.lower()[:300]
     signed = {start for sign in _COPYRIGHT.finditer(text) for start in range(sign.start(), sign.end() + _CONTEXT // 2)}
     hints: dict[Element, str] = {}
+    # Most runs cannot be an owner's name, and so are judged once for all sites.
+    initials = {owner[0] for owner in owners}
     for run, starts in places.items():
         in_title, repeats = run.lower() in title, min(len(starts), 3)
-        promise = _promise(run, owners)
+        promise = _promise(run, owners if run[0].lower() in initials else ())
         if promise == _LIKELY or (in_title and (promise or " " in run)) or starts[-1] in signed:
             chosen = starts[:: len(starts) - 1 or 1]
         elif promise == _POSSIBLE and " " not in run:
@@ -120,7 +122,7 @@ def owner_names(hosts: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name, _ in Counter(usable).most_common(2))
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 14)
 def _promise(text: str, owners: tuple[str, ...]) -> int:
     """Tell how likely a run is to hold a name. Most runs are titles and labels, and the model is slow."""
     words = [word(token) for token in TOKEN.findall(text)]

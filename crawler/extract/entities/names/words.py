@@ -38,7 +38,7 @@ class Word(NamedTuple):
     key: str
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 15)
 def word(text: str) -> Word:
     folded = fold(text)
     ordinary = table("words").get(folded) or table("words").get(folded.rpartition("-")[2], "0")
