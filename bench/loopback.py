@@ -33,7 +33,10 @@ def response(body: bytes = b"", status: int = 200, *headers: str) -> bytes:
 def real_pages(data: Path) -> list[bytes]:
     """Give the pages of the ``pages`` set. Their links all lead off the site, so that no crawler meets a 404."""
     pages = (gzip.decompress(path.read_bytes()) for path in sorted((data / "pages" / "html").iterdir()))
-    return [_LINK.sub(rb"\1http://elsewhere.example/", page).replace(b"refresh", b"renewed").replace(b"<base ", b"<meta ") for page in pages]
+    return [
+        _LINK.sub(rb"\1http://elsewhere.example/", page).replace(b"refresh", b"renewed").replace(b"<base ", b"<meta ")
+        for page in pages
+    ]
 
 
 def tree_links(number: int, count: int, width: int = 10) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from crawler.dom.collector import collector_paused
 from crawler.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.page import Page
 from crawler.pipelines.step import run_stages
@@ -25,7 +26,12 @@ def distill(
     """
     if isinstance(siblings, str | bytes):
         raise TypeError("siblings must be a list of pages, not one page")
-    return run_profile(_profile(profile), page_from(html, url), [page_from(sibling) for sibling in siblings])
+    loaded = _profile(profile)
+    with collector_paused():
+        page = run_profile(loaded, page_from(html, url), [page_from(sibling) for sibling in siblings])
+        # The collector would search the whole tree once it runs again, and a list of pages would hold every tree.
+        page.drop_tree()
+    return page
 
 
 def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:

@@ -87,6 +87,10 @@ class Page(dict[str, Any]):
         """Every element in document order, with its source ranges."""
         return self.document.source_elements()
 
+    def drop_tree(self) -> None:
+        for name in ("document", "passage"):
+            vars(self).pop(name, None)
+
     def source_range(self, start: int, end: int) -> Range:
         """Give the range of ``source`` that ``page["text"][start:end]`` came from."""
         return self.passage.source(start, end)

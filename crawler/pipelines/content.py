@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from crawler.dom.collector import collector_paused
 from crawler.dom.document import Document
 from crawler.dom.passage import Passage
 from crawler.extract.content import engines
@@ -45,7 +44,6 @@ class Content(Step):
                 raise ValueError(f"the {self.engine} engine takes no model")
             load_model(self.model)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
         title = find_title(document, [sibling.title for sibling in overlay.siblings] if overlay else ())

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.entities.custom import Patterns, WordLists
 from crawler.extract.entities.entity import Entity
 from crawler.extract.entities.finder import Finder
@@ -46,7 +45,6 @@ class Entities(Step):
         classes = {t.lstrip("."): kind for kind, tokens in self.classes.items() for t in " ".join(tokens).split()}
         self._finder = Finder(WordLists(words), Patterns(self.patterns), classes, self.model)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         visible = visible_text(page.document)
         locale = locale_of(page.document, page.url, self.country, page.get("language"))

@@ -1,6 +1,5 @@
 """Writes what class names, ids and other attributes say about each block."""
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.features import block_features
 from crawler.extract.urls import Resolver
 from crawler.page import Page
@@ -10,7 +9,6 @@ from crawler.pipelines.step import Step
 class Features(Step):
     needs = ("content",)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         page["features"] = block_features(page.passage, Resolver(page.document, page.url))
         return page

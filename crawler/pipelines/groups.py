@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.entities.spreading import Spreader
 from crawler.extract.entities.values import Reader
 from crawler.extract.groups.examples import Examples
@@ -31,7 +30,6 @@ class Groups(Step):
         self._examples = Examples([self.like] if isinstance(self.like, str) else self.like) if self.like else None
         self._structures = [own_structure(entry) for entry in self.structures]
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         visible = visible_text(page.document)
         reader = Reader(visible.text, page.notes["locale"])

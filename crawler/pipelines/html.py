@@ -1,6 +1,5 @@
 """Writes the content as clean HTML, under its title."""
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.reader.html import to_html
 from crawler.extract.reader.view import view_of
 from crawler.page import Page
@@ -10,7 +9,6 @@ from crawler.pipelines.step import Step
 class Html(Step):
     needs = ("content",)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         page["html"] = to_html(view_of(page.passage, page.url, page.selection).outline(page["title"]))
         return page

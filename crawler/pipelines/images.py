@@ -1,6 +1,5 @@
 """Lists the content's images."""
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.reader.images import lead_image
 from crawler.extract.reader.view import view_of
 from crawler.page import Page
@@ -10,7 +9,6 @@ from crawler.pipelines.step import Step
 class Images(Step):
     needs = ("content",)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         images = view_of(page.passage, page.url, page.selection).images
         lead = lead_image(page.passage, images)

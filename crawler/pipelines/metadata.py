@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.metadata.fallback import Fallback
 from crawler.extract.metadata.merge import read_metadata
 from crawler.page import Page
@@ -17,7 +16,6 @@ class Metadata(Step):
     #: On which pages htmldate is asked for a missing date. With "always", trafilatura is asked for missing authors.
     fallback: Literal["never", "articles", "always"] = "articles"
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         headline = page.selection.headline if page.selection else None
         header = page.notes.get("x-robots-tag", "")

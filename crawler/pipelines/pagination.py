@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.pagination.choice import Algorithm, candidates, choose
 from crawler.page import Page
 from crawler.pipelines.step import Step
@@ -12,7 +11,6 @@ from crawler.pipelines.step import Step
 class Pagination(Step):
     algorithm: Algorithm = "combined"
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         found = page.notes["pagination"] = candidates(page.document, page.url, self.algorithm)
         page["pagination"] = choose(found)

@@ -1,6 +1,5 @@
 """Cuts the text into sentences, each with its place in the source."""
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.language import declared_language
 from crawler.extract.sentences.rules import rules_for
 from crawler.extract.sentences.splitter import split_block
@@ -12,7 +11,6 @@ class Sentences(Step):
     needs = ("content",)
     follows = ("language",)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         rules = rules_for(page.get("language") or declared_language(page.document))
         text_range = page.document.source_map.text_range

@@ -1,6 +1,5 @@
 """Writes inline tags as annotations on the text."""
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.caching import spans_of
 from crawler.page import Page
 from crawler.pipelines.step import Step
@@ -9,7 +8,6 @@ from crawler.pipelines.step import Step
 class Spans(Step):
     needs = ("content",)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         ranges = page.document.source_map.element_ranges
         page["spans"] = [

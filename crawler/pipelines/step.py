@@ -9,6 +9,7 @@ from time import process_time
 from typing import ClassVar
 from urllib.parse import urlsplit
 
+from crawler.dom.collector import collector_paused
 from crawler.errors import PageError
 from crawler.page import Page
 
@@ -47,6 +48,7 @@ class Stage:
         return next((self.sites[name] for name in names if name in self.sites), self.step)
 
 
+@collector_paused()
 def run_stages(stages: Iterable[Stage], page: Page) -> Page:
     """Run the steps in order, and time each."""
     with _timed(page, "parse"):

@@ -1,6 +1,5 @@
 """Writes the content's data tables as headers and rows."""
 
-from crawler.dom.collector import collector_paused
 from crawler.extract.reader.view import view_of
 from crawler.page import Page
 from crawler.pipelines.step import Step
@@ -9,7 +8,6 @@ from crawler.pipelines.step import Step
 class Tables(Step):
     needs = ("content",)
 
-    @collector_paused()
     def process_item(self, page: Page) -> Page:
         document = page.document
         page["tables"] = [

@@ -11,13 +11,16 @@ _LETTERS_PER_WORD = 4.5
 
 _UNSPACED = re.compile(f"([{_IDEOGRAPHS}]+)|[{_UNSPACED_LETTERS}]+")
 _ANY_UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
+# In UTF-8, none of those starts with one of these bytes. Deleting them is much faster than the search.
+_OTHER_BYTES = bytes([*range(0xE0), 0xE2])
 _TOKEN = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]|[^\\W{_IDEOGRAPHS}{_UNSPACED_LETTERS}]+")
 _WORD_CHARACTER = re.compile(r"\w")
 
 
 def count_words(text: str) -> int:
     """Count what stands between spaces. Chinese, Japanese, Thai and their like are estimated from their length."""
-    if text.isascii() or not _ANY_UNSPACED.search(text):
+    is_plain = text.isascii() or not text.encode(errors="replace").translate(None, _OTHER_BYTES)
+    if is_plain or not _ANY_UNSPACED.search(text):
         return len(text.split())
     estimate = sum(
         max(1.0, len(run[0]) / (_IDEOGRAPHS_PER_WORD if run[1] else _LETTERS_PER_WORD))
