@@ -39,5 +39,5 @@ $(VENV)/requirements.txt: requirements.txt pyproject.toml | $(BIN)/python
 	@cp $< $@
 
 $(VENV)/requirements-dev.txt: requirements-dev.txt $(VENV)/requirements.txt
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $<
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
 	@cp $< $@

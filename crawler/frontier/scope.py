@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crawler.errors import SitemillError
+from crawler.frontier.privacy import hostname
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,7 @@ class Sites:
     def __init__(self, hosts: Iterable[str], *, subdomains: bool) -> None:
         self._sites = {host: host for host in hosts}
         self._subdomains = subdomains
+        self._aliases: dict[str, tuple[str, ...]] = {}
 
     def of(self, host: str) -> str | None:
         while host not in self._sites and self._subdomains and "." in host:
@@ -62,5 +64,10 @@ class Sites:
 
     def join(self, host: str, site: str) -> None:
         """Make a host part of a site, unless it has one or the site is no longer a seed."""
-        if self._sites.get(site) == site:
-            self._sites.setdefault(host, site)
+        if self._sites.get(site) == site and host not in self._sites:
+            self._sites[host] = site
+            self._aliases[site] = (*self._aliases.get(site, ()), host)
+
+    def names(self, site: str) -> tuple[str, ...]:
+        """List the names of a site's hosts, without their ports."""
+        return tuple(map(hostname, (site, *self._aliases.get(site, ()))))

@@ -173,7 +173,7 @@ class SiteSpider(LedgerSpider):
         if media != "page":
             run.end(task, "skipped", "not-html", content_type)
             return None
-        wishes = replace(self.wishes, gist=self.traps.watches(task))
+        wishes = replace(self.wishes, gist=self.traps.watches(task), hosts=self.sites.names(task.site))
         directives = b", ".join(response.headers.getlist("X-Robots-Tag")).decode("latin-1")
         found = await run.workers.call(survey, response.body, task.url, content_type, directives, wishes)
         self.traps.learn(task, found.gist)

@@ -21,6 +21,7 @@ _ASSETS = ("img", "source", "video", "audio", "track", "embed", "object", "input
 _ASSET_ATTRIBUTES = ("src", "data-src", "poster", "data", "background")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
+_PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]+)(?::[0-9]*)?(?:[/?#]|$)")
 _SPACE = "".join(map(chr, range(33)))
 _WORD = re.compile(r"[^\W\d_]{1,20}")
 
@@ -33,6 +34,8 @@ class Wishes:
     robot: str | None = None
     assets: bool = False
     gist: bool = False
+    #: If given, links that evidently lead to none of these hosts or their subdomains are not worked out.
+    hosts: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -56,7 +59,7 @@ def survey(body: bytes, url: str, content_type: str | None, robots_header: str, 
     directives = set(_directives(root, robots_header, wishes.robot)) if wishes.robot else set()
     found.noindex = bool(directives & {"noindex", "none"})
     if not directives & {"nofollow", "none"}:
-        found.links = resolve.all(_links(root, obey=bool(wishes.robot)))
+        found.links = resolve.all(_near(_links(root, obey=bool(wishes.robot)), wishes.hosts))
         found.feeds = resolve.all(_feeds(root))
     if wishes.assets:
         found.assets = resolve.all(_assets(root))
@@ -99,6 +102,13 @@ def _links(root: parser.ElementNode, *, obey: bool) -> Iterator[str | None]:
     for node in root.iter_elements("link"):
         if not {"next", "prev"}.isdisjoint(_tokens(node, "rel")):
             yield node.attr("href")
+
+
+def _near(references: Iterable[str | None], hosts: tuple[str, ...]) -> Iterator[str | None]:
+    for reference in references:
+        plain = hosts and reference and _PLAIN_HOST.match(reference)
+        if not plain or plain[1].rstrip(".").endswith(hosts):
+            yield reference
 
 
 def _feeds(root: parser.ElementNode) -> Iterator[str | None]:
