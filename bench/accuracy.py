@@ -24,11 +24,11 @@ from urllib.parse import unquote, urlsplit
 
 import crawler
 from bench.gold import Result, mean_word_f1, page_types, shingle_f1, snippet_f1, word_f1
-from crawler.page import Page
-from crawler.training.content import train
-from crawler.training.corpus import Sample, fold_of, read_corpus
-from crawler.training.examples import make_examples
-from crawler.training.practice import practice_samples
+from crawler.core.page import Page
+from crawler.tools.training.content import train
+from crawler.tools.training.corpus import Sample, fold_of, read_corpus
+from crawler.tools.training.examples import make_examples
+from crawler.tools.training.practice import practice_samples
 
 # More folds would score a little higher, since each model would see more of the hosts, and take longer.
 FOLDS = 3

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import mean
 
-from crawler.training.corpus import Sample
+from crawler.tools.training.corpus import Sample
 
 #: A labelled page, and the text that a system found on it.
 Result = tuple[Sample, str]

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import crawler
-from crawler.dom.collector import collector_paused
+from crawler.core.dom.collector import collector_paused
 
 # A step that takes fewer seconds than this on the large page is too quick to time on the small one.
 _MEASURABLE = 0.05

@@ -21,10 +21,10 @@ from statistics import mean
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
-from crawler.extract.layout.signature import layout_signature
-from crawler.migration.site import Site
-from crawler.migration.survey import survey
-from crawler.page import Page
+from crawler.core.extract.layout.signature import layout_signature
+from crawler.core.page import Page
+from crawler.tools.migration.discovery import find_layouts
+from crawler.tools.migration.site import Site
 
 _GROUPS = 6
 _GENERATED = 1000
@@ -151,7 +151,7 @@ def scale(most, work):
     for count in (most // 10, most):
         with closing(Repeated(extracted(folder, work / "generated-out"), count)) as site:
             start = time.process_time()
-            found = survey(site)
+            found = find_layouts(site)
         sizes, seconds = [len(group.urls) for group in found.groups], time.process_time() - start
         print(f"{count} pages: groups of {sizes}, {len(found.unmatched)} in none, {seconds:.1f} CPU s", flush=True)
 

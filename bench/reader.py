@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 import crawler
-from crawler.training.entities_pages import labelled_pages
+from crawler.tools.training.entities_pages import labelled_pages
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

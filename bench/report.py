@@ -17,16 +17,16 @@ from time import process_time
 import crawler
 from bench.loopback import show, sitemill
 from crawler.commands.report import SAMPLE
-from crawler.report.census import name_of
-from crawler.report.writing import write_report
 from crawler.store.folder import Store
 from crawler.store.ledger import Ledger
 from crawler.store.queue import Task
 from crawler.store.reading import records
 from crawler.store.records import to_line
-from crawler.training.corpus import read_corpus
+from crawler.tools.report.summary import name_of
+from crawler.tools.report.writing import write_report
+from crawler.tools.training.corpus import read_corpus
 from tests import warcs
-from tests.report.browsing import chromium, data_of, marked, marks_in_view
+from tests.tools.report.browsing import chromium, data_of, marked, marks_in_view
 
 # Every thirteenth page of the set makes a hundred.
 STRIDE = 13

@@ -13,7 +13,7 @@ from time import process_time
 import trafilatura
 
 import crawler
-from crawler.training.corpus import read_corpus
+from crawler.tools.training.corpus import read_corpus
 
 PROFILES = ("text", "default")
 

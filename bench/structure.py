@@ -15,13 +15,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import crawler
-from crawler.extract.entities.finder import Finder
-from crawler.extract.entities.names.features import MARKUP_COLUMNS
-from crawler.extract.visible import visible_text
-from crawler.page import Page
-from crawler.training.entities import examples, train
-from crawler.training.entities_pages import Row, fold_of, labelled_pages
-from crawler.training.entities_sentences import written_pages
+from crawler.core.extract.entities.finder import Finder
+from crawler.core.extract.entities.names.features import MARKUP_COLUMNS
+from crawler.core.extract.visible import visible_text
+from crawler.core.page import Page
+from crawler.tools.training.entities import examples, train
+from crawler.tools.training.entities_pages import Row, fold_of, labelled_pages
+from crawler.tools.training.entities_sentences import written_pages
 
 FOLDS = 5
 TYPES = {"TEL": "phone", "FAX": "phone", "PER": "person", "ORG": "org", "CITY": "city"}

@@ -3,10 +3,10 @@
 What this module exports is the public Python interface. All other modules are internal.
 """
 
-from crawler.distiller import distill
-from crawler.errors import SitemillError
-from crawler.page import Page
-from crawler.pipelines.step import Step
-from crawler.version import VERSION as __version__
+from crawler.core.distiller import distill
+from crawler.core.errors import SitemillError
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Step
+from crawler.core.version import VERSION as __version__
 
 __all__ = ["Page", "SitemillError", "Step", "__version__", "distill"]

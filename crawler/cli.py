@@ -3,7 +3,7 @@
 import os
 import sys
 
-from crawler.version import VERSION
+from crawler.core.version import VERSION
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import pytest
 
 import crawler
 from bench.gold import mean_word_f1, shingle_f1, snippet_f1
-from crawler.training.corpus import read_corpus
+from crawler.tools.training.corpus import read_corpus
 
 
 def extract(sample, *siblings):

@@ -11,8 +11,8 @@ from importlib import import_module
 
 import pytest
 
-from crawler.defaults import OWN
-from crawler.profiles.profile import SHIPPED, load_profile
+from crawler.core.profiles.profile import SHIPPED, load_profile
+from crawler.crawl.defaults import OWN
 from tests.conftest import ROOT
 from tests.web import page, star
 

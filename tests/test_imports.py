@@ -1,4 +1,4 @@
-"""Imports point one way: dom ← extract ← pipelines ← the Scrapy parts."""
+"""Imports point one way: core ← store ← crawl ← tools ← commands."""
 
 import ast
 import subprocess
@@ -8,16 +8,12 @@ import pytest
 
 from tests.conftest import ROOT
 
-#: Modules that stand below all layers.
-BASE = ("crawler.errors", "crawler.textfile", "crawler.version")
-ALLOWED = {
-    "dom": ("crawler.dom", *BASE),
-    "extract": ("crawler.dom", "crawler.extract", *BASE),
-    "pipelines": ("crawler.dom", "crawler.extract", "crawler.pipelines", "crawler.page", *BASE),
-}
+PACKAGES = ("core", "store", "crawl", "tools", "commands")
+NETWORK = ("scrapy", "twisted", "socket", "http", "urllib.request", "sqlite3")
 
 
 def imported_by(path):
+    """Imports in functions and those for type checking count too."""
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -26,13 +22,28 @@ def imported_by(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", ALLOWED)
-def test_a_layer_imports_only_those_below_it(layer):
-    # Export is a plain Scrapy pipeline, which writes through the run.
-    paths = [path for path in (ROOT / "crawler" / layer).rglob("*.py") if path.name != "export.py"]
-    found = {name for path in paths for name in imported_by(path) if name.startswith(("crawler", "scrapy", "twisted"))}
-    assert found
-    assert {name for name in found if not name.startswith(ALLOWED[layer])} == set()
+FILES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("crawler/**/*.py")}
+IMPORTS = {module: set(imported_by(path)) for module, path in FILES.items()}
+
+
+def within(name, packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def imports_of(package):
+    return {(module, name) for module, names in IMPORTS.items() if within(module, [package]) for name in names}
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_a_package_imports_only_those_below_it(package):
+    allowed = [f"crawler.{below}" for below in PACKAGES[: PACKAGES.index(package) + 1]]
+    ours = {(module, name) for module, name in imports_of(f"crawler.{package}") if within(name, ["crawler"])}
+    assert ours
+    assert {(module, name) for module, name in ours if not within(name, allowed)} == set()
+
+
+def test_core_has_no_network_and_no_ledger():
+    assert {(module, name) for module, name in imports_of("crawler.core") if within(name, NETWORK)} == set()
 
 
 def test_distill_needs_no_scrapy():

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
-from crawler.command import Command
-from crawler.errors import SitemillError
-from crawler.extract.articles import join_records
-from crawler.extract.pagination.addresses import address
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError
+from crawler.core.extract.articles import join_records
+from crawler.core.extract.pagination.addresses import address
 from crawler.store.reading import records
 from crawler.store.records import to_line
 

@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from crawler.command import Command
-from crawler.errors import SitemillError
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError
 from crawler.store.reading import archived_page, records
 
 
@@ -23,8 +23,8 @@ class Classes(Command):
         parser.add_argument("--support", type=int, default=3, metavar="N", help="the least support (default: 3)")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.analysis.classes import ClassTally, as_profile
-        from crawler.analysis.sites import site_of
+        from crawler.tools.analysis.classes import ClassTally, as_profile
+        from crawler.tools.analysis.sites import site_of
 
         out, tally = self.folder(args), ClassTally()
         for record in records(out):

@@ -13,9 +13,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from crawler.errors import SitemillError
-from crawler.logs import ENDING, quieten_scrapy
-from crawler.run import Run
+from crawler.core.errors import SitemillError
+from crawler.crawl.logs import ENDING, quieten_scrapy
+from crawler.crawl.run import Run
 
 # What a shell gives for Ctrl-C.
 _INTERRUPTED = 130

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from crawler.command import Command
-from crawler.errors import SitemillError
-from crawler.schedules.cron import cron_line
-from crawler.schedules.reading import read_jobs
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError
+from crawler.tools.schedules.cron import cron_line
+from crawler.tools.schedules.reading import read_jobs
 
 
 class Crontab(Command):
@@ -20,8 +20,8 @@ class Crontab(Command):
         return "Print the crontab lines that submit a schedule's jobs"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.schedules.orders import order_for
-        from crawler.schedules.shards import shards_of
+        from crawler.tools.schedules.orders import order_for
+        from crawler.tools.schedules.shards import shards_of
 
         if not args:
             raise UsageError("name a schedule file", print_help=False)

@@ -12,20 +12,20 @@ from typing import TYPE_CHECKING
 
 from scrapy.exceptions import DropItem, UsageError
 
-from crawler.command import Command
-from crawler.distiller import run_profile
-from crawler.errors import SitemillError
-from crawler.extract.articles import join_records
-from crawler.extract.media import media_of
-from crawler.page import Page
-from crawler.profiles.profile import Profile, load_profile
+from crawler.commands.base import Command
+from crawler.core.distiller import run_profile
+from crawler.core.errors import SitemillError
+from crawler.core.extract.articles import join_records
+from crawler.core.extract.media import media_of
+from crawler.core.page import Page
+from crawler.core.profiles.profile import Profile, load_profile
 from crawler.store.archived import MAX_SIZE
 from crawler.store.http import decompress
 from crawler.store.records import to_line
-from crawler.views import VIEWS
+from crawler.tools.views import VIEWS
 
 if TYPE_CHECKING:
-    from crawler.fetching import Fetch
+    from crawler.crawl.fetching import Fetch
 
 _URL = re.compile(r"https?://", re.I)
 # A "next" link that never ends is a listing, and not an article.
@@ -71,7 +71,7 @@ class Distill(Command):
         online = opts.join or any(map(_URL.match, [args[0], *opts.sibling]))
         try:
             if online:
-                from crawler.fetching import with_network
+                from crawler.crawl.fetching import with_network
 
                 pages = with_network(self.settings, work)
             else:
@@ -81,7 +81,7 @@ class Distill(Command):
         if self.settings.getbool("SITEMILL_TIMINGS"):
             pages[0]["timings"] = pages[0].timings
         if topics:
-            from crawler.explain import explain
+            from crawler.tools.explain import explain
 
             # Asked for both, the explanation stays out of the output that a program reads.
             print(explain(pages[0], topics), file=sys.stderr if opts.view else sys.stdout)

@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from crawler.command import Command
-from crawler.errors import SitemillError
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError
 from crawler.store.ledger import Ledger
 from crawler.store.parts import replace_file
 from crawler.store.reading import lines
@@ -34,7 +34,7 @@ class Export(Command):
             raise SitemillError(f"{opts.to} exists already")
         try:
             if opts.to.suffix.lower() == ".parquet":
-                from crawler.store.parquet import write_parquet
+                from crawler.tools.parquet import write_parquet
 
                 write_parquet(out, opts.to)
             else:

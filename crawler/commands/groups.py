@@ -5,10 +5,10 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from crawler.analysis.sheets import write_sheets
-from crawler.command import Command
-from crawler.errors import SitemillError
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError
 from crawler.store.reading import records
+from crawler.tools.analysis.sheets import write_sheets
 
 
 class Groups(Command):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from crawler.command import Command
+from crawler.commands.base import Command
 
 
 class Merge(Command):

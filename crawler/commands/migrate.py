@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from crawler.command import Command
+from crawler.commands.base import Command
 
 
 class Migrate(Command):
@@ -28,23 +28,23 @@ class Migrate(Command):
         add("--force", action="store_true", help="write into a folder that has other files")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.migration import rulesfile
-        from crawler.migration.migration import Migration
-        from crawler.migration.places import REPORT
-        from crawler.migration.site import Site
-        from crawler.migration.survey import survey
-        from crawler.migration.target import Target
-        from crawler.migration.templates import load_template
+        from crawler.tools.migration import rulesfile
+        from crawler.tools.migration.discovery import find_layouts
+        from crawler.tools.migration.migration import Migration
+        from crawler.tools.migration.places import REPORT
+        from crawler.tools.migration.site import Site
+        from crawler.tools.migration.target import Target
+        from crawler.tools.migration.templates import load_template
 
         out = self.folder(args)
         if not opts.to:
             raise UsageError("name a folder for the new site with --to", print_help=False)
         folder, file = Path(opts.to).expanduser(), (opts.rules or out / rulesfile.NAME).expanduser()
-        # A mistake in it should not have to wait for the survey.
+        # A mistake in it should not have to wait until all pages are grouped.
         load_template(opts.template)
         with closing(Site(out)) as site:
             target = Target(folder, out, site.origin.folder, force=opts.force, dry_run=opts.dry_run)
-            rules = rulesfile.read_rules(file) if opts.rules or file.exists() else survey(site).rules
+            rules = rulesfile.read_rules(file) if opts.rules or file.exists() else find_layouts(site).rules
             outcome = Migration(site, rules, target, opts.template, xhtml=opts.xhtml).run()
         if site.origin.folder and not site.origin.folder.is_dir():
             print(f"{site.origin.folder} is gone, so its assets and includes are missing.")

@@ -4,7 +4,7 @@ import argparse
 
 from scrapy.exceptions import UsageError
 
-from crawler.command import Command
+from crawler.commands.base import Command
 
 # More than anyone looks at in one sitting, and written in seconds.
 SAMPLE = 100
@@ -24,7 +24,7 @@ class Report(Command):
         add("--page", action="append", default=[], metavar="URL", help="add this page's inspector to the report")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.report.writing import FOLDER, INDEX, add_pages, write_report
+        from crawler.tools.report.writing import FOLDER, INDEX, add_pages, write_report
 
         out = self.folder(args)
         if opts.sample is not None and opts.sample < 0:

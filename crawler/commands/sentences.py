@@ -4,8 +4,8 @@ import argparse
 import sys
 from itertools import chain
 
-from crawler.command import Command
-from crawler.errors import SitemillError
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError
 from crawler.store.reading import records
 from crawler.store.stream import SentenceStream
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from crawler.command import Command
-from crawler.profiles.reading import unknown
-from crawler.schedules.reading import read_jobs
-from crawler.schedules.servers import ServerError
+from crawler.commands.base import Command
+from crawler.core.profiles.reading import unknown
+from crawler.tools.schedules.reading import read_jobs
+from crawler.tools.schedules.servers import ServerError
 
 
 class Submit(Command):
@@ -24,9 +24,9 @@ class Submit(Command):
         parser.add_argument("--server", action="append", metavar="NAME", help="submit only this server's shards")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.schedules.orders import order_for
-        from crawler.schedules.shards import shards_of
-        from crawler.schedules.states import state_of
+        from crawler.tools.schedules.orders import order_for
+        from crawler.tools.schedules.shards import shards_of
+        from crawler.tools.schedules.states import state_of
 
         if not args:
             raise UsageError("name a schedule file", print_help=False)

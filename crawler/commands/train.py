@@ -6,8 +6,8 @@ from pathlib import Path
 
 from scrapy.exceptions import UsageError
 
-from crawler.command import Command
-from crawler.errors import SitemillError, missing_extra
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError, missing_extra
 
 
 class Train(Command):
@@ -33,12 +33,12 @@ class Train(Command):
         if opts.to.is_dir() or not opts.to.parent.is_dir():
             raise SitemillError(f"cannot write {opts.to}: --to must name a file in a folder that exists")
         try:
-            from crawler.training.content import train
+            from crawler.tools.training.content import train
         except ModuleNotFoundError:
             raise missing_extra("Training", "train") from None
-        from crawler.training.corpus import read_corpus
-        from crawler.training.examples import make_examples
-        from crawler.training.practice import practice_samples
+        from crawler.tools.training.corpus import read_corpus
+        from crawler.tools.training.examples import make_examples
+        from crawler.tools.training.practice import practice_samples
 
         samples = read_corpus(map(Path, args))
         _say(f"Reading {len(samples)} pages")

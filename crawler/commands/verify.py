@@ -2,8 +2,8 @@
 
 import argparse
 
-from crawler.command import Command
-from crawler.errors import SitemillError
+from crawler.commands.base import Command
+from crawler.core.errors import SitemillError
 from crawler.store.folder import in_use
 from crawler.store.verification import Verification
 

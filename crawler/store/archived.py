@@ -3,14 +3,15 @@
 import hashlib
 from base64 import b32encode, b64encode
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crawler.dom.document import MAX_ELEMENTS
-from crawler.errors import ArchiveError, PageError
-from crawler.page import Page
+from crawler.core.dom.document import MAX_ELEMENTS
+from crawler.core.errors import ArchiveError, PageError
+from crawler.core.page import Page
 from crawler.store.http import Head, decompress, split_response, unchunk
+from crawler.store.queue import Task
 from crawler.store.scanning import Record, read_record
 
 #: The largest real pages, such as the HTML standard on one page, have half as many bytes.
@@ -43,6 +44,24 @@ class Capture:
     def others(self, captures: Iterable["Capture"]) -> list["Capture"]:
         """Leave out those that are of the same URL or have the same bytes."""
         return [c for c in captures if c.url != self.url and (c.digest != self.digest or not c.digest)]
+
+
+@dataclass(slots=True)
+class Ticket:
+    """Goes through the pipelines with a page."""
+
+    task: Task
+    #: What the versions of one page have in common.
+    key: str
+    capture: Capture
+    siblings: list[Capture] = field(default_factory=list)
+
+
+class ArchivedPage(Page):
+    """A page that was read from an archive, or written to one."""
+
+    #: Set in a crawl: what the ledger needs to know of the page.
+    ticket: Ticket | None = None
 
 
 #: The columns of the ledger's ``captures`` and ``sources`` that make a ``Capture``.
@@ -90,15 +109,15 @@ def read_archived(out: Path, capture: Capture, max_size: int = MAX_SIZE) -> Arch
     return Archived(archived.head, archived.body, (*archived.warnings, "digest-mismatch"))
 
 
-def read_page(out: Path, capture: Capture, max_size: int = MAX_SIZE, max_elements: int = MAX_ELEMENTS) -> Page:
+def read_page(out: Path, capture: Capture, max_size: int = MAX_SIZE, max_elements: int = MAX_ELEMENTS) -> ArchivedPage:
     archived = read_archived(out, capture, max_size)
     page = captured_page(capture, archived.head, archived.payload(max_size), max_elements)
     page["warnings"] += archived.warnings
     return page
 
 
-def captured_page(capture: Capture, head: Head, payload: bytes, max_elements: int = MAX_ELEMENTS) -> Page:
-    page = Page(
+def captured_page(capture: Capture, head: Head, payload: bytes, max_elements: int = MAX_ELEMENTS) -> ArchivedPage:
+    page = ArchivedPage(
         payload,
         capture.url,
         max_elements=max_elements,

@@ -8,14 +8,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from crawler.errors import BusyError, PageError, SitemillError, StoreError
-from crawler.page import Page
+from crawler.core.errors import BusyError, PageError, SitemillError, StoreError
+from crawler.core.page import Page
 from crawler.store.archive import Archive
+from crawler.store.archived import Ticket
 from crawler.store.ledger import NAME, Ledger, check_format
 from crawler.store.originals import Originals
 from crawler.store.parts import Parts, cut_back
 from crawler.store.pools import Pools
-from crawler.store.queue import Queue, Ticket
+from crawler.store.queue import Queue
 from crawler.store.records import Records, content_digest, to_line
 
 _PER_ROUND = ("queue", "sources", "choices", "scans")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import brotli
 
-from crawler.errors import PageError
+from crawler.core.errors import PageError
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from crawler.errors import SitemillError, StoreError
+from crawler.core.errors import SitemillError, StoreError
 
 #: The version of the ledger and of the folder around it.
 FORMAT = 1

@@ -10,13 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from crawler.errors import SitemillError
+from crawler.core.errors import SitemillError
+from crawler.core.version import VERSION
 from crawler.store.folder import lock
 from crawler.store.ledger import FORMAT, Ledger
 from crawler.store.listings import write_listings
 from crawler.store.parts import sync_folder
 from crawler.store.warc import timestamp
-from crawler.version import VERSION
 
 _LAST_SEEN = "SELECT coalesce(max(fetched_at), '') FROM captures WHERE url = ?"
 

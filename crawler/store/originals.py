@@ -1,6 +1,6 @@
 """Remembers the texts that came first, so that their duplicates can be named."""
 
-from crawler.extract.resemblance import bands, resemblance
+from crawler.core.extract.resemblance import bands, resemblance
 from crawler.store.ledger import Ledger
 
 # Texts that share a long notice share bands without being alike. The cap keeps the cost of a page constant.

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from crawler.errors import SitemillError
+from crawler.core.errors import SitemillError
 from crawler.store.ledger import Ledger
 
 

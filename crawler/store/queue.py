@@ -1,10 +1,9 @@
 """What a round has to do, and what came of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
-from crawler.store.archived import Capture
 from crawler.store.ledger import Ledger
 
 #: ``listed`` is a page from a sitemap or a feed. ``guess`` is a sitemap that may not exist.
@@ -36,17 +35,6 @@ class Task:
     tries: int = 0
     #: When the page last changed, in a sitemap's own words.
     lastmod: str | None = None
-
-
-@dataclass(slots=True)
-class Ticket:
-    """Goes through the pipelines with a page."""
-
-    task: Task
-    #: What the versions of one page have in common.
-    key: str
-    capture: Capture
-    siblings: list[Capture] = field(default_factory=list)
 
 
 class Queue:

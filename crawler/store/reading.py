@@ -11,8 +11,8 @@ from zlib import crc32
 import orjson
 from isal import isal_zlib
 
-from crawler.errors import SitemillError
-from crawler.page import Page
+from crawler.core.errors import SitemillError
+from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, Archived, Capture, read_archived, read_page
 from crawler.store.ledger import Ledger
 

@@ -8,7 +8,7 @@ from zlib import crc32
 import orjson
 from isal import isal_zlib
 
-from crawler.errors import PageError
+from crawler.core.errors import PageError
 from crawler.store.ledger import Ledger
 from crawler.store.parts import Parts
 from crawler.store.queue import Task

@@ -14,7 +14,7 @@ from isal import isal_zlib
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from crawler.errors import ArchiveError
+from crawler.core.errors import ArchiveError
 
 _GZIP = b"\x1f\x8b\x08"
 _BUFFER = 64 * 1024

@@ -8,15 +8,15 @@ from dataclasses import astuple, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from crawler.errors import ArchiveError, PageError
-from crawler.extract.links.canonical import address
-from crawler.extract.links.kinds import Candidates
-from crawler.extract.media import may_be_page, media_of
-from crawler.page import Page
-from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, Capture, read_page
+from crawler.core.errors import ArchiveError, PageError
+from crawler.core.extract.addresses import address
+from crawler.core.extract.media import may_be_page, media_of
+from crawler.core.page import Page
+from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, Capture, Ticket, read_page
 from crawler.store.ledger import Ledger
-from crawler.store.queue import Queue, Task, Ticket
+from crawler.store.queue import Queue, Task
 from crawler.store.scanning import Damage, Record, scan
+from crawler.store.url_kinds import Candidates
 from crawler.store.warc import SIBLINGS_FIELD, timestamp
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from xml.sax.saxutils import escape
 
-from crawler.dom.nodes import Range
+from crawler.core.dom.nodes import Range
 
 MARKER = "<IGNORE>"
 

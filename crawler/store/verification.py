@@ -11,7 +11,7 @@ from zlib import crc32
 import orjson
 from isal import isal_zlib
 
-from crawler.errors import PageError
+from crawler.core.errors import PageError
 from crawler.store.archived import Capture, digest_matches, read_archived
 from crawler.store.http import split_response
 from crawler.store.ledger import NAME, Ledger

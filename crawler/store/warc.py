@@ -9,8 +9,8 @@ from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from crawler.core.version import VERSION
 from crawler.store.archived import digest_of
-from crawler.version import VERSION
 
 #: On a conversion record: the record ids of the responses that the page was compared with.
 SIBLINGS_FIELD = "Sitemill-Siblings"

@@ -1,1 +1,1 @@
-"""Makes the models and word lists that Sitemill ships."""
+"""Holds the public name ``python -m crawler.training.entities``."""

@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.commands.articles import MAX_PARTS, series
-from crawler.errors import SitemillError
+from crawler.core.errors import SitemillError
 
 SITE = "https://mill.example/"
 

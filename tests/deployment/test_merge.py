@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from crawler.errors import SitemillError
+from crawler.core.errors import SitemillError
 from crawler.store.merging import merge
 from crawler.store.reading import archived_page, records
 from crawler.store.verification import Verification

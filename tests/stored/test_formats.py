@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from crawler.schedules.orders import order_for
-from crawler.schedules.reading import read_jobs
-from crawler.schedules.shards import shards_of
 from crawler.store.reading import archived_page, records
 from crawler.store.verification import Verification
+from crawler.tools.schedules.orders import order_for
+from crawler.tools.schedules.reading import read_jobs
+from crawler.tools.schedules.shards import shards_of
 from tests.web import Output, star
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))

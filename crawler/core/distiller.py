@@ -1,0 +1,74 @@
+"""Runs a profile on one page, in this process, with no reactor and no network."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from crawler.core.dom.collector import collector_paused
+from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.page import Page
+from crawler.core.pipelines.step import run_stages
+from crawler.core.profiles.profile import Profile, load_profile
+
+#: A ``str``, ``bytes``, an open file, a parsel ``Selector`` or a Scrapy response.
+Html = Any
+
+_loaded: dict[tuple[str, str], tuple[Profile, list[int]]] = {}
+
+
+def distill(
+    html: Html, url: str | None = None, siblings: Iterable[Html] = (), profile: str | os.PathLike[str] = "default"
+) -> Page:
+    """Run the profile's steps on a page. ``siblings`` are other pages of the same site, which reveal its template.
+
+    Plain Scrapy pipelines in the profile, export among them, need a crawl and are passed over.
+    """
+    if isinstance(siblings, str | bytes):
+        raise TypeError("siblings must be a list of pages, not one page")
+    loaded = _profile(profile)
+    with collector_paused():
+        page = run_profile(loaded, page_from(html, url), [page_from(sibling) for sibling in siblings])
+        # The collector would search the whole tree once it runs again, and a list of pages would hold every tree.
+        page.drop_tree()
+    return page
+
+
+def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
+    if "template" in profile:
+        page.siblings = [_fingerprint(sibling) for sibling in siblings]
+    return run_stages(profile.stages, page)
+
+
+def _fingerprint(sibling: Page) -> Fingerprint:
+    return fingerprint(sibling.document, sibling.url)
+
+
+def page_from(html: Html, url: str | None = None) -> Page:
+    """Responses and selectors are known by their attributes, so that neither library need be imported."""
+    if hasattr(html, "body") and hasattr(html, "headers"):
+        content_type = (html.headers.get("Content-Type") or b"").decode("latin-1") or None
+        # A response that was made from a string has its encoding, but no header that says so.
+        declared = content_type or (hasattr(html, "encoding") and f"text/html; charset={html.encoding}") or None
+        ip = html.ip_address and str(html.ip_address)
+        return Page(html.body, url or html.url, status=html.status, ip=ip, content_type=declared)
+    if hasattr(html, "xpath") and hasattr(html, "getall"):
+        response = getattr(html, "response", None)
+        return Page("".join(html.getall()), url or getattr(response, "url", None))
+    body = html.read() if hasattr(html, "read") else bytes(html) if isinstance(html, bytearray | memoryview) else html
+    if not isinstance(body, str | bytes):
+        raise TypeError(f"a page must be str, bytes, an open file, a Selector or a response, not {type(html).__name__}")
+    return Page(body, url)
+
+
+def _profile(name: str | os.PathLike[str]) -> Profile:
+    """Load a profile once, and again when one of its files changes."""
+    key = str(name), str(Path.cwd())
+    if key not in _loaded or _loaded[key][1] != _versions(_loaded[key][0]):
+        profile = load_profile(name)
+        _loaded[key] = profile, _versions(profile)
+    return _loaded[key][0]
+
+
+def _versions(profile: Profile) -> list[int]:
+    return [hash(file.read_bytes()) if file.exists() else 0 for file in profile.spec.files]

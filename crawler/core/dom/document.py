@@ -1,0 +1,85 @@
+"""A parsed page: the one tree and the one block list that all steps share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from crawler.core.dom import parser, visibility
+from crawler.core.dom.collector import collector_paused
+from crawler.core.dom.markup import Markup
+from crawler.core.dom.nodes import Block, Element, Range, SourceElement
+from crawler.core.dom.sourcemap import SourceMap
+from crawler.core.dom.walk import walk
+
+# The HTML standard on one page, as large as real pages get, has about 300,000 elements.
+MAX_ELEMENTS = 1_000_000
+
+
+class Document:
+    """``elements``, ``texts`` and ``blocks`` are in document order. Steps read them and never change them."""
+
+    def __init__(self, source: str, content_type: str | None = None, max_elements: int = MAX_ELEMENTS) -> None:
+        self.source = source
+        self._markup = Markup(source, content_type)
+        # The parser would take a BOM for text, and so miss the doctype and the head.
+        text = self._markup.text
+        root = parser.parse(f" {text[1:]}" if text.startswith("\ufeff") else text)
+        with collector_paused():
+            self.elements, self.texts, self.blocks, self._hidden = walk(root, set(), max_elements)
+            if wrappers := visibility.hidden_wrappers(self.blocks, self._hidden):
+                self.elements, self.texts, self.blocks, self._hidden = walk(root, wrappers, max_elements)
+        self.root = self.elements[0]
+
+    @cached_property
+    def source_map(self) -> SourceMap:
+        return SourceMap(self._markup, self.elements, self.texts)
+
+    @cached_property
+    def title(self) -> str:
+        """The text of ``<title>``."""
+        titles = (node for node in self.root.node.iter_elements("title") if not parser.is_foreign(node))
+        return next((" ".join(title.text.split()) for title in titles), "")
+
+    @cached_property
+    def boxes(self) -> list[Element]:
+        """The elements in which at least one block ends."""
+        return [element for element in self.elements if element.end_block > element.first_block]
+
+    def find(self, *names: str) -> list[Element]:
+        """List the elements that have one of these tags."""
+        return [self._by_node[node] for node in self.root.node.iter_elements(names) if node in self._by_node]
+
+    def select(self, css: str, within: Element | None = None) -> list[Element]:
+        """List the elements that match a CSS selector of our own. Users' selectors go through parsel."""
+        return [self._by_node[node] for node in (within or self.root).node.select(css) if node in self._by_node]
+
+    def children(self, element: Element) -> Iterator[Element]:
+        index = element.index + 1
+        while index < element.end:
+            yield self.elements[index]
+            index = self.elements[index].end
+
+    def text_of(self, element: Element) -> str:
+        """Give the text that ``element`` has in blocks, with a newline between two blocks."""
+        spans: dict[int, tuple[int, int]] = {}
+        for text in self.texts[element.first_text : element.end_text]:
+            if text.block >= 0:
+                spans[text.block] = spans.get(text.block, (text.start, 0))[0], text.end
+        return "\n".join(self.blocks[index].text[start:end] for index, (start, end) in spans.items())
+
+    def source_of(self, block: Block) -> Range:
+        """Give the source of a whole block, from its first character to its last."""
+        return self.source_map.block_range(block)
+
+    def hides(self, element: Element) -> str | None:
+        """Give the reason why ``element`` itself hides what it holds, or ``None``."""
+        return self._hidden.get(element)
+
+    def source_elements(self) -> list[SourceElement]:
+        ranges = self.source_map.element_ranges
+        return [SourceElement(e.tag, e.attrs, *ranges(e), e.parent.index if e.parent else None) for e in self.elements]
+
+    @cached_property
+    def _by_node(self) -> dict[parser.ElementNode, Element]:
+        return {element.node: element for element in self.elements}

@@ -1,0 +1,106 @@
+"""The parts of a parsed page. They point only upwards, so a page is freed without the cycle collector."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from crawler.core.dom.parser import ElementNode
+
+Range = tuple[int, int]
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    """An element. What it holds is three slices of its document's lists.
+
+    ``elements[index + 1:end]`` are its descendants, ``texts[first_text:end_text]`` its text nodes, and
+    ``blocks[first_block:end_block]`` the blocks that end inside it.
+    """
+
+    index: int
+    tag: str
+    parent: Element | None = field(repr=False)
+    node: ElementNode = field(repr=False)
+    first_text: int
+    first_block: int
+    #: The ``class`` attribute, which so many steps read that it is kept at hand.
+    classes: str = ""
+    end: int = 0
+    end_text: int = 0
+    end_block: int = 0
+
+    def get(self, name: str) -> str:
+        """Give an attribute's value, or an empty string."""
+        return self.node.attr(name) or ""
+
+    @property
+    def attrs(self) -> dict[str, str]:
+        attr = self.node.attr
+        return {name: attr(name) or "" for name in self.node.attrs}
+
+    @property
+    def raw_text(self) -> str:
+        """All the text inside, drawn or not, as parsed."""
+        return self.node.text
+
+    def ancestors(self) -> Iterator[Element]:
+        """Yield the parent, then its parent, up to the root."""
+        element = self.parent
+        while element is not None:
+            yield element
+            element = element.parent
+
+    def contains(self, other: Element) -> bool:
+        """Tell whether ``other`` is this element or inside it."""
+        return self.index <= other.index < self.end
+
+
+@dataclass(slots=True, eq=False)
+class Text:
+    """A text node that is not blank. It is ``blocks[block].text[start:end]``, unless ``block`` is -1."""
+
+    data: str
+    parent: Element = field(repr=False)
+    #: The index of the last element that starts before this node.
+    anchor: int
+    block: int = -1
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A stretch of text between two block-level tags, with its inline tags folded in.
+
+    White space is collapsed, except in code, and a single ``<br>`` is a newline. ``text`` neither starts nor ends
+    with white space; ``indent`` is what stood before the first line of code.
+    """
+
+    index: int
+    text: str
+    kind: str
+    #: The nearest block-level element around the text.
+    element: Element = field(repr=False)
+    texts: list[Text] = field(repr=False)
+    #: How many characters are inside links.
+    link_length: int
+    #: Why a reader does not see this block, or ``None``.
+    hidden: str | None
+    indent: str = ""
+
+    @property
+    def tag(self) -> str:
+        return self.element.tag
+
+
+@dataclass(frozen=True, slots=True)
+class SourceElement:
+    """An element as users see it. ``source`` includes its tags and ``inner`` does not."""
+
+    tag: str
+    attrs: dict[str, str]
+    source: Range
+    inner: Range
+    #: The index of the parent in the same list, or ``None`` for the root.
+    parent: int | None

@@ -1,0 +1,105 @@
+"""Finds the elements that a reader does not see, from the markup alone."""
+
+import re
+from itertools import accumulate
+
+from crawler.core.dom.nodes import Block, Element
+from crawler.core.dom.parser import ElementNode
+
+# A "hidden" element with most of a real page's text is a wrapper that a script reveals once it has loaded.
+_WRAPPER_SHARE = 0.7
+_WRAPPER_LENGTH = 400
+_DIALOG = re.compile(r"dialog|modal|popup|cookie|consent", re.I)
+# React streams the late parts of a page as hidden elements, and moves each into place as it arrives.
+_STREAMED = re.compile(r"S:[0-9a-f]+")
+
+_PANEL_TAGS = frozenset({"article", "dd", "div", "li", "ol", "p", "section", "table", "tr", "ul"})
+
+_SCREEN_READER_CLASSES = frozenset(
+    {
+        "a-offscreen",
+        "assistive-text",
+        "element-invisible",
+        "off-screen",
+        "offscreen",
+        "screen-reader-only",
+        "screen-reader-text",
+        "show-for-sr",
+        "sr-only",
+        "visually-hidden",
+        "visuallyhidden",
+    }
+)
+# KaTeX writes each formula twice, and the MathML copy reads better. A headerlink is the "¶" that shows on hovering.
+_HIDING_CLASSES = frozenset({"d-none", "headerlink", "hidden", "hide", "is-hidden", "katex-html"})
+_CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
+_SUSPECTS = (
+    '[hidden],dialog,noscript,[style]:is([style*="none" i],[style*="visibility" i],[style*="-999"],[style*="-1000"])'
+)
+
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.I)
+_OFF_SCREEN_STYLE = re.compile(r"(?<![\w-])(?:left|top|text-indent)\s*:\s*-(?:999|1000)", re.I)
+_SHOWN_ON_WIDE_SCREENS = re.compile(r"\b(?:d-)?(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|not-sr-only)")
+_PANEL = re.compile(r"accordion|collaps|expand|faq|spoiler|tab-?(?:pane|content|body)|(?<![a-z])tabs?(?![a-z])", re.I)
+
+
+def suspects(root: ElementNode) -> set[ElementNode]:
+    """Find the elements that may be hidden by something other than a class."""
+    return set(root.select(_SUSPECTS))
+
+
+def may_hide(classes: str) -> bool:
+    return not _CLASSES.isdisjoint(classes.lower().split())
+
+
+def hidden_wrappers(blocks: list[Block], hidden: dict[Element, str]) -> set[ElementNode]:
+    """Find the hidden elements that must be the page, since they hold most of it or its only headline."""
+    if sum([len(block.text) for block in blocks if block.hidden]) < _WRAPPER_LENGTH:
+        return set()
+    before = [0, *accumulate([len(block.text) for block in blocks])]
+    headlines = [block for block in blocks if block.element.tag == "h1"]
+    headline = headlines[0].element if headlines and all(block.hidden for block in headlines) else None
+    return {
+        element.node
+        for element in hidden
+        if (length := before[element.end_block] - before[element.first_block]) >= _WRAPPER_LENGTH
+        and (length >= _WRAPPER_SHARE * before[-1] or (headline and element.contains(headline)))
+        and not _DIALOG.search(f"{element.tag} {element.get('role')} {element.get('id')} {element.classes}")
+    }
+
+
+def why_hidden(node: ElementNode) -> str | None:
+    """Give the reason why an element hides its content, if it does. Tabs and accordions count as visible."""
+    if node.tag == "noscript":
+        return "noscript"
+    if node.tag == "dialog" and node.attr("open") is None:
+        return "closed-dialog"
+    style, names = node.attr("style") or "", (node.attr("class") or "").lower()
+    classes = names.split()
+    if _OFF_SCREEN_STYLE.search(style):
+        return "screen-reader-only"
+    if node.attr("hidden") not in (None, "until-found"):
+        if _STREAMED.fullmatch(node.attr("id") or ""):
+            return None
+        reason = "hidden-attribute"
+    elif _HIDING_STYLE.search(style):
+        reason = "hidden-by-style"
+    elif _CLASSES.isdisjoint(classes) or _SHOWN_ON_WIDE_SCREENS.search(names):
+        return None
+    elif _SCREEN_READER_CLASSES.isdisjoint(classes):
+        reason = "hidden-by-class"
+    else:
+        return "screen-reader-only"
+    return None if _is_panel(node) else reason
+
+
+def _is_panel(node: ElementNode) -> bool:
+    if node.tag not in _PANEL_TAGS:
+        return False
+    if node.attr("role") == "region" and node.attr("aria-labelledby"):
+        return True
+    return any(
+        _PANEL.search(f"{near.attr('class')} {near.attr('id')} {near.attr('role')}")
+        for near in (node, node.parent)
+        if isinstance(near, ElementNode) and near.tag not in ("body", "html")
+    )

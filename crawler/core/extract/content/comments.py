@@ -1,0 +1,108 @@
+"""Finds readers' comments by the names that publishing systems give them."""
+
+import re
+from collections import Counter
+
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block, Element
+from crawler.core.extract.content.engines import LABEL_LENGTH
+from crawler.core.extract.content.labels import box_labels
+from crawler.core.extract.content.selection import KEPT, Verdict
+
+# "comment", "comment-12", "li-comment-12", "commentItem", "user_comment"; but not "comment-form" or "has-comments".
+_ITEM = re.compile(
+    r"(?:(?:li|div|single|user|reader|blog|post|article|wpd|c|js)[-_]*)?[ck]omment(?:ar|aire)?"
+    r"(?:[-_]*(?:item|entry|container|wrap|wrapper|block|row|card|\d+))?",
+    re.I,
+)
+_SECTION = re.compile(
+    r"(?:(?:user|reader|blog|post|article|entry)[-_]*)?"
+    r"(?:(?:comments|kommentare|commentaires)(?:[-_]*(?:area|section|list|wrap|wrapper|container))?|comment[-_]*list)",
+    re.I,
+)
+_FORUM = re.compile(r"forum|foro|thread(?!-even|-odd|-alt)|topic|discuss|communit|question|answer|форум")
+_NOT_COMMENTS = frozenset({"a", "body", "button", "code", "form", "html", "main", "pre", "span", "textarea"})
+_FRAME_TAGS = frozenset({"button", "cite", "footer", "form", "header", "label", "time"})
+_FRAME_NAME = re.compile(r"(?<![a-z])(?:actions?|author|avatar|byline|date|meta|metadata|reply|says|time)(?![\w-])")
+# Longer text is no byline, whatever its class.
+_BYLINE_LENGTH = 80
+
+
+def find_replies(document: Document) -> list[range]:
+    """List the blocks of each comment, or of each reply in a forum that calls it a comment. None overlap."""
+    items, sections = list[Element](), list[Element]()
+    labelled = zip(document.boxes, box_labels(document), strict=True)
+    for element in [box for box, label in labelled if "omment" in label or "omment" in box.classes]:
+        if element.tag not in _NOT_COMMENTS:
+            names = f"{element.classes} {element.get('id')} {element.get('itemprop')}".split()
+            if any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment"):
+                items.append(element)
+            elif any(map(_SECTION.fullmatch, names)):
+                sections.append(element)
+    return _own_ranges(items or [item for section in sections[-1:] for item in _entries(document, section)])
+
+
+def _entries(document: Document, section: Element) -> list[Element]:
+    """Find the comments of a section that does not name them: its list items, articles or quotes, or its children."""
+    entries = document.select("li,article,blockquote", section) or document.children(section)
+    return [e for e in entries if e.end_block > e.first_block and e.tag not in ("form", "h2", "h3", "h4")]
+
+
+def _own_ranges(items: list[Element]) -> list[range]:
+    """A comment ends where the first answer that is nested in it starts."""
+    starts = [item.first_block for item in items[1:]] + [item.end_block for item in items[-1:]]
+    ranges = (range(item.first_block, min(item.end_block, start)) for item, start in zip(items, starts, strict=True))
+    return [blocks for blocks in ranges if blocks]
+
+
+def set_apart(document: Document, url: str | None, replies: list[range], verdict: Verdict) -> list[list[int]]:
+    """Take the comments out of the text and list their blocks, unless the engine holds that they are the content."""
+    shown = [[block for block in document.blocks[reply.start : reply.stop] if not block.hidden] for reply in replies]
+    bodies = [body for blocks in shown if (body := [block for block in blocks if _is_body(block)])]
+    written = [block for body in bodies for block in body]
+    if not written:
+        return []
+    if _is_thread(document, replies, written, verdict) and not _follow_a_post(document, url, replies, verdict):
+        _complete_thread(written, verdict)
+        return []
+    for block in (block for blocks in shown for block in blocks if verdict.reasons[block.index] in KEPT):
+        verdict.reasons[block.index] = "boilerplate"
+    comments = [[b.index for b in body if verdict.reasons[b.index] != "template"] for body in bodies]
+    for index in (index for comment in comments for index in comment):
+        verdict.reasons[index] = "comment"
+    return [comment for comment in comments if comment]
+
+
+def _is_thread(document: Document, replies: list[range], written: list[Block], verdict: Verdict) -> bool:
+    """Replies are the content if the engine keeps most of them, or more of them than of the rest of the page."""
+
+    def kept(blocks: list[Block]) -> int:
+        return sum([len(block.text) for block in blocks if verdict.reasons[block.index] in KEPT])
+
+    rest = kept(document.blocks) - sum(kept(document.blocks[reply.start : reply.stop]) for reply in replies)
+    return kept(written) > min(rest, sum(len(block.text) for block in written) / 2)
+
+
+def _follow_a_post(document: Document, url: str | None, replies: list[range], verdict: Verdict) -> bool:
+    """Tell whether there is a post above the replies that is not one of them, on a page with no sign of a forum."""
+    above = (block for block in document.blocks[: replies[0].start] if verdict.reasons[block.index] in KEPT)
+    has_post = any(b.kind != "heading" and len(b.text) - b.link_length > LABEL_LENGTH for b in above)
+    return has_post and not _FORUM.search(" ".join([url or "", document.title, *box_labels(document)]).lower())
+
+
+def _complete_thread(written: list[Block], verdict: Verdict) -> None:
+    """A reply belongs to its thread however little it says. What recurs, such as a signature, is left to the engine."""
+    counts = Counter(block.text for block in written)
+    for block in written:
+        if counts[block.text] == 1 and verdict.reasons[block.index] == "boilerplate":
+            verdict.reasons[block.index] = "content"
+
+
+def _is_body(block: Block) -> bool:
+    """Tell what a reader wrote from the byline and the buttons around it."""
+    if 2 * block.link_length > len(block.text):
+        return False
+    around = [block.texts[-1].parent, block.element, block.element.parent or block.element]
+    return len(block.text) > _BYLINE_LENGTH or not any(
+        element.tag in _FRAME_TAGS or _FRAME_NAME.search(element.classes) for element in around
+    )

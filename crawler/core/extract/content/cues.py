@@ -1,0 +1,41 @@
+"""Sorts tokens into groups of like meaning, such as all the usual names of a menu."""
+
+import tomllib
+from functools import cache
+from importlib import resources
+
+import numpy as np
+
+from crawler.core.extract.content.arrays import Ints, Mask
+from crawler.core.extract.content.tokens import SLOTS, Tokens, tokenize
+
+
+class Cues:
+    """A set of groups is a number with one bit for each group."""
+
+    def __init__(self, groups: list[str]) -> None:
+        tokens = tokenize(groups)
+        self._count = len(groups)
+        self._groups = np.zeros(SLOTS, np.uint32)
+        np.bitwise_or.at(self._groups, tokens.slots, (1 << tokens.owners).astype(np.uint32))
+
+    def of(self, tokens: Tokens) -> Ints:
+        """Give the set of groups that each string has a word of."""
+        found, sets = self._groups.take(tokens.slots), np.zeros(len(tokens.counts), np.uint32)
+        hits = np.flatnonzero(found)
+        np.bitwise_or.at(sets, tokens.owners[hits], found[hits])
+        return sets
+
+    def rows(self, sets: Ints) -> Mask:
+        return bit_rows(sets, self._count)
+
+
+def bit_rows(sets: Ints, count: int) -> Mask:
+    """Give a row for each of the first ``count`` bits."""
+    return np.unpackbits(sets.astype("<u4")[:, None].view(np.uint8), 1, count, "little").T.view(np.bool_)
+
+
+@cache
+def cues(table: str) -> Cues:
+    groups = tomllib.loads(resources.files(__package__).joinpath("cues.toml").read_text("utf-8"))[table]
+    return Cues(list(groups.values()))

@@ -1,0 +1,75 @@
+"""Finds a page's entities. The order of the evidence reads here: the firmest has the first claim on a piece of text."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawler.core.extract.entities import markup
+from crawler.core.extract.entities.addresses import find_addresses
+from crawler.core.extract.entities.custom import Patterns, WordLists
+from crawler.core.extract.entities.dates import find_dates
+from crawler.core.extract.entities.emails import find_emails
+from crawler.core.extract.entities.entity import Entity, Findings, in_order
+from crawler.core.extract.entities.locale import Locale, host_name
+from crawler.core.extract.entities.names.phrases import capitalised, find_phrases, owner_names
+from crawler.core.extract.entities.names.tagger import tagger
+from crawler.core.extract.entities.names.words import word
+from crawler.core.extract.entities.phones import find_phones
+from crawler.core.extract.entities.prices import find_prices
+from crawler.core.extract.entities.values import Reader
+from crawler.core.extract.visible import VisibleText
+
+
+@dataclass(frozen=True, slots=True)
+class Finder:
+    words: WordLists = field(default_factory=lambda: WordLists({}))
+    patterns: Patterns = field(default_factory=lambda: Patterns({}))
+    #: The type that each of a user's class tokens means.
+    classes: Mapping[str, str] = field(default_factory=dict)
+    model: Path | None = None
+
+    def find(self, visible: VisibleText, url: str | None, locale: Locale) -> list[Entity]:
+        """List the entities in the order of the page. Only an address overlaps others, as it holds its town."""
+        text, reader = visible.text, Reader(visible.text, locale)
+        found, addresses = Findings(len(text)), Findings(len(text))
+
+        def add(entities: Iterable[Entity]) -> None:
+            for entity in entities:
+                (addresses if entity.type == "address" else found).add((entity,))
+
+        if self.classes:
+            add(markup.classed(visible, reader, self.classes, strict=False))
+        add(self.patterns.find(text))
+        links = list(markup.linked(visible, reader))
+        add(link for link in links if not text[link.start : link.end].istitle())
+        add(markup.declared(visible, reader))
+        add(emails := list(find_emails(text)))
+        add(self.words.find(text))
+        add(find_prices(text, locale, visible.borders))
+        add(find_dates(text, locale))
+        add(find_phones(text, locale))
+        add(find_addresses(text))
+        add(markup.classed(visible, reader, markup.usual_classes(), strict=True))
+        places = capitalised(visible)
+        names = list(tagger(self.model).names(list(find_phrases(visible, places, owners_of(url, emails)))))
+        found.add(names)
+        found.add(_repeats(names, places))
+        # A link that shows a name is two entities: the person, and the address that it leads to.
+        named = [link for link in links if text[link.start : link.end].istitle()]
+        return in_order([*addresses.entities, *found.entities, *named])
+
+
+def owners_of(url: str | None, emails: Iterable[Entity]) -> tuple[str, ...]:
+    domains = [str(email.value).rpartition("@")[2] for email in emails]
+    return tuple(dict.fromkeys(owner_names([host_name(url)]) + owner_names(domains)))
+
+
+def _repeats(names: Sequence[Entity], places: dict[str, list[int]]) -> Iterator[Entity]:
+    """A name is the same name wherever else the page has it, and so is a person's first or last name alone."""
+    people = [(str(name.value).split(), name) for name in names if name.type == "person"]
+    known = {p: name for parts, name in people for p in parts[:1] + parts[-1:] if word(p).sort in ("given", "family")}
+    written = {start: run for run, starts in places.items() for start in starts}
+    known |= {run: name for name in names if len(run := written.get(name.start, "")) == name.end - name.start}
+    for run, name in known.items():
+        for start in places.get(run, ()):
+            yield Entity(name.type, start, start + len(run), name.value, "repeat")

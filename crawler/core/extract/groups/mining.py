@@ -1,0 +1,72 @@
+"""Finds a page's groups. The order of the work reads here."""
+
+from bisect import bisect_left
+from collections import Counter
+
+from crawler.core.dom.nodes import Range
+from crawler.core.extract.entities.spreading import Spreader
+from crawler.core.extract.groups.alignment import align
+from crawler.core.extract.groups.model import Group
+from crawler.core.extract.groups.naming import number_names
+from crawler.core.extract.groups.nesting import settle
+from crawler.core.extract.groups.ranking import Ranker
+from crawler.core.extract.groups.runs import find_runs
+from crawler.core.extract.groups.shapes import Shapes
+from crawler.core.extract.groups.structures import Library
+from crawler.core.extract.groups.threads import with_replies
+from crawler.core.extract.visible import VisibleText
+
+# A list in a post in a thread is as deep as real lists go.
+_MAX_NESTING = 3
+
+
+def find_groups(visible: VisibleText, ranker: Ranker, library: Library, spreader: Spreader) -> list[Group]:
+    """List the groups with their typed fields, the most important first."""
+    shapes = Shapes(visible)
+    mined = _mine(visible, shapes, ranker, spreader)
+    # A list that was also mined keeps its rank, and takes the kind and the records that its markup declares.
+    declared = dict[Range, Group]()
+    for group in library.declared():
+        group.fields = align(group, visible, shapes, spreader)
+        declared.setdefault((group.start, group.end), group)
+    groups = [declared.pop((group.start, group.end), group) for group in mined] + list(declared.values())
+    for group in groups:
+        for field in group.fields:
+            field.type = field.type or spreader.along([(v.start, v.end) for v in field.values.values()], "group-spread")
+        number_names(group.fields)
+        group.kind = group.kind or library.kind_of(group)
+    return groups
+
+
+def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker, spreader: Spreader) -> list[Group]:
+    runs = with_replies(settle(find_runs(visible, shapes, ranker.is_furniture), visible, shapes), visible, shapes)
+    runs.sort(key=lambda run: (run.start, -run.end))
+
+    def template(run: Group) -> tuple[str, str]:
+        return shapes.labels[run.parent.index], shapes.labels[run.records[0].elements[0].index]
+
+    recurrences = Counter(map(template, runs))
+    scores: dict[Group, float] = {}
+    around = list[Group]()
+    for run in runs:
+        around = [outer for outer in around if outer.end > run.start]
+        if len(around) >= _MAX_NESTING or any(_is_part(run, outer, recurrences[template(run)]) for outer in around):
+            continue
+        if not ranker.is_menu(run):
+            run.fields = align(run, visible, shapes, spreader)
+            if score := ranker.score(run):
+                scores[run] = score
+                around.append(run)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def _is_part(run: Group, outer: Group, recurrences: int) -> bool:
+    """Tell whether a run is only some of the fields of the records around it, or one row of their grid."""
+    if run.parent is outer.parent:
+        return False
+    if run.parent.tag == "tr" or (run.parent.parent is outer.parent and len(run.records) < 3):
+        return True
+    first = bisect_left(outer.records, run.start, key=lambda record: record.start)
+    if first < len(outer.records) and outer.records[first].elements[0] is run.records[0].elements[0]:
+        return True
+    return recurrences >= max(2, len(outer.records) / 3) and run.length < outer.length * 0.6

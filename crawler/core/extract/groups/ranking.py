@@ -1,0 +1,107 @@
+"""Tells lists from menus and from chance likeness, and ranks them."""
+
+import math
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from crawler.core.dom.nodes import Element
+from crawler.core.extract.groups.model import COMMON, IMAGE, Group, aligned_share
+from crawler.core.extract.groups.threads import is_post
+from crawler.core.extract.visible import VisibleText
+
+# Text beyond this length does not make a record more of a record, so that two long sections lose to twenty cards.
+_FULL_RECORD = 600
+# How much more a list weighs for being in the content. Reviews and teasers are often not, and still count.
+_CONTENT_WEIGHT = 3.0
+# A menu is nearly all links, each of a few words.
+_MENU_LINKS, _MENU_WORDS = 0.85, 25
+# The share of a run's text that must be in shared fields, or else its records are alike only by chance.
+_ALIGNED = 0.5
+
+_CARD_PARTS = ("a", "img", "h2", "h3", "h4")
+_NAVIGATION = re.compile(r"(?<![a-z])(?:nav|navbar|navigation|(?:mega|sub|main)-?menu|dropdown|pagination|pager)", re.I)
+_DIGIT = re.compile(r"\d")
+_CONSENT = re.compile("cookie|consent|onetrust|gdpr", re.I)
+
+
+class Ranker:
+    def __init__(self, visible: VisibleText, content: Iterable[int], template: Iterable[int]) -> None:
+        """``content`` and ``template`` are the indices of those blocks."""
+        self._visible = visible
+        self._content = visible.lengths(content)
+        self._template = visible.lengths(template)
+
+    def is_furniture(self, element: Element) -> bool:
+        """Tell whether any run in an element would be a menu, so that it need not be mined."""
+        visible = self._visible
+        start, end = visible.span(element)
+        if self._content.share(start, end) > 0:
+            return False
+        if element.tag == "nav" or _is_consent_notice(element) or self._template.share(start, end) == 1:
+            return True
+        if visible.links.share(start, end) < _MENU_LINKS or element.tag == "body":
+            return False
+        if element.tag in ("footer", "header") or _NAVIGATION.search(element.classes):
+            return True
+        is_plain = end - start < _MENU_WORDS * visible.pieces(element) and not _DIGIT.search(visible.text, start, end)
+        return is_plain and next(element.node.iter_elements((*_CARD_PARTS[1:], "th")), None) is None
+
+    def is_menu(self, run: Group) -> bool:
+        """Tell whether a run is part of the site's furniture."""
+        visible, span = self._visible, (run.start, run.end)
+        in_content = self._content.share(*span) >= 0.5
+        if not in_content and self._template.share(*span) >= 0.9:
+            return True
+        if len(run.records) == 2 and not self._content.share(*span) and not _is_item(run, visible):
+            return True
+        links = visible.links.share(*span)
+        for depth, element in enumerate((run.parent, *run.parent.ancestors())):
+            if element.tag == "nav" or element.get("role") in ("navigation", "menu", "menubar"):
+                return links >= 0.5 or not in_content
+            if depth < 4 and links >= 0.5 and element.tag != "body" and _NAVIGATION.search(element.classes):
+                return not in_content or links >= _MENU_LINKS
+            if element.tag in ("footer", "header") and links >= (_MENU_LINKS if in_content else 0.5):
+                return True
+        short = run.length < _MENU_WORDS * visible.pieces_between(*span)
+        priced = any(character.isdigit() for character in islice(visible.text[run.start : run.records[0].end], 200))
+        return (
+            links >= _MENU_LINKS
+            and short
+            and not in_content
+            and not priced
+            and run.header is None
+            and not _is_card(run)
+        )
+
+    def score(self, group: Group) -> float:
+        """Weigh an aligned group. It is no group if that gives zero."""
+        count = len(group.records)
+        common = [field for field in group.fields if len(field.values) >= max(2, COMMON * count)]
+        if len(common) < 2 or all(field.type == IMAGE for field in common):
+            return 0.0
+        lengths = [record.end - record.start for record in group.records]
+        rows = {n: [field.values[n] for field in group.fields if n in field.values] for n in range(count)}
+        if (aligned := aligned_share([field.values for field in common], rows)) < _ALIGNED:
+            return 0.0
+        content = self._content.share(group.start, group.end)
+        size = sum(min(length, _FULL_RECORD) for length in lengths) * aligned
+        return size * math.sqrt(min(len(common), 6)) * math.sqrt(math.log2(count)) * (1 + _CONTENT_WEIGHT * content)
+
+
+def _is_item(pair: Group, visible: VisibleText) -> bool:
+    """Outside the content, a mere pair is mostly two buttons, dialogs or regions of the page."""
+    first = pair.records[0]
+    if pair.header or is_post(first.elements[0]):
+        return True
+    return pair.length < _FULL_RECORD and bool(_DIGIT.search(visible.text, first.start, first.end) or _is_card(pair))
+
+
+def _is_card(run: Group) -> bool:
+    """A teaser may be all one link too, but it has a heading or a picture, and no list of further links."""
+    found = [node.tag for node in islice(run.records[0].elements[0].node.iter_elements(_CARD_PARTS), 8)]
+    return found.count("a") <= 3 and found.count("a") < len(found)
+
+
+def _is_consent_notice(element: Element) -> bool:
+    return element.tag == "div" and bool(_CONSENT.search(element.get("id")))

@@ -1,0 +1,133 @@
+"""Reads dates as machines and people write them, into ISO 8601. One that could be read in two ways is not read."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from functools import cache
+from typing import NamedTuple
+
+from crawler.core.extract.lexicon import lexicon
+
+# Outside these years a value is a placeholder, such as 0001-01-01, or no date at all.
+_YEARS = range(1800, 2200)
+_PLACEHOLDERS = frozenset({date(1900, 1, 1), date(1969, 12, 31), date(1970, 1, 1)})
+# Two digits up to this are a year of this century.
+_LAST_SHORT_YEAR = 68
+# No date needs more characters, even with its weekday and time.
+_MAX_LENGTH = 100
+# The zones in which people live.
+_WEST, _EAST, _ZONE_STEP = timedelta(hours=-10), timedelta(hours=13), timedelta(minutes=15)
+
+_DATE = re.compile(
+    r"""(?<![\w.])(?:
+        (?P<y1>\d{4})(?P<s1>[-/.]|\.\ )(?P<m1>\d\d?)(?P=s1)(?P<d1>\d\d?)
+      | (?P<d2>\d\d?)(?P<s2>[-/.])\ ?(?P<m2>\d\d?)(?P=s2)\ ?(?P<y2>\d{4}|(?<![-\ ])\d\d(?!\.\d))
+      | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º)?\.?[\s-]?(?:de\ |of\ )?
+        (?P<m3>[^\W\d_]{3,12})\.?,?[\s-](?:del?\ )?(?P<y3>\d{4})
+      | (?P<m4>[^\W\d_]{3,12})\.?\s(?P<d4>\d\d?)(?:st|nd|rd|th)?(?:\ ?,\s?|\.?\s)(?P<y4>\d{4})
+    )(?!\d)
+    | (?P<y5>\d{4})\ ?[年년]\ ?(?P<m5>\d\d?)\ ?[月월]\ ?(?P<d5>\d\d?)\ ?[日일]""",
+    re.X | re.I,
+)
+_TIME = re.compile(
+    r"""(?:T|,?\s(?:(?:at|um|à|[-–|@])\s)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\ ?([apAP])\.?[mM]\b\.?)?(?:\ Uhr)?
+        (?:(?:\ ?(?:GMT|UTC))?(?:\ (?=[+-]\d\d:?\d\d(?!\d))(?!-\d\d:))?
+           ([+-])(\d\d?)(?::?(\d\d))?(?![\d:])
+         | \ ?([A-Z]{1,4})\b)?""",
+    re.X,
+)
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T?(\d\d):?(\d\d):?(\d\d)?)?(?!\d)")
+_UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
+_CTIME = re.compile(r"\w{3} (\w{3} +\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})")
+_PARTIAL = re.compile(r"(?:19|20)\d\d(?:[-/](?:0[1-9]|1[0-2]))?")
+_TWO_DIGITS = re.compile(r"\d\d")
+
+
+class Dated(NamedTuple):
+    value: str
+    start: int
+    end: int
+
+
+def parse_date(value: str, partial: bool = False) -> str | None:
+    """Read a value that is meant to be a date. With ``partial``, a year or a month alone is one too."""
+    value = " ".join(value[:_MAX_LENGTH].split())
+    if partial and _PARTIAL.fullmatch(value):
+        return value.replace("/", "-")
+    if unix := _UNIX.fullmatch(value):
+        return datetime.fromtimestamp(int(unix[1]), UTC).isoformat()
+    if compact := _COMPACT.match(value):
+        clock = f"T{compact[4]}:{compact[5]}:{compact[6] or '00'}" if compact[4] else ""
+        value = f"{compact[1]}-{compact[2]}-{compact[3]}{clock}{value[compact.end() :]}"
+    elif ctime := _CTIME.fullmatch(value):
+        value = f"{ctime[1]} {ctime[3]} {ctime[2]}"
+    return next((found.value for found in find_dates(value)), None)
+
+
+def find_dates(text: str) -> Iterator[Dated]:
+    """Yield the dates in a text, each with its time and zone if they follow it."""
+    position = 0 if _TWO_DIGITS.search(text) else len(text)
+    while match := _DATE.search(text, position):
+        position = match.start() + 1
+        if day := _day(match):
+            clock = _TIME.match(text, match.end())
+            position = (clock or match).end()
+            moment = _time(clock) if clock else None
+            yield Dated((datetime.combine(day, moment) if moment else day).isoformat(), match.start(), position)
+
+
+def in_local_time(utc: str, shown: str | None) -> str:
+    """Publishing systems declare UTC. Where that is another day than readers are shown, give the readers' day."""
+    if shown is None or shown[:10] == utc[:10]:
+        return utc
+    instant, local = datetime.fromisoformat(utc), datetime.fromisoformat(shown)
+    if local.tzinfo:
+        return shown if abs(local - instant) < _ZONE_STEP else utc
+    if "T" in shown:
+        offset = round((local.replace(tzinfo=UTC) - instant) / _ZONE_STEP) * _ZONE_STEP
+        return instant.astimezone(timezone(offset)).isoformat() if _WEST <= offset <= _EAST else utc
+    return shown if (instant + _WEST).date() <= local.date() <= (instant + _EAST).date() else utc
+
+
+def is_month(word: str) -> bool:
+    return word.lower() in _months()
+
+
+def _day(match: re.Match[str]) -> date | None:
+    form = (match.lastgroup or "")[1]
+    year, day, name = int(match[f"y{form}"]), int(match[f"d{form}"]), match[f"m{form}"]
+    month = int(name) if name.isdecimal() else _months().get(name.lower(), 0)
+    if form == "2":
+        if len(match["y2"]) == 2:
+            if match["s2"] == "." and len(match["d2"] + name) < 4:
+                return None  # As likely a version number.
+            year += 2000 if year <= _LAST_SHORT_YEAR else 1900
+        # Dots put the day first everywhere. Slashes and dashes do so only in some countries.
+        if month > 12:
+            day, month = month, day
+        elif match["s2"] != "." and month != day <= 12:
+            return None
+    try:
+        found = date(year, month, day)
+    except ValueError:
+        return None
+    return found if year in _YEARS and found not in _PLACEHOLDERS else None
+
+
+def _time(clock: re.Match[str]) -> time | None:
+    hours, minutes, seconds, half, sign, zone_hours, zone_minutes, zone = clock.groups()
+    hour = int(hours) % 12 + 12 * (half in "pP") if half and int(hours) <= 12 else int(hours)
+    offset = None
+    if sign:
+        offset = timedelta(hours=int(zone_hours), minutes=int(zone_minutes or 0)) * int(f"{sign}1")
+    elif zone in (zones := lexicon("dates")["zones"]):
+        offset = timedelta(hours=zones[zone])
+    try:
+        return time(hour, int(minutes), int(seconds or 0), tzinfo=None if offset is None else timezone(offset))
+    except ValueError:
+        return None
+
+
+@cache
+def _months() -> dict[str, int]:
+    return {name: number for number, names in enumerate(lexicon("dates")["months"], 1) for name in names.split()}

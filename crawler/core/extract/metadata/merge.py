@@ -1,0 +1,125 @@
+"""Fills each field from the first source that has it."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block
+from crawler.core.extract.metadata.byline import Byline
+from crawler.core.extract.metadata.dates import in_local_time, parse_date
+from crawler.core.extract.metadata.declared import Declared
+from crawler.core.extract.metadata.names import declared_names
+from crawler.core.extract.metadata.pictures import declared_images
+from crawler.core.extract.metadata.schema import as_text, type_names
+from crawler.core.extract.sitename import letters
+from crawler.core.extract.urls import Resolver
+
+# A copyright line is among this many last blocks, and is no longer than this.
+_FOOTER_BLOCKS = 12
+_MAX_NOTICE = 200
+
+_DATE_IN_URL = re.compile(r"(?<![\da-zA-Z])((?:19|20)\d\d)([/-])(\d\d?)\2(\d\d?)(?=[/._-]|$)")
+_NOTICE = re.compile(r"(?:copyright\s*)?©|copyright\s+(?:\(c\)|\d{4})", re.I)
+_DIRECTIVE = re.compile(r"[a-z-]+(?:\s*:\s*[^,;]+)?")
+_WITH_VALUE = ("max-", "unavailable")
+
+
+def read_metadata(
+    document: Document, url: str | None, kept: Sequence[Block], headline: int | None, robots_header: str = ""
+) -> dict[str, Any]:
+    """Give the record's ``metadata``. ``kept`` and ``headline`` tell where to look for a byline."""
+    declared, byline, resolve = Declared(document), Byline(document, kept, headline), Resolver(document, url)
+    publisher = declared.first("publisher") or _publisher_attribute(document)
+    link = document.root.node.select_one('link[rel~="canonical" i][href]')
+    canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
+    return {
+        "authors": _authors(declared, byline, publisher),
+        "published": _published(declared, byline, url or canonical),
+        "modified": _date(declared, "modified") or byline.dates.get("modified"),
+        "expires": _date(declared, "expires"),
+        "section": declared.first("section"),
+        "description": declared.first("description"),
+        "publisher": publisher,
+        "copyright": _copyright(declared, document),
+        "type": _type(declared),
+        "canonical": canonical,
+        "images": declared_images(declared, resolve),
+        "robots": _robots([*declared.tags.all("robots"), robots_header]),
+        "product": None,
+    }
+
+
+def _publisher_attribute(document: Document) -> str | None:
+    """IE Reading View also takes the publisher from an attribute of any element."""
+    node = document.root.node.select_one("[publisher], [source_organization]")
+    return None if node is None else as_text(node.attr("publisher") or node.attr("source_organization"))
+
+
+def _authors(declared: Declared, byline: Byline, publisher: str | None) -> list[str]:
+    """The site's own name, or the name of an account, is believed only if nothing names a person."""
+    own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
+    doubtful: list[str] = []
+    for values in declared.values("authors"):
+        names = declared_names(values)
+        if any(letters(name) not in own and (" " in name or not name.isascii()) for name in names):
+            return names
+        if not doubtful or (names and letters(doubtful[0]) in own):
+            doubtful = names
+    shown = byline.authors()
+    if not shown and not doubtful and declared.tags.first("twitter:label1") in ("Written by", "Author"):
+        return declared_names(declared.tags.all("twitter:data1"))
+    if not shown and not doubtful and declared.tags.first("og:type") == "profile":
+        return declared_names([" ".join(declared.tags.all("profile:first_name", "profile:last_name"))])
+    return shown if shown and (not doubtful or " " in shown[0]) else doubtful
+
+
+def _published(declared: Declared, byline: Byline, url: str | None) -> str | None:
+    if found := _date(declared, "published"):
+        # Some site builders write the time of their last build into both fields.
+        if found == _date(declared, "modified") and (shown := byline.dates.get("published", found))[:7] < found[:7]:
+            return shown
+        return in_local_time(found, byline.dates.get("published")) if found.endswith("+00:00") else found
+    if found := byline.dates.get("published"):
+        return found
+    if (match := _DATE_IN_URL.search(url or "")) and (found := parse_date("-".join(match.group(1, 3, 4)))):
+        return found
+    # A page that shows one date only, that of its last update, was published in this form on that day.
+    return _date(declared, "published", partial=True) or byline.dates.get("modified") or byline.stray_date()
+
+
+def _date(declared: Declared, field: str, partial: bool = False) -> str | None:
+    return next((date for values in declared.values(field) if (date := parse_date(values[0], partial))), None)
+
+
+def _type(declared: Declared) -> str | None:
+    """OpenGraph comes first here: its few types can be compared between sites."""
+    if kind := declared.tags.first("og:type"):
+        return kind.lower()
+    names = (
+        name.lower() for _, items in (declared.json_ld, declared.microdata) for i in items for name in type_names(i)
+    )
+    kind = next(filter(None, names), None)
+    return "article" if kind and kind.endswith(("article", "blogposting")) else kind
+
+
+def _copyright(declared: Declared, document: Document) -> str | None:
+    if notice := declared.first("copyright"):
+        return notice
+    if holder := declared.first("copyright_holder"):
+        return " ".join(filter(None, ["©", declared.first("copyright_year"), holder]))
+    for block in reversed(document.blocks[-_FOOTER_BLOCKS:]):
+        if len(block.text) <= _MAX_NOTICE and block.kind != "caption" and (match := _NOTICE.search(block.text)):
+            return re.split(r"\n| [|•·] ", block.text[match.start() :])[0]
+    return None
+
+
+def _robots(values: list[str]) -> list[str]:
+    """List the directives for all robots. In the header, those after ``name:`` are for that robot alone."""
+    directives = list[str]()
+    for line in "\n".join(values).lower().splitlines():
+        for directive in _DIRECTIVE.findall(line):
+            if ":" in directive and not directive.startswith(_WITH_VALUE):
+                break
+            directives += ["noindex", "nofollow"] if directive == "none" else [directive.strip()]
+    return list(dict.fromkeys(directives))

@@ -1,0 +1,104 @@
+"""The item that travels through the pipelines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from crawler.core.dom.document import MAX_ELEMENTS, Document
+from crawler.core.dom.encoding import decode
+from crawler.core.dom.nodes import Range, SourceElement
+from crawler.core.dom.passage import Passage
+
+if TYPE_CHECKING:
+    from crawler.core.extract.content.selection import Selection
+    from crawler.core.extract.template.fingerprint import Fingerprint
+    from crawler.core.extract.template.overlay import Overlay
+
+SCHEMA = 1
+
+_FETCH_KEYS = ("fetched_at", "status", "ip", "content_type", "encoding", "warc")
+_CACHES = ("source", "document", "passage", "elements")
+
+
+class Page(dict[str, Any]):
+    """One HTML page. As a dict it is the record so far; its attributes are what steps need to add to it.
+
+    The tree is a cache. It is never pickled, and is built again where it is next needed.
+    """
+
+    def __init__(
+        self,
+        body: str | bytes,
+        url: str | None = None,
+        *,
+        siblings: Sequence[Fingerprint] = (),
+        max_elements: int = MAX_ELEMENTS,
+        **fetch: Any,
+    ) -> None:
+        super().__init__({"schema": SCHEMA, "url": url, **dict.fromkeys(_FETCH_KEYS), **fetch, "warnings": []})
+        self.body = body
+        self.url = url
+        self.siblings = siblings
+        self.max_elements = max_elements
+        #: Set by the template step.
+        self.overlay: Overlay | None = None
+        #: Set by the content step.
+        self.selection: Selection | None = None
+        #: CPU seconds, by step.
+        self.timings: dict[str, float] = {}
+        #: Whatever else a step hands on, by the step's name. It must pickle, and is not written.
+        self.notes: dict[str, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _CACHES}
+
+    def __repr__(self) -> str:
+        return f"<Page {self.url}>"
+
+    @cached_property
+    def source(self) -> str:
+        """The HTML that all source ranges index."""
+        if isinstance(self.body, str):
+            return self.body
+        decoded = decode(self.body, self.get("content_type"))
+        self["encoding"] = decoded.encoding
+        if decoded.guessed:
+            self.warn("encoding-guessed")
+        return decoded.text
+
+    @cached_property
+    def document(self) -> Document:
+        return Document(self.source, self.get("content_type"), self.max_elements)
+
+    @cached_property
+    def passage(self) -> Passage:
+        """The blocks of ``text``."""
+        if self.selection is None:
+            raise LookupError("this page has no text yet: the content step has not run")
+        return Passage(self.document, self.selection.kept)
+
+    @cached_property
+    def elements(self) -> list[SourceElement]:
+        """Every element in document order, with its source ranges."""
+        return self.document.source_elements()
+
+    def drop_tree(self) -> None:
+        for name in ("document", "passage"):
+            vars(self).pop(name, None)
+
+    def source_range(self, start: int, end: int) -> Range:
+        """Give the range of ``source`` that ``page["text"][start:end]`` came from."""
+        return self.passage.source(start, end)
+
+    def warn(self, cause: str) -> None:
+        """Add a named cause to the record's ``warnings``."""
+        if cause not in self.setdefault("warnings", []):
+            self["warnings"].append(cause)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the record as a plain dict."""
+        record = dict(self)
+        record["warnings"] = record.pop("warnings", [])
+        return record

@@ -1,0 +1,95 @@
+"""Chooses the blocks that are the page's content, and writes its text."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from crawler.core.dom.document import Document
+from crawler.core.dom.passage import Passage
+from crawler.core.extract.content import engines
+from crawler.core.extract.content.comments import find_replies, set_apart
+from crawler.core.extract.content.learned import learned
+from crawler.core.extract.content.model import load_model
+from crawler.core.extract.content.rules import apply_rules
+from crawler.core.extract.content.selection import KEPT, Lean, Selection, Verdict
+from crawler.core.extract.content.shell import needs_javascript
+from crawler.core.extract.content.table import block_table
+from crawler.core.extract.content.words import count_words
+from crawler.core.extract.error_pages import error_page_warning
+from crawler.core.extract.selectors import to_xpath
+from crawler.core.extract.title import find_title
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Step
+
+
+@dataclass(frozen=True)
+class Content(Step):
+    follows = ("template",)
+
+    engine: Literal["learned", "subtract", "trafilatura", "verbatim"] = "learned"
+    lean: Lean = "balanced"
+    #: Whether the headline is in ``text`` as well as in ``title``.
+    headline: bool = False
+    #: CSS or XPath selectors for what is content, and what is not, whatever the engine says.
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    #: A model that ``scrapy train`` wrote, in place of the shipped one.
+    model: Path | None = None
+
+    def __post_init__(self) -> None:
+        for selector in (*self.keep, *self.drop):
+            to_xpath(selector)
+        if self.model:
+            if self.engine != "learned":
+                raise ValueError(f"the {self.engine} engine takes no model")
+            load_model(self.model)
+
+    def process_item(self, page: Page) -> Page:
+        document, overlay = page.document, page.overlay
+        title = find_title(document, [sibling.title for sibling in overlay.siblings] if overlay else ())
+        page.selection = self._select(page, title.block)
+        passage, source_of = page.passage, document.source_of
+        page["title"] = title.text
+        page["text"] = passage.text
+        page["word_count"] = count_words(passage.text)
+        page["confidence"] = page.selection.confidence
+        page["blocks"] = [
+            {"start": start, "end": start + len(b.text), "source": list(source_of(b)), "tag": b.tag, "kind": b.kind}
+            for start, b in passage.placed_blocks()
+        ]
+        page["comments"] = [_comment(document, blocks) for blocks in page.selection.comments]
+        warnings = [error_page_warning(document, title.text, passage.text)]
+        warnings.append("needs-javascript" if needs_javascript(document, passage.text) else None)
+        for warning in filter(None, warnings):
+            page.warn(warning)
+            page["confidence"] = page.selection.confidence = 0.0
+        return page
+
+    def _select(self, page: Page, headline: int | None) -> Selection:
+        document = page.document
+        replies = [] if self.engine == "verbatim" else find_replies(document)
+        verdict = self._judge(page, headline, replies)
+        reasons, comments = verdict.reasons, set_apart(document, page.url, replies, verdict)
+        if self.keep or self.drop:
+            apply_rules(document, reasons, self.keep, self.drop)
+        if headline is not None and reasons[headline] != "drop-rule":
+            reasons[headline] = "content" if self.headline else "headline"
+        kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
+        comments = [left for blocks in comments if (left := [i for i in blocks if reasons[i] == "comment"])]
+        return Selection(kept, reasons, verdict.confidence, comments, headline, verdict.scores)
+
+    def _judge(self, page: Page, headline: int | None, replies: list[range]) -> Verdict:
+        document, overlay = page.document, page.overlay
+        if self.engine == "learned":
+            table = block_table(document, page.url, headline, replies)
+            return learned(document, table, overlay, load_model(self.model), self.lean)
+        if self.engine == "verbatim":
+            return engines.verbatim(document)
+        if self.engine == "subtract" and overlay and overlay.siblings:
+            return engines.subtract(document, overlay, self.lean)
+        return engines.trafilatura(document, page.url, self.lean)
+
+
+def _comment(document: Document, blocks: list[int]) -> dict[str, Any]:
+    passage = Passage(document, blocks)
+    return {"text": passage.text, "source": list(passage.source(0, len(passage.text)))}

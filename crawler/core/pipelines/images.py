@@ -1,0 +1,27 @@
+"""Lists the content's images."""
+
+from crawler.core.extract.reader.images import lead_image
+from crawler.core.extract.reader.view import view_of
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Step
+
+
+class Images(Step):
+    needs = ("content",)
+
+    def process_item(self, page: Page) -> Page:
+        images = view_of(page.passage, page.url, page.selection).images
+        lead = lead_image(page.passage, images)
+        page["images"] = [
+            {
+                "url": image.url,
+                "alt": image.alt,
+                "caption": image.caption,
+                "width": image.width,
+                "height": image.height,
+                "lead": image is lead,
+                "source": list(page.document.source_map.element_ranges(image.element)[0]),
+            }
+            for image in images
+        ]
+        return page

@@ -1,0 +1,14 @@
+"""Writes the content as Markdown, under its title."""
+
+from crawler.core.extract.reader.markdown import to_markdown
+from crawler.core.extract.reader.view import view_of
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Step
+
+
+class Markdown(Step):
+    needs = ("content",)
+
+    def process_item(self, page: Page) -> Page:
+        page["markdown"] = to_markdown(view_of(page.passage, page.url, page.selection).outline(page["title"]))
+        return page

@@ -1,0 +1,17 @@
+"""Finds the next and the previous page."""
+
+from dataclasses import dataclass
+
+from crawler.core.extract.pagination.choice import Algorithm, candidates, choose
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Step
+
+
+@dataclass(frozen=True)
+class Pagination(Step):
+    algorithm: Algorithm = "combined"
+
+    def process_item(self, page: Page) -> Page:
+        found = page.notes["pagination"] = candidates(page.document, page.url, self.algorithm)
+        page["pagination"] = choose(found)
+        return page

@@ -1,0 +1,23 @@
+"""Cuts the text into sentences, each with its place in the source."""
+
+from crawler.core.extract.language import declared_language
+from crawler.core.extract.sentences.rules import rules_for
+from crawler.core.extract.sentences.splitter import split_block
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Step
+
+
+class Sentences(Step):
+    needs = ("content",)
+    follows = ("language",)
+
+    def process_item(self, page: Page) -> Page:
+        rules = rules_for(page.get("language") or declared_language(page.document))
+        text_range = page.document.source_map.text_range
+        sentences = page["sentences"] = []
+        for written, (offset, block) in zip(page["blocks"], page.passage.placed_blocks(), strict=True):
+            ranges = split_block(block, rules)
+            for start, end in ranges:
+                source = written["source"] if len(ranges) == 1 else text_range(block, start, end)
+                sentences.append({"start": offset + start, "end": offset + end, "source": list(source)})
+        return page

@@ -1,0 +1,67 @@
+"""The base class of the pipelines that run in worker processes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import process_time
+from typing import ClassVar
+from urllib.parse import urlsplit
+
+from crawler.core.dom.collector import collector_paused
+from crawler.core.errors import PageError
+from crawler.core.page import Page
+
+
+class Step:
+    """An item pipeline that needs nothing but the page, and so can run on any core.
+
+    Its options are the arguments of its constructor, most simply the fields of a dataclass. It must pickle.
+    """
+
+    #: The steps that must come before this one.
+    needs: ClassVar[tuple[str, ...]] = ()
+    #: The steps that must come before this one if the profile has them at all.
+    follows: ClassVar[tuple[str, ...]] = ()
+
+    def process_item(self, page: Page) -> Page:
+        """Add to the page and return it, or raise Scrapy's ``DropItem``."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """A step as a profile sets it up: its name, and its variants for the sites that have options of their own."""
+
+    name: str
+    step: Step
+    sites: Mapping[str, Step]
+
+    def step_for(self, url: str | None) -> Step:
+        """Choose the variant for the URL's host and port, its host, or the nearest domain above that."""
+        if not self.sites or not url:
+            return self.step
+        parts = urlsplit(url)
+        labels = (parts.hostname or "").split(".")
+        names = [parts.netloc.lower().removeprefix("www."), *(".".join(labels[i:]) for i in range(len(labels)))]
+        return next((self.sites[name] for name in names if name in self.sites), self.step)
+
+
+@collector_paused()
+def run_stages(stages: Iterable[Stage], page: Page) -> Page:
+    """Run the steps in order, and time each."""
+    with _timed(page, "parse"):
+        page.document  # noqa: B018 - built here so that parsing is not billed to the first step
+    for stage in stages:
+        with _timed(page, stage.name):
+            if stage.step_for(page.url).process_item(page) is not page:
+                raise PageError("step-failed", f"{stage.name} must return the page that it was given")
+    return page
+
+
+@contextmanager
+def _timed(page: Page, name: str) -> Iterator[None]:
+    started = process_time()
+    yield
+    page.timings[name] = page.timings.get(name, 0.0) + process_time() - started

@@ -1,0 +1,1 @@
+"""What needs Scrapy's engine: spiders, middlewares, the frontier and the workers."""

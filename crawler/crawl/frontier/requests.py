@@ -1,0 +1,71 @@
+"""Builds the site spider's requests: pages, siblings and robots.txt all follow the same rules."""
+
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+from scrapy.settings import BaseSettings
+from w3lib.http import basic_auth_header
+
+from crawler.core.extract.addresses import Address, address
+from crawler.crawl.frontier.privacy import has_private_name, hostname, is_link_local
+from crawler.crawl.frontier.seeds import Seed
+from crawler.crawl.middlewares.handler import PUBLIC_ONLY
+from crawler.crawl.middlewares.politeness import HOST
+
+#: The key in ``Request.meta`` that names the site on whose behalf the request is made.
+SITE = "sitemill_site"
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+# The ledger must hear of each redirect and each failure, so Scrapy may not follow or retry them out of its sight.
+_UNASSISTED = {"handle_httpstatus_all": True, "dont_redirect": True, "dont_retry": True}
+_PRINTABLE = "".join(map(chr, range(33, 127)))
+
+
+class Requests:
+    def __init__(self, seeds: Iterable[Seed], settings: BaseSettings) -> None:
+        self._logins = {seed.address.host: seed for seed in seeds if seed.credentials}
+        self._trusted = {
+            host.strip().lower().removeprefix("www.") for host in settings.getlist("SITEMILL_PRIVATE_HOSTS")
+        }
+        self._slots = set(settings.getdict("DOWNLOAD_SLOTS"))
+
+    def build(self, link: Address, site: str, **meta: Any) -> Request:
+        name = hostname(link.url.split("/", 3)[2])
+        meta |= _UNASSISTED | {HOST: link.host, SITE: site, PUBLIC_ONLY: not self.may_be_private(link.host, site)}
+        meta["download_slot"] = name if name in self._slots else link.host
+        request = Request(link.url, callback=NO_CALLBACK, meta=meta, dont_filter=True)
+        seed = self._logins.get(link.host)
+        if seed and seed.credentials and (link.url.startswith("https:") or seed.address.url.startswith("http:")):
+            request.headers["Authorization"] = basic_auth_header(*seed.credentials, encoding="utf-8")
+        return request
+
+    def may_be_private(self, host: str, site: str) -> bool:
+        """Only a private seed may lead to a private address, and only by a name that says so."""
+        if not self._trusted.isdisjoint((host, hostname(host), "*")):
+            return True
+        trusted = has_private_name(site) or not self._trusted.isdisjoint((site, hostname(site)))
+        if trusted and (host == site or host.endswith(f".{site}")):
+            return True
+        return trusted and has_private_name(host) and not is_link_local(host)
+
+
+def redirect_target(response: Response) -> Address | None:
+    """Give where a response redirects to, as it is spelled: a site may insist on its session id."""
+    if response.status not in _REDIRECTS or not (location := response.headers.get("Location")):
+        return None
+    try:
+        text = location.decode()
+    except UnicodeDecodeError:
+        text = quote(location, _PRINTABLE)
+    try:
+        return address(urljoin(response.url, text.strip()), clean=False)
+    except ValueError:
+        return None
+
+
+def tries_allowed(settings: BaseSettings) -> int:
+    return 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")

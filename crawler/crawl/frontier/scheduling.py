@@ -1,0 +1,158 @@
+"""Hands out the ledger's pending tasks: many hosts at once, each at its own pace."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+
+from scrapy.crawler import Crawler
+
+from crawler.crawl.middlewares.politeness import PolitenessMiddleware
+from crawler.crawl.run import Run
+from crawler.store.queue import LEVEL, PAGE_KINDS, State, Task
+
+# At one request a second each, these keep a large machine busy. The cap bounds the templates and rules in memory.
+MAX_LANES = 500
+# After this many failures in a row, the next URL is picked at random: a broken section is not a broken host.
+_SHUFFLE_AFTER = 2
+# A host whose first responses all come to nothing is no longer held back for its siblings.
+_COLD_TASKS = 20
+# Not everything that frees a place says so.
+_POLL = 0.05
+_POLLS_UNTIL_LOST = 40
+
+
+@dataclass(slots=True)
+class _Lane:
+    host: str
+    site: str
+    #: The tasks that were handed out and have not ended, and the keys of those among them that are being fetched.
+    busy: dict[str, Task] = field(default_factory=dict)
+    fetching: set[str] = field(default_factory=set)
+    #: One task at a time until a page is through, so that nothing is fetched beside the same page as a sibling.
+    cold: int = _COLD_TASKS
+    #: When the last task was handed out.
+    last: float = 0.0
+    timer: asyncio.TimerHandle | None = None
+
+
+class Frontier:
+    """Only the tasks in flight are in memory."""
+
+    def __init__(self, crawler: Crawler, max_pages: int) -> None:
+        self._crawler, self._run, self._max_pages = crawler, Run.of(crawler), max_pages
+        self._queue = self._run.store.queue
+        self._politeness = crawler.get_downloader_middleware(PolitenessMiddleware) or PolitenessMiddleware(crawler)
+        self._max_fetching = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_LANES
+        self._per_host = max(1, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self._max_backlog = 4 * max(1, self._run.workers.size)
+        # Under a limit, one depth is finished before the next, so that each run takes the same pages.
+        self._by_level = bool(max_pages or crawler.settings.getint("DEPTH_LIMIT"))
+        self._lanes: dict[str, _Lane] = {}
+        self._ready: dict[str, _Lane] = {}
+        self._waiting: dict[str, str] = {}
+        #: By site, the pages that are done and those that are in flight.
+        self._done = Counter(self._queue.pages_done())
+        self._promised = Counter[str]()
+        self._fetching = 0
+        self._news = asyncio.Event()
+        self._run.listeners.append(self._ended)
+
+    def wake(self, host: str, site: str) -> None:
+        """Hear that a host may have work."""
+        if host in self._lanes:
+            self._ready[host] = self._lanes[host]
+        else:
+            self._waiting[host] = site
+        self._news.set()
+
+    def fetched(self, task: Task) -> None:
+        lane = self._lanes.get(task.host)
+        if lane and task.key in lane.fetching:
+            lane.fetching.remove(task.key)
+            self._fetching -= 1
+            self.wake(lane.host, lane.site)
+
+    def _ended(self, task: Task, state: State) -> None:
+        lane = self._lanes.get(task.host)
+        if lane is None or (taken := lane.busy.pop(task.key, None)) is None:
+            return
+        answered = task.key not in lane.fetching
+        self.fetched(task)
+        self._promised[lane.site] -= taken.kind in PAGE_KINDS
+        is_page = task.kind in PAGE_KINDS
+        self._done[lane.site] += is_page and state == "done"
+        lane.cold = 0 if is_page and state in ("done", "dropped") else max(0, lane.cold - answered)
+        self.wake(lane.host, lane.site)
+
+    async def tasks(self) -> AsyncIterator[Task]:
+        idle_polls = 0
+        while (self._lanes or self._waiting) and not self._run.closing:
+            while self._waiting and len(self._lanes) < MAX_LANES:
+                host = next(iter(self._waiting))
+                self._lanes[host] = self._ready[host] = _Lane(host, self._waiting.pop(host))
+            if self._ready and self._fetching < self._max_fetching and self._run.workers.backlog < self._max_backlog:
+                if task := self._take(self._ready.pop(next(iter(self._ready)))):
+                    idle_polls = 0
+                    yield task
+                continue
+            self._news.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL):
+                    await self._news.wait()
+            idle_polls = idle_polls + 1 if self._engine_idle() else 0
+            if idle_polls >= _POLLS_UNTIL_LOST:
+                for task in [task for lane in self._lanes.values() for task in lane.busy.values()]:
+                    self._run.end(task, "dropped", "dropped", "a middleware took its request or its item away")
+
+    def _take(self, lane: _Lane) -> Task | None:
+        """Give the lane's next task if it is due. If none is, see to it that the lane is woken, or close it."""
+        host_state = self._politeness.state_of(lane.host)
+        if host_state.given_up and not lane.busy:
+            self._queue.give_up(lane.host, host_state.given_up)
+        elif host_state.given_up or self._full(lane, failing=host_state.failures > 0):
+            return None
+        tasks = self._queue.next_tasks(lane.host, len(lane.busy) + 1, shuffle=host_state.failures >= _SHUFFLE_AFTER)
+        task = next((task for task in tasks if task.key not in lane.busy), None)
+        limited = task and self._max_pages and task.kind != "asset"
+        if task is None or (limited and self._done[lane.site] >= self._max_pages):
+            if not lane.busy:
+                self._sleep(lane, None)
+                del self._lanes[lane.host]
+            return None
+        if self._by_level and any(other.rank // LEVEL < task.rank // LEVEL for other in lane.busy.values()):
+            return None
+        if limited and self._done[lane.site] + self._promised[lane.site] >= self._max_pages:
+            self._sleep(lane, _POLL)
+            return None
+        # The last request may not have reached the manners middleware yet, which is what moves not_before.
+        due = max(host_state.not_before, lane.last + self._politeness.delay(lane.host) if lane.fetching else 0)
+        if due > monotonic():
+            self._sleep(lane, due - monotonic())
+            return None
+        lane.last = monotonic()
+        lane.busy[task.key] = task
+        lane.fetching.add(task.key)
+        self._fetching += 1
+        self._promised[lane.site] += task.kind in PAGE_KINDS
+        self._ready[lane.host] = lane
+        return task
+
+    def _full(self, lane: _Lane, *, failing: bool) -> bool:
+        if len(lane.fetching) >= (1 if failing else self._per_host):
+            return True
+        return len(lane.busy) >= (1 if lane.cold else self._per_host + self._max_backlog)
+
+    def _sleep(self, lane: _Lane, seconds: float | None) -> None:
+        if lane.timer:
+            lane.timer.cancel()
+        loop = asyncio.get_running_loop()
+        lane.timer = None if seconds is None else loop.call_later(seconds, self.wake, lane.host, lane.site)
+
+    def _engine_idle(self) -> bool:
+        engine = self._crawler.engine
+        scheduled = engine.scheduler is not None and engine.scheduler.has_pending_requests()
+        scraping = engine.scraper.slot is not None and not engine.scraper.slot.is_idle()
+        return not (engine.downloader.active or scraping or scheduled or engine.paused)

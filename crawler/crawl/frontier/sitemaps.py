@@ -1,0 +1,66 @@
+"""Reads sitemaps, sitemap indexes, and RSS and Atom feeds."""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any, NamedTuple
+from urllib.parse import urljoin
+
+from lxml import etree
+
+from crawler.core.dom.encoding import decode
+from crawler.core.extract.addresses import Address, address
+
+_ROOT = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
+# Sites forget to escape the ampersands of their URLs.
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.{0,4096}?\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.S)
+_ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+
+
+class Entry(NamedTuple):
+    address: Address
+    is_sitemap: bool = False
+    lastmod: str | None = None
+
+
+def read_listing(body: bytes, url: str) -> list[Entry]:
+    """List what a sitemap or feed names, as far as it can be read."""
+    text = decode(body).text
+    if root := _ROOT.search(text):
+        # The DTD, where entities are defined, is cut off, and each reference to one becomes plain text.
+        references = _xml_references(_BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text[root.start() :]))
+    elif text.lstrip().startswith("http"):
+        references = ((line, False, None) for line in text.splitlines())
+    else:
+        return []
+    return [
+        Entry(link, is_sitemap, lastmod)
+        for reference, is_sitemap, lastmod in references
+        if reference.strip() and (link := resolve(url, reference.strip()))
+    ]
+
+
+def resolve(base: str, reference: str) -> Address | None:
+    try:
+        return address(reference if reference.startswith(("http://", "https://")) else urljoin(base, reference))
+    except ValueError:
+        return None
+
+
+def _xml_references(xml: str) -> Iterator[tuple[str, bool, str | None]]:
+    source = BytesIO(xml.encode(errors="replace"))
+    try:
+        for _, entry in etree.iterparse(source, tag=_ENTRIES, recover=True, resolve_entities=False, no_network=True):
+            if reference := entry.findtext("{*}loc") or _feed_link(entry):
+                lastmod = (entry.findtext("{*}lastmod") or "").strip()
+                yield reference, entry.tag.endswith("sitemap"), lastmod or None
+            entry.clear()
+    except etree.XMLSyntaxError:
+        return
+
+
+def _feed_link(entry: Any) -> str | None:
+    links = (link for link in entry.iterfind("{*}link") if link.get("rel", "alternate") == "alternate")
+    guids = (guid for guid in entry.iterfind("{*}guid") if guid.get("isPermaLink") != "false")
+    found = [link.get("href") or link.text for link in links] + [g.text for g in guids if "://" in (g.text or "")]
+    return next(filter(None, found), None)

@@ -1,0 +1,130 @@
+"""Scrapy's pipeline manager, but each run of adjacent ``Step``s goes to a worker process in one call."""
+
+import pickle
+from collections.abc import Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Self
+
+from itemadapter import ItemAdapter, is_item
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.pipelines import ItemPipelineManager
+from scrapy.utils.conf import build_component_list
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from crawler.core.errors import PageError, ProfileError, StoreError
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Stage, Step
+from crawler.core.profiles.options import build
+from crawler.crawl.export import Export
+from crawler.crawl.run import Run
+from crawler.crawl.workers.jobs import LanguageFilter
+from crawler.crawl.workers.pool import Workers
+from crawler.store.archived import ArchivedPage
+
+# The page that the current item began as. A plain pipeline may return a copy, which is only a dict.
+_page: ContextVar[Page | None] = ContextVar("page")
+
+
+@dataclass(frozen=True, slots=True)
+class _Steps:
+    """Stands for the stages from ``first`` to ``end``. Items that are not pages pass it by."""
+
+    workers: Workers
+    first: int
+    end: int
+
+    async def process_item(self, item: Any) -> Any:
+        if (page := _page.get()) is None:
+            return item
+        if item is not page:
+            if not is_item(item):
+                raise PageError("step-failed", f"a pipeline returned {type(item).__name__} in place of the item")
+            record = dict(ItemAdapter(item))
+            page.clear()
+            page.update(record)
+        if self.first < self.end:
+            _page.set(page := await self.workers.run_steps(self.first, self.end, page))
+        return page
+
+
+class PipelineManager(ItemPipelineManager):
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run, stages, pipelines = Run.of(crawler), list[Stage](), list[Any]()
+        first = 0
+        for component in _components(crawler, run):
+            if isinstance(component, Stage):
+                stages.append(_portable(component) if run.workers.size else component)
+                continue
+            if first < len(stages) or isinstance(component, Export):
+                pipelines.append(_Steps(run.workers, first, len(stages)))
+            pipelines.append(component)
+            first = len(stages)
+        if first < len(stages):
+            pipelines.append(_Steps(run.workers, first, len(stages)))
+        run.workers.install(stages)
+        return cls(*pipelines, crawler=crawler)
+
+    async def process_item_async(self, item: Any) -> Any:
+        _page.set(item if isinstance(item, Page) else None)
+        if not isinstance(item, ArchivedPage) or item.ticket is None:
+            return await super().process_item_async(item)
+        assert self.crawler is not None
+        run, task = Run.of(self.crawler), item.ticket.task
+        try:
+            await run.fingerprints.give(item, item.ticket.siblings)
+            record = await super().process_item_async(item)
+        except PageError as error:
+            if error.reason == "unchanged":
+                run.end(task)
+            else:
+                run.fail(task, error)
+            raise DropItem(str(error), log_level="DEBUG") from None
+        except DropItem as drop:
+            run.end(task, "dropped", "dropped", str(drop))
+            drop.log_level = getattr(drop, "log_level", None) or "DEBUG"
+            raise
+        except StoreError:
+            raise
+        except Exception as error:
+            self.crawler.stats.inc_value("sitemill/errors")
+            run.end(task, "dropped", "step-failed", f"{type(error).__name__}: {error}")
+            raise
+        finally:
+            # Even if the ledger cannot be told, or the pages behind this one would wait for ever.
+            run.turns.leave(task.key)
+        run.end(task)
+        return record.to_dict() if isinstance(record, Page) else record
+
+
+def _components(crawler: Crawler, run: Run) -> Iterator[Any]:
+    """Yield a ``Stage`` or a plain pipeline for each entry of ``ITEM_PIPELINES``, with the profile's options."""
+    entries = {entry.cls: entry for entry in run.profile.entries}
+    folders = [file.parent for file in reversed(run.profile.spec.files)]
+    for path in build_component_list(crawler.settings.get_component_priority_dict_with_base("ITEM_PIPELINES")):
+        cls = load_object(path)
+        entry = entries.get(cls)
+        try:
+            if entry and entry.stage:
+                yield entry.stage
+            elif entry and entry.options:
+                yield build(cls, entry.name, entry.options, folders)
+            else:
+                pipeline = build_from_crawler(cls, crawler)
+                yield Stage(cls.__name__, pipeline, {}) if isinstance(pipeline, Step) else pipeline
+        except NotConfigured:
+            continue
+        if entry and entry.name == "language" and run.options.languages:
+            yield Stage("languages", LanguageFilter(run.options.languages), {})
+
+
+def _portable(stage: Stage) -> Stage:
+    try:
+        if type(stage.step).__module__ == "__main__":
+            raise pickle.PicklingError("it is defined in the main script, and not in a module")
+        pickle.dumps(stage)
+    except Exception as error:
+        raise ProfileError(f"{stage.name} cannot be sent to a worker process: {error}") from None
+    return stage

@@ -1,0 +1,165 @@
+"""Archives every exchange, and answers from the archive where the server need not be asked again."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+from ipaddress import ip_address
+from typing import Self
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+
+from crawler.core.errors import PageError
+from crawler.crawl.logs import without_credentials
+from crawler.crawl.middlewares.handler import RAW_HEADS, RawHeads
+from crawler.crawl.run import Run
+from crawler.store.archive import Earlier, Exchange
+from crawler.store.archived import Capture, read_archived
+
+#: Keys of ``Request.meta``. After a download, the ``Capture`` that holds the response's payload.
+CAPTURE = "sitemill_capture"
+#: A response from this round will do.
+REUSE = "sitemill_reuse"
+#: A sitemap's date for the page. A response from after it will do.
+LASTMOD = "sitemill_lastmod"
+#: The flag of a response for which no server was asked.
+REPLAYED = "replayed"
+
+_EARLIER = "sitemill_earlier"
+_CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
+_SECRET_HEADER = re.compile(rb"^([\w-]*(?:auth|cookie|token|secret|key|session|pass)[\w-]*:)[^\r\n]*", re.I | re.M)
+# The body is archived unchunked, so the head must not say that it is chunked.
+_CHUNKED = re.compile(rb"^transfer-encoding:[^\n]*chunked[^\n]*\n", re.I | re.M)
+# A date with no time or zone may mean any moment up to this much later.
+_VAGUE_DATE = timedelta(hours=36)
+
+
+class CaptureMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._run = Run.of(crawler)
+        self._stats = crawler.stats
+        self._passing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
+        #: The URLs of siblings that another project's spider has not asked for yet.
+        self.held: set[str] = set()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> Response | None:
+        # A redirect or a retry copies the meta and the headers of the request before it.
+        for key in (RAW_HEADS, CAPTURE):
+            request.meta.pop(key, None)
+        if request.meta.pop(_EARLIER, None):
+            for name in _CONDITIONS:
+                request.headers.pop(name, None)
+        url = _target(request)
+        if request.method != "GET" or any(name in request.headers for name in (*_CONDITIONS, b"Range")):
+            return None
+        if (earlier := self._run.store.archive.earlier(url)) is None:
+            return None
+        # A response that cannot be read back is fetched again in full.
+        if (response := self._replay(request, earlier.capture, [REPLAYED])) is None:
+            return None
+        reusable = earlier.current and (request.meta.get(REUSE) or url in self.held)
+        if reusable or (earlier.status == 200 and _before(request.meta.get(LASTMOD), earlier.confirmed_at)):
+            self.held.discard(url)
+            request.meta[CAPTURE] = earlier.capture
+            return response
+        if earlier.status == 200:
+            request.meta[_EARLIER] = earlier, response.replace(flags=[])
+            for name, value in zip(_CONDITIONS, (earlier.etag, earlier.modified), strict=True):
+                if value:
+                    request.headers[name] = value.encode("latin-1")
+        return None
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if REPLAYED in response.flags or not request.url.startswith("http"):
+            return response
+        earlier, copy = request.meta.get(_EARLIER) or (None, response)
+        head = (request.meta.get(RAW_HEADS) or RawHeads()).response_head or _response_head(response)
+        reusable = request.method == "GET" and response.status not in self._passing and response.status != 206
+        reusable &= response.status != 304 or earlier is not None
+        ip = None if response.ip_address is None or request.meta.get("proxy") else str(response.ip_address)
+        truncated = "disconnect" if "dataloss" in response.flags else None
+        truncated = "length" if "download_stopped" in response.flags else truncated
+        request.meta[CAPTURE] = self._archive(request, head, response.body, ip, truncated, reusable, earlier)
+        if earlier:
+            request.meta[_EARLIER] = earlier, None
+        return copy if response.status == 304 else response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        """Keep the head of a response whose body was too large or too slow."""
+        heads = request.meta.pop(RAW_HEADS, None)
+        if heads and heads.response_head and isinstance(exception, DownloadCancelledError | DownloadTimeoutError):
+            request.meta[RAW_HEADS] = heads
+            cause = "time" if isinstance(exception, DownloadTimeoutError) else "length"
+            self._archive(request, heads.response_head, b"", None, cause, False, None)
+
+    def _archive(
+        self,
+        request: Request,
+        head: bytes,
+        body: bytes,
+        ip: str | None,
+        truncated: str | None,
+        reusable: bool,
+        earlier: Earlier | None,
+    ) -> Capture:
+        sent = (request.meta.pop(RAW_HEADS, None) or RawHeads()).request_head or _request_head(request)
+        sent = _SECRET_HEADER.sub(rb"\1 [redacted]", sent)
+        self._stats.inc_value("sitemill/responses")
+        exchange = Exchange(_target(request), sent, _CHUNKED.sub(b"", head), body, ip, truncated, reusable)
+        return self._run.store.archive.add_exchange(exchange, earlier)
+
+    def _replay(self, request: Request, capture: Capture, flags: list[str]) -> Response | None:
+        try:
+            archived = read_archived(self._run.store.out, capture, max_size=0)
+        except PageError:
+            return None
+        headers = Headers()
+        for name, value in archived.head.headers:
+            headers.appendlist(name.encode("latin-1"), value.encode("latin-1"))
+        cls = responsetypes.from_args(headers=headers, url=request.url, body=archived.body)
+        ip = ip_address(capture.ip) if capture.ip else None
+        return cls(
+            request.url,
+            status=archived.head.status or 200,
+            headers=headers,
+            body=archived.body,
+            flags=flags,
+            ip_address=ip,
+        )
+
+
+def _target(request: Request) -> str:
+    return without_credentials(request.url.partition("#")[0])
+
+
+def _before(lastmod: str | None, moment: str) -> bool:
+    with suppress(ValueError, OverflowError):
+        changed = datetime.fromisoformat(lastmod or "")
+        changed = changed if changed.tzinfo else changed.replace(tzinfo=UTC) + _VAGUE_DATE
+        return changed < datetime.fromisoformat(moment)
+    return False
+
+
+def _response_head(response: Response) -> bytes:
+    phrase = next((status.phrase for status in HTTPStatus if status == response.status), "")
+    return _head(f"HTTP/1.1 {response.status} {phrase}", response.headers)
+
+
+def _request_head(request: Request) -> bytes:
+    url = urlsplit(_target(request))
+    path = (url.path or "/") + (url.query and f"?{url.query}")
+    return _head(f"{request.method} {path} HTTP/1.1", Headers({b"Host": url.netloc, **request.headers}))
+
+
+def _head(first_line: str, headers: Headers) -> bytes:
+    lines = (b"%s: %s" % (name, value) for name, values in headers.items() for value in values)
+    return b"\r\n".join([first_line.encode(), *lines, b"", b""])

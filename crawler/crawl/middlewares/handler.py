@@ -1,0 +1,135 @@
+"""Scrapy's HTTP/1.1 handler with a tap on the wire. It keeps the heads as sent, and guards private addresses.
+
+This is the one module that reaches into Twisted's and Scrapy's private names. If the heads are not seen, the
+capture middleware builds them from the response. If the guard cannot be put in place, the request fails.
+"""
+
+import re
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, field
+from io import BytesIO
+from types import SimpleNamespace
+from typing import Any
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.core.errors import PageError
+from crawler.crawl.frontier.privacy import is_public
+from crawler.store.archived import HEAD_SIZE
+from crawler.store.http import HEAD_END
+
+#: The key in ``Request.meta`` that holds the ``RawHeads`` after a download.
+RAW_HEADS = "sitemill_wire"
+#: The key in ``Request.meta`` that forbids connections to private addresses.
+PUBLIC_ONLY = "sitemill_public_only"
+
+_INTERIM = re.compile(rb"HTTP/[\d.]+ +1\d\d")
+# Twisted keeps an idle connection for four minutes. Over many hosts, that uses up the process's file descriptors.
+_IDLE_SECONDS = 5
+
+
+@dataclass(slots=True)
+class RawHeads:
+    request_head: bytes | None = None
+    response_head: bytes | None = None
+    #: The addresses that the guard has refused.
+    refused: list[str] = field(default_factory=list)
+
+
+class RecordingHandler(HTTP11DownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._pool.cachedConnectionTimeout = _IDLE_SECONDS
+        self._pool._factory = _tapped(self._pool._factory)
+
+    async def download_request(self, request: Request) -> Response:
+        request.meta[RAW_HEADS] = heads = RawHeads()
+        guarded = bool(request.meta.get(PUBLIC_ONLY)) and not request.meta.get("proxy")
+        # The pool is all that a request passes on its way to a connection, so each gets its own view of it.
+        handler: Any = copy(self)
+        handler._pool = _PoolView(self._pool, heads, guarded)
+        try:
+            return await HTTP11DownloadHandler.download_request(handler, request)
+        except Exception:
+            if heads.refused:
+                raise PageError("private-address", f"its host is at {heads.refused[0]}") from None
+            raise
+
+
+class _PoolView:
+    persistent = True
+
+    def __init__(self, pool: Any, heads: RawHeads, guarded: bool) -> None:
+        self._pool, self._heads, self._guarded = pool, heads, guarded
+
+    def getConnection(self, key: tuple[Any, ...], endpoint: Any) -> Any:
+        if self._guarded:
+            _guard(endpoint, self._heads)
+        return self._pool.getConnection((*key, self._guarded), endpoint).addCallback(self._watch)
+
+    def _watch(self, connection: Any) -> Any:
+        def request(sent: Any) -> Any:
+            sent.heads = self._heads
+            with suppress(AttributeError, TypeError):
+                head = BytesIO()
+                length = sent.bodyProducer and b"Content-Length: %d\r\n" % sent.bodyProducer.length
+                sent._writeHeaders(SimpleNamespace(writeSequence=head.writelines), length)
+                self._heads.request_head = head.getvalue()
+            return connection.request(sent)
+
+        return SimpleNamespace(request=request)
+
+
+def _tapped(factory: Any) -> Any:
+    """Make a protocol factory whose connections copy each response's head to the request's ``RawHeads``."""
+    base: Any = type(factory(None, "").buildProtocol(None))
+
+    class Protocol(base):  # type: ignore[misc]
+        _heads: RawHeads | None = None
+        _seen = b""
+
+        def request(self, request: Any) -> Any:
+            self._heads, self._seen = getattr(request, "heads", None), b""
+            return super().request(request)
+
+        def dataReceived(self, data: bytes) -> Any:
+            if self._heads is not None:
+                self._seen += data
+                while (end := HEAD_END.search(self._seen)) and _INTERIM.match(self._seen):
+                    self._seen = self._seen[end.end() :]
+                if end or len(self._seen) > 4 * HEAD_SIZE:
+                    self._heads.response_head = self._seen[: end.end()] if end else None
+                    self._heads, self._seen = None, b""
+            return super().dataReceived(data)
+
+    class Factory(factory):  # type: ignore[misc]
+        def buildProtocol(self, address: Any) -> Protocol:
+            return Protocol(self._quiescentCallback)
+
+    return Factory
+
+
+def _guard(endpoint: Any, heads: RawHeads) -> None:
+    """Filter the very lookup whose result is connected to, so that a name cannot change its address in between."""
+    endpoint = getattr(endpoint, "_wrappedEndpoint", endpoint)
+    resolver = endpoint._getNameResolverAndMaybeWarn(endpoint._reactor)
+
+    def resolve(receiver: Any, *arguments: Any, **options: Any) -> Any:
+        def found(address: Any) -> None:
+            if is_public(address.host):
+                receiver.addressResolved(address)
+            else:
+                heads.refused.append(address.host)
+
+        view = SimpleNamespace(
+            resolutionBegan=receiver.resolutionBegan,
+            addressResolved=found,
+            resolutionComplete=receiver.resolutionComplete,
+        )
+        return resolver.resolveHostName(view, *arguments, **options)
+
+    endpoint._getNameResolverAndMaybeWarn = lambda reactor: SimpleNamespace(resolveHostName=resolve)

@@ -1,0 +1,140 @@
+"""Waits as long as a host asks, backs off while it fails, and gives up on it in the end."""
+
+import asyncio
+import logging
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from time import monotonic
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler.crawl.middlewares.capture import REPLAYED
+from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
+from crawler.crawl.run import Run
+
+logger = logging.getLogger(__name__)
+
+#: The key in ``Request.meta`` that names the host, as the ledger does.
+HOST = "sitemill_host"
+#: The key in ``Request.meta`` that is set once the request has gone to the network.
+SENT = "sitemill_sent"
+
+# Each failure in a row makes the pause this much longer than the usual delay. Twelve span two minutes at one second.
+_BACKOFF = 1.4
+_SHORTEST_DELAY = 0.1
+_LONGEST_BACKOFF = 60.0
+# A waiting request looks this often whether the crawl is ending.
+_POLL = 0.2
+
+
+@dataclass(slots=True)
+class HostState:
+    """Where we stand with one host."""
+
+    crawl_delay: float = 0.0
+    not_before: float = 0.0
+    failures: int = 0
+    #: Why it was given up.
+    given_up: str | None = None
+
+
+class PolitenessMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._run = crawler, Run.of(crawler)
+        self._delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
+        self._failing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
+        self._hosts: dict[str, HostState] = {}
+        crawler.signals.connect(self._slow_down, signals.request_reached_downloader)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def state_of(self, host: str) -> HostState:
+        return self._hosts.get(host) or self._hosts.setdefault(host, HostState())
+
+    def delay(self, host: str) -> float:
+        """Give the seconds between two requests. AutoThrottle and ``DOWNLOAD_SLOTS`` act on the downloader's slot."""
+        slot = self._crawler.engine.downloader.slots.get(host)
+        return max(slot.delay if slot else self._delay, self.state_of(host).crawl_delay)
+
+    def set_crawl_delay(self, host: str, seconds: float) -> None:
+        self.state_of(host).crawl_delay = seconds
+        self._pause(host, seconds, "its Crawl-delay is")
+
+    async def process_request(self, request: Request) -> None:
+        request.meta.pop(SENT, None)
+        host_state = self.state_of(request.meta.get(HOST, ""))
+        while not host_state.given_up and not self._run.closing and (wait := host_state.not_before - monotonic()) > 0:
+            await asyncio.sleep(min(wait, _POLL))
+        if self._run.closing:
+            raise Stopping
+        if host_state.given_up:
+            raise Refusal("host-given-up", host_state.given_up, passing=True)
+        # A request that waits here can be called off, and still heeds a Retry-After that arrives meanwhile.
+        host_state.not_before = monotonic() + self.delay(request.meta.get(HOST, ""))
+        request.meta[SENT] = True
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if REPLAYED in response.flags or not (host := request.meta.get(HOST)):
+            return response
+        if response.status in self._failing:
+            self._count_failure(host, f"HTTP {response.status}")
+        else:
+            self.state_of(host).failures = 0
+        if response.status in (429, 503) and (seconds := retry_after(response)):
+            self._pause(host, seconds, "its Retry-After is")
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if request.meta.get(SENT) and HOST in request.meta and (reason := name_failure(exception)[0]) in UNANSWERED:
+            self._count_failure(request.meta[HOST], reason)
+
+    def _count_failure(self, host: str, cause: str) -> None:
+        host_state = self.state_of(host)
+        host_state.failures += 1
+        usual = max(self.delay(host), _SHORTEST_DELAY)
+        pause = min(usual * _BACKOFF ** min(host_state.failures, 50), _LONGEST_BACKOFF)
+        host_state.not_before = max(host_state.not_before, monotonic() + pause)
+        if host_state.failures == self._run.options.host_failures:
+            self._give_up(host, f"{host_state.failures} failures in a row, the last {cause}")
+
+    def _pause(self, host: str, seconds: float, cause: str) -> None:
+        if seconds > self._run.options.max_wait > 0:
+            self._give_up(host, f"{cause} {seconds:.0f} seconds, which is above SITEMILL_MAX_WAIT")
+        host_state = self.state_of(host)
+        host_state.not_before = max(host_state.not_before, monotonic() + seconds)
+
+    def _give_up(self, host: str, cause: str) -> None:
+        if not self.state_of(host).given_up:
+            self.state_of(host).given_up = cause
+            self._crawler.stats.inc_value("sitemill/hosts_given_up")
+            logger.warning("Gave up on %s for this run: %s", host, cause)
+
+    def _slow_down(self, request: Request) -> None:
+        """Have the downloader keep the Crawl-delay too, since it is the last to hold a request."""
+        if delay := self.state_of(request.meta.get(HOST, "")).crawl_delay:
+            slot = self._crawler.engine.downloader.slots[request.meta["download_slot"]]
+            slot.delay = max(slot.delay, delay)
+
+
+def retry_after(response: Response) -> float:
+    """Give the seconds to wait. A date is held against the server's own clock where it gives one."""
+    value, sent = ((response.headers.get(name) or b"").decode("latin-1").strip() for name in ("Retry-After", "Date"))
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return float(value)
+    until = _moment(value)
+    return max(0.0, (until - (_moment(sent) or datetime.now(UTC))).total_seconds()) if until else 0.0
+
+
+def _moment(date: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(date)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None

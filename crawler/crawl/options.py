@@ -1,0 +1,113 @@
+"""A run's options, read from the spider's arguments and the settings, and checked before anything is written."""
+
+import os
+import re
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+from typing import TypeVar
+
+from scrapy import Spider
+from scrapy.settings import BaseSettings
+
+from crawler.core.errors import SitemillError
+from crawler.core.profiles.reading import unknown
+from crawler.crawl.defaults import OWN
+from crawler.crawl.workers.pool import available_cores
+
+Number = TypeVar("Number", int, float)
+
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    out: Path
+    profile: str
+    languages: tuple[str, ...]
+    workers: int
+    siblings: int
+    max_size: int
+    max_elements: int
+    max_sitemap_size: int
+    page_timeout: float
+    part_size: int
+    compress: bool
+    timings: bool
+    obey_robots_meta: bool
+    host_failures: int
+    max_wait: float
+    trap_pages: int
+
+    @classmethod
+    def read(cls, spider: Spider, settings: BaseSettings) -> "Options":
+        for name in settings:
+            if str(name).startswith("SITEMILL_") and name not in OWN:
+                raise unknown("setting", str(name), OWN)
+
+        def whole(name: str) -> int:
+            return number(name, settings[name], int)
+
+        workers = settings["SITEMILL_WORKERS"]
+        workers = os.environ.get("SITEMILL_WORKERS") or available_cores() if workers is None else workers
+        profile = _argument(spider, "profile") or "default"
+        return cls(
+            out=_out(spider, settings, profile),
+            profile=profile,
+            languages=_languages(getattr(spider, "languages", None)),
+            workers=number("SITEMILL_WORKERS", workers, int),
+            siblings=whole("SITEMILL_SIBLINGS"),
+            max_size=whole("DOWNLOAD_MAXSIZE"),
+            max_elements=whole("SITEMILL_MAX_ELEMENTS") or 1 << 62,
+            max_sitemap_size=whole("SITEMILL_MAX_SITEMAP_SIZE"),
+            page_timeout=number("SITEMILL_PAGE_TIMEOUT", settings["SITEMILL_PAGE_TIMEOUT"], float),
+            part_size=whole("SITEMILL_PART_SIZE") or 1 << 62,
+            compress=truth("SITEMILL_COMPRESS", settings["SITEMILL_COMPRESS"]),
+            timings=truth("SITEMILL_TIMINGS", settings["SITEMILL_TIMINGS"]),
+            obey_robots_meta=truth("SITEMILL_OBEY_ROBOTS_META", settings["SITEMILL_OBEY_ROBOTS_META"]),
+            host_failures=whole("SITEMILL_HOST_FAILURES"),
+            max_wait=number("SITEMILL_MAX_WAIT", settings["SITEMILL_MAX_WAIT"], float),
+            trap_pages=whole("SITEMILL_TRAP_PAGES"),
+        )
+
+
+def number(name: str, value: object, kind: type[Number]) -> Number:
+    try:
+        if (result := kind(str(value))) >= 0:
+            return result
+    except ValueError:
+        pass
+    raise SitemillError(f"{name} must be a {'whole ' if kind is int else ''}number, 0 or more, not {value!r}")
+
+
+def truth(name: str, value: object) -> bool:
+    if (word := str(value).strip().lower()) not in _TRUTHS:
+        raise SitemillError(f"{name} must be true or false, not {value!r}")
+    return _TRUTHS[word]
+
+
+def _argument(spider: Spider, name: str) -> str:
+    """Another project's spider may have an attribute of the same name for a purpose of its own."""
+    value = getattr(spider, name, None)
+    return os.fspath(value).strip() if isinstance(value, str | Path) else ""
+
+
+def _out(spider: Spider, settings: BaseSettings, profile: str) -> Path:
+    """Under a root, or on scrapyd, jobs share a folder, so each gets its own below it, named for what it crawls."""
+    root = settings["SITEMILL_OUTPUT_ROOT"] or os.environ.get("SITEMILL_OUTPUT_ROOT")
+    if not (out := _argument(spider, "out")):
+        out = "output"
+        if root or hasattr(spider, "_job"):
+            subject = _argument(spider, "subject")
+            label = re.sub(r"[^\w.]+", "-", Path(subject.partition(" ")[0]).name)[:40]
+            digest = blake2b(f"{subject}\n{profile}".encode(errors="replace"), digest_size=4).hexdigest()
+            root, out = root or out, "-".join(filter(None, (spider.name, label, digest)))
+    return Path(root or "").expanduser() / Path(out).expanduser()
+
+
+def _languages(value: object) -> tuple[str, ...]:
+    words = re.findall(r"[^\s,;\"']+", value) if isinstance(value, str) else value if isinstance(value, list) else []
+    for word in words:
+        if not re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w+)*", word):
+            raise SitemillError(f"languages must be codes such as en,de, and {word!r} is none")
+    return tuple(re.split("[-_]", word)[0].lower() for word in words)

@@ -1,0 +1,187 @@
+"""The extension that holds a run's output folder and workers, and says how the run ended."""
+
+import json
+import logging
+import os
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Literal, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import create_looping_call
+from scrapy.utils.defer import deferred_from_coro
+
+from crawler.core.errors import PageError, StoreError
+from crawler.core.version import VERSION
+from crawler.crawl.addon import Addon
+from crawler.crawl.workers.fingerprints import Fingerprints
+from crawler.crawl.workers.ordering import ReorderBuffer
+from crawler.crawl.workers.pool import Workers
+from crawler.store.archived import Capture
+from crawler.store.folder import Store
+from crawler.store.ledger import FORMAT
+from crawler.store.listings import write_listings
+from crawler.store.parts import replace_file
+from crawler.store.queue import State, Task
+from crawler.store.warc import timestamp
+
+logger = logging.getLogger(__name__)
+
+Outcome = Literal["running", "finished", "stopped", "failed"]
+
+# A kill costs at most this many seconds of work, which is done again.
+_COMMIT_INTERVAL = 1.0
+_COMMITS_PER_REPORT = 10
+# Such a page may go through on a machine that is less busy.
+_PASSING = ("worker-died", "too-slow")
+
+
+class Run:
+    def __init__(self, crawler: Crawler) -> None:
+        addon, spider = crawler.get_addon(Addon), crawler.spider
+        assert addon is not None and spider is not None
+        self.crawler, self.options, self.profile = crawler, addon.options, addon.profile
+        options, resume = self.options, getattr(spider, "uses_ledger", False)
+        self.store = Store(
+            options.out,
+            spider.name if resume else "add-on",
+            self.profile.describe(),
+            resume=resume,
+            part_size=options.part_size,
+            compress=options.compress,
+        )
+        self.workers = Workers(options.workers, options.page_timeout)
+        self.fingerprints = Fingerprints(self.workers, options.out, options.max_size, options.max_elements)
+        self.turns = ReorderBuffer()
+        #: Called with each task that leaves the crawl, and its state.
+        self.listeners: list[Callable[[Task, State], None]] = []
+        self.outcome: Outcome = "running"
+        self.error: str | None = None
+        #: What ``run.json`` says.
+        self.report: dict[str, Any] = {}
+        self._started, self._ticks = time.time(), 0
+        self._clock = create_looping_call(self._tick)
+        self._write_report(None, Counter(), Counter())
+        crawler.signals.connect(self._start_clock, signals.spider_opened)
+        crawler.signals.connect(self.close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> "Run":
+        run = crawler.get_extension(cls)
+        assert run is not None
+        return run
+
+    @property
+    def closing(self) -> bool:
+        """Whether the engine only waits for what is in flight. Scrapy has no signal for that."""
+        engine = self.crawler.engine
+        return not engine.running or bool(getattr(getattr(engine, "_slot", None), "closing", None))
+
+    def end(self, task: Task, state: State = "done", reason: str | None = None, detail: str | None = None) -> None:
+        """Take a task out of the crawl. One that ends as ``pending`` is handed out again."""
+        if state != "pending" and self.store.queue.settle(task.key, state, reason, detail) and reason:
+            if task.kind != "guess":
+                self.crawler.stats.inc_value(f"sitemill/skipped/{reason}")
+            logger.debug("Skipped %s: %s", task.url, PageError(reason, detail or ""))
+        for listener in self.listeners:
+            listener(task, state)
+
+    def unchanged(self, key: str, task: Task, capture: Capture) -> bool:
+        """End a task if its page was last extracted from this very response, and say so."""
+        if not self.store.records.came_from(key, capture.identity):
+            return False
+        self.store.records.seen(key, task, capture.identity)
+        self.crawler.stats.inc_value("sitemill/unchanged")
+        self.end(task)
+        return True
+
+    def fail(self, task: Task, error: PageError) -> None:
+        """End a task whose response is archived, but gets no record."""
+        if error.reason == "step-failed" or error.reason in _PASSING:
+            self.crawler.stats.inc_value("sitemill/errors")
+            first = self.crawler.stats.get_value(f"sitemill/skipped/{error.reason}") is None
+            notes = getattr(error, "__notes__", []) if first else []
+            logger.error("%s: %s", task.url, "\n".join([str(error), *notes]).rstrip())
+        elif error.reason in ("damaged", "too-large", "too-many-elements"):
+            logger.warning("%s: %s", task.url, error)
+        self.end(task, "deferred" if error.reason in _PASSING else "dropped", error.reason, error.detail)
+
+    def _start_clock(self) -> None:
+        self._clock.start(_COMMIT_INTERVAL, now=False)
+
+    def _tick(self) -> None:
+        self._ticks += 1
+        try:
+            self.store.commit()
+        except StoreError:
+            if not self.closing:
+                deferred_from_coro(self.crawler.engine.close_spider_async(reason="store_failed"))
+        else:
+            if self._ticks % _COMMITS_PER_REPORT == 0:
+                self._write_report(None, Counter(), Counter())
+
+    def close(self, reason: str) -> None:
+        """Seal the files and write the lists. That needs no reactor, so it works after a second Ctrl-C too."""
+        if self.outcome != "running":
+            return
+        if self._clock.running:
+            self._clock.stop()
+        self.workers.close()
+        store, skipped, changes = self.store, Counter[str](), Counter[str]()
+        failure = store.seal()
+        finished = reason == "finished" and not failure
+        try:
+            if finished:
+                self.error = getattr(self.crawler.spider, "shortfall", lambda: None)()
+            skipped, changes = write_listings(store.ledger, "max-pages" if finished else "pending")
+            store.ledger.set_fact("finished", finished)
+            store.ledger.commit()
+        except StoreError as error:
+            failure = failure or error
+        if failure:
+            self.error = f"{failure}; the same command resumes the run"
+        elif reason == "start_error":
+            self.error = self.error or "the run ended on an error, which is in the log"
+        self.outcome = "failed" if self.error else "finished" if finished else "stopped"
+        self._write_report(reason, skipped, changes)
+        store.close()
+
+    def _write_report(self, reason: str | None, skipped: Counter[str], changes: Counter[str]) -> None:
+        spider, stats = self.crawler.spider, self.crawler.stats.get_stats()
+        steps = {key.rpartition("/")[2]: round(stats[key], 3) for key in stats if key.startswith("sitemill/seconds/")}
+        self.report = {
+            "format": FORMAT,
+            "version": VERSION,
+            "spider": spider and spider.name,
+            "job": getattr(spider, "_job", None),
+            "pid": os.getpid(),
+            "profile": {"name": self.profile.name, **self.profile.describe()},
+            "round": self.store.round,
+            "resumed": self.store.resumed,
+            "outcome": self.outcome,
+            "ok": self.outcome == "finished",
+            "reason": reason,
+            "error": self.error,
+            "started_at": timestamp(self._started),
+            "updated_at": timestamp(),
+            "counts": {
+                "records": stats.get("sitemill/records", 0),
+                "unchanged": stats.get("sitemill/unchanged", 0),
+                "responses": stats.get("sitemill/responses", 0),
+                "errors": stats.get("sitemill/errors", 0),
+                "skipped": skipped.total(),
+                **{change: changes[change] for change in ("new", "changed", "gone")},
+            },
+            "skipped": dict(skipped.most_common()),
+            "timings": {"seconds": round(time.time() - self._started, 3), "steps": steps},
+        }
+        # On a full disk the last report stays. It says "running", and the folder's lock says that this is not so.
+        with suppress(OSError):
+            replace_file(self.store.out / "run.json", [json.dumps(self.report, indent=2, default=str).encode(), b"\n"])

@@ -1,0 +1,74 @@
+"""What the spiders that need no network have in common."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from crawler.core.errors import PageError, SitemillError
+from crawler.core.page import Page
+from crawler.crawl.spiders.base import LedgerSpider
+from crawler.store.archived import Ticket
+from crawler.store.queue import State, Task
+from crawler.store.sources import Sources, page_for
+
+# Scrapy does not throttle items from start(). This many for each worker keep it busy past one slow page.
+_PAGES_PER_WORKER = 8
+# The listing lets the reactor run this often, to commit and to hear Ctrl-C.
+_BREATH = 0.05
+
+
+class OfflineSpider(LedgerSpider):
+    def __init__(self, *, path: str | Path | None = None, **others: Any) -> None:
+        super().__init__(**others)
+        if not path:
+            raise SitemillError("no path: give -a path=…")
+        self.path = Path(path).expanduser().resolve()
+        self.subject = str(self.path).replace(" ", "_")
+        if not self.path.exists():
+            raise SitemillError(f"there is no file or folder {path}")
+        self._freed = asyncio.Event()
+
+    def list_sources(self, sources: Sources) -> Iterator[None]:
+        """Add all that there is to read, and yield between two pages."""
+        raise NotImplementedError
+
+    def is_stale(self, ticket: Ticket) -> bool:
+        """End the task of a page that an earlier round has extracted, and say so."""
+        return self.run.unchanged(ticket.key, ticket.task, ticket.capture)
+
+    async def work(self) -> AsyncIterator[Page]:
+        run, options = self.run, self.run.options
+        self.sources = Sources(run.store.ledger, self.patterns.admits, options.siblings * ("template" in run.profile))
+        run.listeners.append(self.ended)
+        breathed = monotonic()
+        for _ in self.list_sources(self.sources):
+            if monotonic() - breathed > _BREATH:
+                await asyncio.sleep(0)
+                breathed = monotonic()
+            if run.closing:
+                return
+        for task in self.sources.tasks(run.turns.__len__):
+            await asyncio.sleep(0)
+            while len(run.turns) >= _PAGES_PER_WORKER * max(1, options.workers) and not run.closing:
+                self._freed.clear()
+                await self._freed.wait()
+            if run.closing:
+                return
+            try:
+                if not self.is_stale(ticket := self.sources.ticket(task)):
+                    page = page_for(options.out, ticket, options.max_size, options.max_elements)
+                    run.turns.join(task.key)
+                    yield page
+            except PageError as error:
+                run.fail(task, error)
+
+    def ended(self, task: Task, state: State) -> None:
+        self._freed.set()
+
+    def shortfall(self) -> str | None:
+        queue = self.run.store.queue
+        if queue.counts().get("done") or not (cause := queue.first_failure("archive")):
+            return None
+        return f"no page could be read: {cause.split(': ', 2)[2]}"

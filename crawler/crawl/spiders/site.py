@@ -1,0 +1,241 @@
+"""Crawls live sites."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from crawler.core.errors import PageError, SitemillError, StoreError
+from crawler.core.extract.addresses import Address
+from crawler.core.extract.media import media_of
+from crawler.core.page import Page
+from crawler.crawl.frontier.discovery import Discovery
+from crawler.crawl.frontier.guide import SiteGuide
+from crawler.crawl.frontier.links import LinkOptions, find_links
+from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
+from crawler.crawl.frontier.scheduling import Frontier
+from crawler.crawl.frontier.scope import Sites
+from crawler.crawl.frontier.seeds import read_seeds
+from crawler.crawl.frontier.sitemaps import Entry, resolve
+from crawler.crawl.frontier.traps import Traps
+from crawler.crawl.middlewares.capture import CAPTURE, LASTMOD, REUSE
+from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
+from crawler.crawl.middlewares.pages import PAGE_STATUSES, header, page_of
+from crawler.crawl.middlewares.robots import product_token, sitemaps_found
+from crawler.crawl.options import number, truth
+from crawler.crawl.spiders.base import LedgerSpider
+from crawler.crawl.workers import jobs
+from crawler.store.queue import PAGE_KINDS, Task
+
+#: Arguments that start so continue ``seeds``, since the system limits the length of one argument.
+MORE_SEEDS = "_seeds_"
+
+_TASK = "sitemill_task"
+_LISTINGS = ("sitemap", "feed", "guess")
+_GONE = (301, 308, 404, 410)
+
+
+class SiteSpider(LedgerSpider):
+    name = "site"
+    goes_online = True
+
+    def __init__(
+        self,
+        *,
+        seeds: str | Path | Iterable[str] | None = None,
+        max_pages: int | str | None = None,
+        scope: str = "host",
+        assets: bool | str = False,
+        **others: Any,
+    ) -> None:
+        if more := [others.pop(name) for name in list(others) if name.startswith(MORE_SEEDS)]:
+            seeds = [str(seeds), *more]
+        super().__init__(**others)
+        if (scope := scope.strip().lower()) not in ("host", "domain"):
+            raise SitemillError(f"scope must be host or domain, not {scope!r}")
+        self.seeds = read_seeds(seeds)
+        self.max_pages = number("max_pages", max_pages or 0, int)
+        self.assets = truth("assets", assets)
+        self.sites = Sites((seed.address.host for seed in self.seeds), subdomains=scope == "domain")
+        from_file = isinstance(seeds, str | Path) and len(str(seeds)) < 256 and Path(seeds).is_file()
+        self.subject = str(seeds) if from_file else " ".join(sorted({seed.address.host for seed in self.seeds}))
+        #: The hosts for which HTTPS is a guess that has not yet been borne out.
+        self._guessed = {seed.address.host for seed in self.seeds if seed.guessed}
+
+    @cached_property
+    def requests(self) -> Requests:
+        return Requests(self.seeds, self.settings)
+
+    @cached_property
+    def wishes(self) -> LinkOptions:
+        return LinkOptions(product_token(self.settings) if self.run.options.obey_robots_meta else None, self.assets)
+
+    @cached_property
+    def guide(self) -> SiteGuide:
+        return SiteGuide(self)
+
+    async def work(self) -> AsyncIterator[Request]:
+        self.traps = Traps(self.run.options.trap_pages)
+        self.frontier = Frontier(self.crawler, self.max_pages)
+        self.discovery = Discovery(self.run.store, self.frontier, self.sites, self.patterns, assets=self.assets)
+        self.discovery.plan(self.seeds)
+        self.crawler.signals.connect(self._sitemaps_found, sitemaps_found)
+        async for task in self.frontier.tasks():
+            if self._admit(task):
+                yield self._request(task)
+            else:
+                await asyncio.sleep(0)
+
+    def shortfall(self) -> str | None:
+        queue = self.run.store.queue
+        if queue.counts().keys() & {"done", "dropped"}:
+            return None
+        return f"no seed could be crawled: {queue.first_failure('seed') or 'they lead to no page'}"
+
+    def _admit(self, task: Task) -> bool:
+        """End a task that is not to be fetched."""
+        link, settings = _link(task), self.settings
+        if task.kind in ("page", "listed") and not self.patterns.admits(task.url):
+            # An earlier run, with other patterns, has queued it.
+            self.run.store.queue.forget(task.key)
+            self.run.end(task, "pending")
+        elif task.kind in ("page", "listed") and link.is_file and not link.key.endswith(".xml.gz"):
+            self.run.end(task, "skipped", "not-html")
+        elif task.depth > settings.getint("DEPTH_LIMIT") > 0:
+            self.run.end(task, "deferred", "depth-limit")
+        elif len(task.url) > settings.getint("URLLENGTH_LIMIT") > 0:
+            self.run.end(task, "skipped", "url-too-long")
+        elif trap := self.traps.verdict(task):
+            self.run.end(task, "skipped", "trap", trap)
+        else:
+            return True
+        return False
+
+    def _request(self, task: Task) -> Request:
+        # A redirect to the same page, which sets a cookie, is only of use if the page is then really fetched.
+        meta: dict[str, Any] = {_TASK: task, REUSE: not task.tries and task.hops < 2}
+        if task.kind in _LISTINGS:
+            meta["download_maxsize"] = self.run.options.max_sitemap_size
+        elif task.lastmod and task.lastmod == self.run.store.records.lastmod(task.key):
+            meta[LASTMOD] = task.lastmod
+        request = self.requests.build(_link(task), task.site, **meta)
+        request.callback, request.errback = self.parse, self._failed
+        return request
+
+    async def parse(self, response: Response) -> AsyncIterator[Page]:
+        task: Task = response.meta[_TASK]
+        self.frontier.fetched(task)
+        if task.url.startswith("https:"):
+            self._guessed.discard(task.host)
+        try:
+            if self._succeeded(task, response) and (page := await self._read(task, response)) is not None:
+                yield page
+        except PageError as error:
+            self.run.fail(task, error)
+
+    def _succeeded(self, task: Task, response: Response) -> bool:
+        """End the task of a response that has nothing to read."""
+        status = response.status
+        if target := redirect_target(response):
+            self._redirect(task, target, moved=status in _GONE)
+        elif status in map(int, self.settings.getlist("RETRY_HTTP_CODES")):
+            self._retry(task, f"http-{status}")
+        elif status not in PAGE_STATUSES:
+            if status in _GONE:
+                self.run.store.records.gone(task.key)
+            self.run.end(task, "skipped", f"http-{status}", header(response, "Location"))
+        elif "dataloss" in response.flags and task.tries + 1 < tries_allowed(self.settings):
+            self._retry(task, "connection-failed")
+        else:
+            return True
+        return False
+
+    async def _read(self, task: Task, response: Response) -> Page | None:
+        run, content_type = self.run, header(response, "Content-Type")
+        media = media_of(content_type, response.body)
+        named_sitemap = media == "other" and task.url.endswith((".xml.gz", "sitemap.txt"))
+        if task.kind in _LISTINGS or media == "listing" or named_sitemap:
+            entries = await run.workers.call(jobs.listing, response.body, task.url, run.options.max_sitemap_size)
+            self.discovery.listing(task.site, entries, first=task.rank <= 0)
+            if task.kind in _LISTINGS or entries:
+                run.store.queue.again(task := replace(task, kind="sitemap"))
+                run.end(task)
+                return None
+        if task.kind == "asset":
+            run.end(task)
+            return None
+        if media != "page":
+            run.end(task, "skipped", "not-html", content_type)
+            return None
+        wishes = replace(self.wishes, gist=self.traps.watches(task), hosts=self.sites.names(task.site))
+        directives = b", ".join(response.headers.getlist("X-Robots-Tag")).decode("latin-1")
+        found = await run.workers.call(find_links, response.body, task.url, content_type, directives, wishes)
+        self.traps.learn(task, found.gist)
+        self.discovery.found(task, found)
+        if found.refresh and self.settings.getbool("METAREFRESH_ENABLED"):
+            self._redirect(task, found.refresh, moved=True)
+            return None
+        if found.noindex:
+            run.store.records.gone(task.key)
+            raise PageError("noindex")
+        return page_of(run, response, task)
+
+    def _redirect(self, task: Task, target: Address, *, moved: bool) -> None:
+        run, may_be_private = self.run, self.requests.may_be_private
+        if task.hops >= self.settings.getint("REDIRECT_MAX_TIMES"):
+            run.end(task, "skipped", "redirect-loop", target.url)
+        elif not self.settings.getbool("REDIRECT_ENABLED"):
+            run.end(task, "skipped", "redirect", target.url)
+        elif target.key == task.key:
+            run.store.queue.again(replace(task, url=target.url, hops=task.hops + 1))
+            run.end(task, "pending")
+        else:
+            # The target's host may be a private seed itself, but no public one may send us there.
+            site = self.sites.of(target.host) or task.site
+            if may_be_private(target.host, task.site) or not may_be_private(target.host, site):
+                self.discovery.redirect(task, target)
+            if moved:
+                run.store.records.gone(task.key)
+            run.end(task, *(("skipped", "redirect", target.url) if task.kind in PAGE_KINDS else ()))
+
+    def _failed(self, failure: Failure) -> None:
+        task: Task = failure.request.meta[_TASK]  # type: ignore[attr-defined]
+        error = failure.value
+        assert error is not None
+        reason, detail = name_failure(error)
+        if isinstance(error, Stopping | StoreError):
+            self.run.end(task, "pending")
+        elif reason in UNANSWERED and task.host in self._guessed and task.url.startswith("https:"):
+            self.run.store.queue.again(replace(task, url=f"http{task.url[5:]}"))
+            self.run.end(task, "pending")
+        elif isinstance(error, Refusal):
+            self.run.end(task, "deferred" if error.passing else "skipped", reason, detail)
+        elif CAPTURE in failure.request.meta and reason in UNANSWERED:  # type: ignore[attr-defined]
+            self.run.end(task, "skipped", "damaged", f"its body cannot be decoded: {detail}")
+        elif reason in UNANSWERED:
+            self._retry(task, reason, detail)
+        else:
+            self.run.end(task, "skipped", reason, detail)
+
+    def _retry(self, task: Task, reason: str, detail: str = "") -> None:
+        """A task that failed goes behind those that have not, which gives its cause time to pass."""
+        if task.tries + 1 >= tries_allowed(self.settings):
+            self.run.end(task, "deferred", reason, detail)
+        else:
+            self.crawler.stats.inc_value("sitemill/retries")
+            self.run.store.queue.again(replace(task, tries=task.tries + 1))
+            self.run.end(task, "pending")
+
+    def _sitemaps_found(self, sitemaps: list[str], request: Request) -> None:
+        links = filter(None, (resolve(request.url, sitemap) for sitemap in sitemaps))
+        self.discovery.listing(request.meta.get(SITE, ""), [Entry(link, True) for link in links], first=True)
+
+
+def _link(task: Task) -> Address:
+    return Address(task.url, task.host, task.key)

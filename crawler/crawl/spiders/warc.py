@@ -1,0 +1,42 @@
+"""Extracts the pages of WARC and ARC files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from crawler.core.errors import SitemillError
+from crawler.crawl.spiders.offline import OfflineSpider
+from crawler.store.archived import Ticket
+from crawler.store.queue import State, Task
+from crawler.store.scanning import archives_in
+from crawler.store.sources import Sources
+
+
+class WarcSpider(OfflineSpider):
+    name = "warc"
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._archives = archives_in(self.path) if self.path.is_dir() else [self.path]
+        if not self._archives:
+            raise SitemillError(f"{self.path} has no WARC, ARC or WACZ file")
+        self._tickets: dict[str, Ticket] = {}
+
+    def list_sources(self, sources: Sources) -> Iterator[None]:
+        for path in self._archives:
+            # The output may lie inside the folder, and its own archives have no responses.
+            if path.parent != self.run.store.out.resolve():
+                yield from sources.scan(path)
+
+    def is_stale(self, ticket: Ticket) -> bool:
+        """An archive may hold several versions of a page, so the page's latest record cannot tell."""
+        if not self.sources.seen_before(ticket.capture):
+            self._tickets[ticket.task.key] = ticket
+            return False
+        self.crawler.stats.inc_value("sitemill/unchanged")
+        self.run.end(ticket.task)
+        return True
+
+    def ended(self, task: Task, state: State) -> None:
+        super().ended(task, state)
+        if (ticket := self._tickets.pop(task.key, None)) and state == "done":
+            self.sources.mark_seen(ticket.capture)

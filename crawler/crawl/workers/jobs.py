@@ -1,0 +1,49 @@
+"""What workers are asked to do. A job is a function of this or any other importable module."""
+
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+from crawler.core.errors import PageError
+from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Stage, Step, run_stages
+from crawler.crawl.frontier.sitemaps import Entry, read_listing
+from crawler.store.archived import Capture, read_page
+from crawler.store.http import decompress
+
+#: The stages of each run that this process works for. They cross over once, since options can be large.
+stages: dict[str, list[Stage]] = {}
+
+
+@dataclass(frozen=True)
+class LanguageFilter(Step):
+    """Follows the language step where a spider has ``languages``, so that the later steps are spared."""
+
+    languages: tuple[str, ...]
+
+    def process_item(self, page: Page) -> Page:
+        if page["language"] not in self.languages:
+            raise PageError("language", page["language"] or "unknown")
+        return page
+
+
+def run_steps(run: str, first: int, end: int, page: Page) -> Page:
+    for stage in stages[run][first:end]:
+        try:
+            run_stages([stage], page)
+        except Exception as error:
+            if isinstance(error, PageError) or any(cls.__name__ == "DropItem" for cls in type(error).__mro__):
+                raise
+            failure = PageError("step-failed", f"{stage.name}: {type(error).__name__}: {error}")
+            failure.add_note(traceback.format_exc())
+            raise failure from None
+    return page
+
+
+def fingerprint_of(out: Path, capture: Capture, max_size: int, max_elements: int) -> Fingerprint:
+    return fingerprint(read_page(out, capture, max_size, max_elements).document, capture.url)
+
+
+def listing(body: bytes, url: str, max_size: int) -> list[Entry]:
+    return read_listing(decompress(body, "gzip", max_size), url)

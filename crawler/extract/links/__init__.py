@@ -1,1 +1,0 @@
-"""Where does a page, a sitemap or a feed lead?"""

@@ -1,0 +1,1 @@
+"""What works on a finished output folder, on servers or on labels."""

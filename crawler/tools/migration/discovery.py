@@ -1,0 +1,104 @@
+"""Groups a site's pages by layout, and derives each group's rules."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from crawler.core.dom.nodes import Element
+from crawler.core.extract.layout.frame import Fitting, Frame, name_of
+from crawler.core.extract.layout.signature import layout_signature, whole_signature
+from crawler.tools.layouts.derivation import derive
+from crawler.tools.layouts.grouping import best_fit, find_frames, least_pages
+from crawler.tools.layouts.judged import JudgedPage, trail_of
+from crawler.tools.migration.rules import Group, Rules
+from crawler.tools.migration.site import Site, some
+
+# Frames are learned from this many pages. A layout that they miss is learned from the pages that are left over.
+_LEARNED_FROM = 1500
+_MAX_ROUNDS = 4
+# Rules are derived from this many of a group's pages, whose trees are in memory together, or from this much HTML.
+_SAMPLES = 40
+_SAMPLE_LENGTH = 20_000_000
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    group: Group
+    urls: list[str]
+    #: How many of its pages have each ``template.layout``.
+    layouts: Counter[str]
+
+    @property
+    def examples(self) -> list[str]:
+        return self.urls[:: max(1, len(self.urls) // _EXAMPLES)][:_EXAMPLES]
+
+
+@dataclass(slots=True)
+class SiteLayouts:
+    pages: int
+    #: The largest first.
+    groups: list[Found] = field(default_factory=list)
+    #: How many pages have each whole signature.
+    signatures: Counter[str] = field(default_factory=Counter)
+    unmatched: list[str] = field(default_factory=list)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules([found.group for found in self.groups])
+
+
+def find_layouts(site: Site) -> SiteLayouts:
+    signatures: dict[str, tuple[str, str]] = {}
+    members: dict[Frame, list[str]] = {}
+    left, tried = site.urls, set[str]()
+    for _ in range(_MAX_ROUNDS):
+        chosen = some(left, _LEARNED_FROM)
+        trails = [trail_of(old.judged) for old in site.pages(chosen)]
+        tried.update(chosen)
+        new = [frame for frame in find_frames(trails, len(site.urls)) if frame not in members]
+        if signatures and not new:
+            break
+        left = _assign(site, left, new, members, signatures)
+        if tried.issuperset(left):
+            break
+    # More specific frames may have taken nearly all of a frame's pages.
+    least = least_pages(len(site.urls))
+    if strays := [url for urls in members.values() if len(urls) < least for url in urls]:
+        members = {frame: urls for frame, urls in members.items() if len(urls) >= least}
+        left = left + _assign(site, strays, [], members, signatures)
+    result = SiteLayouts(
+        len(site.urls), signatures=Counter(whole for whole, _ in signatures.values()), unmatched=sorted(left)
+    )
+    for frame, urls in sorted(members.items(), key=lambda item: -len(item[1])):
+        if urls:
+            group = Group(name_of(frame), frame, derive(_samples(site, frame, urls)))
+            result.groups.append(Found(group, sorted(urls), Counter(signatures[url][1] for url in urls)))
+    return result
+
+
+def _assign(
+    site: Site,
+    urls: list[str],
+    new: list[Frame],
+    members: dict[Frame, list[str]],
+    signatures: dict[str, tuple[str, str]],
+) -> list[str]:
+    """Add each page to the group that fits it best, note its signatures, and give the pages that fit none."""
+    members.update((frame, []) for frame in new)
+    frames, placed = list(members), set[str]()
+    for old in site.pages(urls):
+        url, document = old.record["url"], old.page.document
+        signatures[url] = whole_signature(document), layout_signature(document)
+        if (best := best_fit(old.judged, frames)) is not None:
+            members[frames[best]].append(url)
+            placed.add(url)
+    return [url for url in urls if url not in placed]
+
+
+def _samples(site: Site, frame: Frame, urls: list[str]) -> list[tuple[JudgedPage, Element]]:
+    samples, length = list[tuple[JudgedPage, Element]](), 0
+    for old in site.pages(some(urls, _SAMPLES)):
+        if length < _SAMPLE_LENGTH and (fit := Fitting(old.page.document).fit(frame)):
+            samples.append((old.judged, fit.window))
+            length += len(old.page.source)
+    return samples

@@ -1,0 +1,1 @@
+"""Makes the models and word lists that Sitemill ships."""

@@ -1,0 +1,73 @@
+"""Trains the content model: the vocabulary, then the network, then the confidence."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+import numpy as np
+
+from crawler.core.errors import SitemillError
+from crawler.core.extract.content.arrays import Floats, sigmoid
+from crawler.core.extract.content.confidence import signs
+from crawler.core.extract.content.features import describe
+from crawler.core.extract.content.learned import choose
+from crawler.core.extract.content.model import Model, Vocabulary
+from crawler.tools.training.corpus import fold_of
+from crawler.tools.training.descent import NetworkInput, train_network
+from crawler.tools.training.examples import Example
+from crawler.tools.training.linear import Design, regress
+from crawler.tools.training.variants import variants
+
+# The network must meet the vocabulary as it does on hosts that it has not seen, so it is fitted in folds of hosts.
+_FOLDS = 5
+# Blocks that weigh less than this share of a page are sampled for the vocabulary, which saves most of its time.
+_LIGHT = 0.01
+# Keeps the confidence tame when there are few pages to fit it to.
+_CALIBRATION_PENALTY = 0.05
+
+
+def train(examples: Sequence[Example], practice: Sequence[Example], say: Callable[[str], None]) -> Model:
+    """``practice`` is made-up pages. They teach the network, but neither the vocabulary nor the confidence."""
+    if not examples:
+        raise SitemillError("no page has its gold text in its HTML")
+    say("Weighing words and class names")
+    vocabulary, network_inputs = make_inputs(examples, practice)
+    say("Training the network")
+    network = train_network(network_inputs)
+    say("Fitting the confidence")
+    return Model(
+        vocabulary,
+        network,
+        _calibrate(network_inputs[: len(examples)], network_inputs[len(examples) :][: len(practice)]),
+    )
+
+
+def make_inputs(examples: Sequence[Example], practice: Sequence[Example]) -> tuple[Vocabulary, list[NetworkInput]]:
+    random = np.random.default_rng(0)
+    pages = [example for example in examples if example.evidence is None]
+    rows = [np.flatnonzero(_LIGHT * random.random(len(e.weights)) < e.share * e.weights) for e in pages]
+    labels = np.concatenate([e.labels[chosen] for e, chosen in zip(pages, rows, strict=True)])
+    weights = np.concatenate([e.share * e.weights[chosen] for e, chosen in zip(pages, rows, strict=True)]).clip(_LIGHT)
+    folds = np.repeat([fold_of(e.sample.host, _FOLDS) for e in pages], list(map(len, rows)))
+    design = Design([e.groups for e in pages], [e.sample.host for e in pages], rows)
+    unaware = [design.fit(labels, weights * (folds != fold)) for fold in range(_FOLDS)]
+    network_inputs = [
+        NetworkInput(e, describe(e.groups, unaware[fold_of(e.sample.host, _FOLDS)].token_scores(e.groups), e.evidence))
+        for e in chain(examples, practice, variants(examples))
+    ]
+    return design.fit(labels, weights), network_inputs
+
+
+def _calibrate(network_inputs: list[NetworkInput], practice: list[NetworkInput]) -> Floats:
+    """Train one more network without some of the hosts, and see which signs go with a good score on those."""
+    scored = [network_input for network_input in network_inputs if network_input.example.gold_words] or practice
+    aside = set(sorted({network_input.example.sample.host for network_input in scored})[::3])
+    network = train_network([x for x in (*network_inputs, *practice) if x.example.sample.host not in aside])
+    rows, scores, shares = [], [], []
+    for network_input in (network_input for network_input in scored if network_input.example.sample.host in aside):
+        example, beliefs = network_input.example, sigmoid(network.logits(network_input.inputs, network_input.pools))
+        kept = choose(example.groups, beliefs, example.evidence)
+        rows.append(signs(example.groups, beliefs, kept))
+        scores.append(min(1.0, example.f1(kept.astype(float))))
+        shares.append(example.share)
+    matrix = np.array(rows)
+    return regress(matrix.dot, matrix.T.dot, np.array(scores), np.array(shares), _CALIBRATION_PENALTY)

@@ -1,0 +1,82 @@
+"""Reads folders of pages with gold text."""
+
+import gzip
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+from zlib import crc32
+
+from crawler.core.dom.encoding import decode
+from crawler.core.errors import SitemillError
+from crawler.core.textfile import read_text
+
+GOLD = "gold.jsonl"
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A page with its whole gold text, or else with snippets that its text must and must not have."""
+
+    #: The page's file, or the page itself.
+    source: Path | str
+    url: str | None
+    #: Pages of one host are each other's siblings, and are never split between training and testing.
+    host: str
+    text: str | None
+    wanted: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()
+
+    def html(self) -> str:
+        if isinstance(self.source, str):
+            return self.source
+        try:
+            body = self.source.read_bytes()
+            return decode(gzip.decompress(body) if self.source.suffix == ".gz" else body, None).text
+        except (OSError, EOFError) as error:
+            raise SitemillError(f"cannot read {self.source}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def fold_of(host: str, folds: int) -> int:
+    return crc32(host.encode()) % folds
+
+
+def read_corpus(folders: Iterable[Path]) -> list[Sample]:
+    """Read the ``gold.jsonl`` of each folder, or those of its subfolders. Pages with no gold are passed over."""
+    samples = []
+    for folder in folders:
+        files = [folder / GOLD] if (folder / GOLD).is_file() else sorted(folder.glob(f"*/{GOLD}"))
+        if not files:
+            raise SitemillError(f"there is no {GOLD} in {folder}, nor in the folders in it")
+        found = [sample for file in files for sample in _read_gold(file) if sample.text or sample.wanted]
+        if not found:
+            raise SitemillError(f'no page in {folder} has a "text" or a "with"')
+        samples += found
+    return samples
+
+
+def _read_gold(file: Path) -> Iterator[Sample]:
+    for number, line in enumerate(read_text(file).split("\n"), 1):
+        if line.strip():
+            try:
+                yield _sample(file.parent, json.loads(line))
+            except json.JSONDecodeError as error:
+                raise SitemillError(f"{file}, line {number}: each line must be one JSON object: {error.msg}") from None
+            except ValueError as error:
+                raise SitemillError(f"{file}, line {number}: {error}") from None
+
+
+def _sample(folder: Path, row: object) -> Sample:
+    if not isinstance(row, dict) or not isinstance(row.get("file"), str):
+        raise ValueError('expected an object with a "file"')
+    for key in ("url", "text"):
+        if not isinstance(row.get(key) or "", str):
+            raise ValueError(f'"{key}" must be a string')
+    for key in ("with", "without"):
+        if not isinstance(snippets := row.get(key) or [], list) or not all(isinstance(s, str) for s in snippets):
+            raise ValueError(f'"{key}" must be a list of strings')
+    url = row.get("url") or None
+    host = (urlsplit(url).netloc.removeprefix("www.") or row["file"]) if url else folder.resolve().name
+    wanted, unwanted = tuple(row.get("with") or ()), tuple(row.get("without") or ())
+    return Sample(folder / row["file"], url, host, row.get("text"), wanted, unwanted)

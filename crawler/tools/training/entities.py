@@ -1,0 +1,114 @@
+"""Trains the model for names.
+
+    python -m crawler.training.entities ../shared/data/entities
+
+The set gives each page's names but not their places, so every occurrence of a name is taken to be one.
+"""
+
+import argparse
+import gzip
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+import pycrfsuite
+
+from crawler.core.extract.entities import data
+from crawler.core.extract.entities.custom import key_of
+from crawler.core.extract.entities.emails import find_emails
+from crawler.core.extract.entities.finder import owners_of
+from crawler.core.extract.entities.names.crf import LABELS, SHIPPED, Rows
+from crawler.core.extract.entities.names.features import COLUMNS, describe
+from crawler.core.extract.entities.names.phrases import TOKEN, capitalised, find_phrases
+from crawler.core.extract.entities.names.words import word
+from crawler.core.extract.visible import visible_text
+from crawler.core.page import Page
+from crawler.tools.training.entities_pages import Row, host_of, labelled_pages
+from crawler.tools.training.entities_sentences import written_pages
+
+TYPES = {"PER": "person", "ORG": "org", "CITY": "city"}
+SETTINGS = {"c1": 0.05, "c2": 1.0, "max_iterations": 120}
+# A value that fewer hosts have teaches the model about those hosts. It also keeps people's names out of the model.
+FEWEST_HOSTS = 3
+# A page with hundreds of like names would otherwise be most of what the model learns.
+_MOST_REPEATS = 2
+_SCALE = 1000
+
+
+class Example(NamedTuple):
+    host: str
+    rows: Rows
+    labels: list[str]
+
+
+def examples(pages: Iterable[tuple[Row, Page]]) -> Iterator[Example]:
+    seen = Counter[tuple[str, str]]()
+    for row, page in pages:
+        host = host_of(row)
+        # A street or a state that is labelled as such is known not to be a name of ours.
+        names = {key_of(entity["text"]): TYPES.get(entity["type"]) for entity in row["entities"]}
+        names |= {_without_degrees(e["text"]): "person" for e in row["entities"] if e["type"] == "PER"}
+        names |= {key_of(e["text"]): "city" for e in row["entities"] if e["type"] == "CITY"}
+        visible = visible_text(page.document)
+        for _, phrase in find_phrases(visible, capitalised(visible), owners_of(page.url, find_emails(visible.text))):
+            seen[host, phrase.text] += 1
+            if seen[host, phrase.text] <= _MOST_REPEATS:
+                yield Example(host, describe(phrase), _labels(TOKEN.findall(phrase.text), names))
+
+
+def train(found: Sequence[Example], path: Path, without: Collection[str] = ()) -> None:
+    """Write a model that reads all columns but those in ``without``."""
+    hosts = defaultdict[tuple[str, str], set[str]](set)
+    for example in found:
+        for row in example.rows:
+            for feature in zip(COLUMNS, row, strict=True):
+                hosts[feature].add(example.host)
+    names = {
+        f: f"{f[0]}={f[1].encode().hex()}" for f, h in hosts.items() if len(h) >= FEWEST_HOSTS and f[0] not in without
+    }
+    trainer = pycrfsuite.Trainer(params=SETTINGS, verbose=False)
+    for example in found:
+        features = [[names[f] for f in zip(COLUMNS, row, strict=True) if f in names] for row in example.rows]
+        trainer.append(features, example.labels)
+    with tempfile.TemporaryDirectory() as folder:
+        trainer.train(f"{folder}/model")
+        tagger = pycrfsuite.Tagger()
+        tagger.open(f"{folder}/model")
+        learned = tagger.info()
+    weights = defaultdict[str, dict[str, list[int]]](dict)
+    for (name, label), weight in sorted(learned.state_features.items()):
+        column, _, value = name.partition("=")
+        scores = weights[column].setdefault(bytes.fromhex(value).decode(), [0] * len(LABELS))
+        scores[LABELS.index(label)] = round(_SCALE * weight)
+    transitions = [[round(_SCALE * learned.transitions.get((a, b), 0)) for b in LABELS] for a in LABELS]
+    path.write_bytes(gzip.compress(orjson.dumps({"weights": weights, "transitions": transitions}), mtime=0))
+
+
+def _without_degrees(name: str) -> tuple[str, ...]:
+    return key_of(name.partition(",")[0])
+
+
+def _labels(tokens: list[str], names: dict[tuple[str, ...], str | None]) -> list[str]:
+    keys, labels = [key_of(token) for token in tokens], list[str]()
+    while (first := len(labels)) < len(tokens):
+        for end in range(len(tokens), first, -1):
+            key = sum(keys[first:end], ())
+            key = key[:-1] if key not in names and key[-1:] == ("s",) else key
+            if key in names and word(tokens[end - 1]).shape != "lower":
+                kind = names[key]
+                labels += [f"{'I' if i else 'B'}-{kind}" if kind else "O" for i in range(end - first)]
+                break
+        else:
+            labels.append("O")
+    return labels
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="a folder with gold.jsonl and the pages that it names")
+    parser.add_argument("--to", type=Path, default=Path(data.__file__).with_name(SHIPPED), help="where to write it")
+    options = parser.parse_args()
+    train([*examples(labelled_pages(options.data)), *examples(written_pages())], options.to)

@@ -1,0 +1,112 @@
+"""Turns pages with gold text into labelled blocks, each page alone and with siblings."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+
+from crawler.core.dom.document import Document
+from crawler.core.extract.content.alignment import align
+from crawler.core.extract.content.arrays import Floats
+from crawler.core.extract.content.comments import find_replies
+from crawler.core.extract.content.features import Evidence
+from crawler.core.extract.content.groups import BlockGroups
+from crawler.core.extract.content.learned import evidence_of
+from crawler.core.extract.content.table import block_table
+from crawler.core.extract.content.words import count_words
+from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.extract.template.overlay import overlay
+from crawler.core.extract.title import find_title
+from crawler.tools.training.corpus import Sample
+from crawler.tools.training.omissions import left_out
+from crawler.tools.training.siblings import SIBLING_COUNTS
+
+# A host counts for at most so many pages, or the model would learn the largest ones by heart.
+_PAGES_PER_HOST = 20
+# Gold text that is mostly not on the page was taken after scripts had run.
+_LEAST_FOUND = 0.5
+# A block counts as its words and these few more, since a heading matters more than its length says.
+_BLOCK_WORDS = 1.5
+# A page's weight is spread over its content and this share of the rest, so that a long menu does not inflate it.
+_BOILERPLATE_SHARE = 0.15
+# No one block outweighs this share of a page, however little gold text the page has.
+_MAX_WEIGHT = 0.3
+# A block that a snippet labels counts as this share of a page.
+_SNIPPET_WEIGHT = 0.04
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A page's visible blocks: how much of each is content, and how much it matters. Unlabelled ones weigh nothing."""
+
+    sample: Sample
+    groups: BlockGroups
+    evidence: Evidence | None
+    labels: Floats
+    weights: Floats
+    words: Floats
+    #: The number of words in the gold text, or 0 if only snippets are known.
+    gold_words: int
+    #: How often the example is to be used, from 0 to 1.
+    share: float
+
+    def f1(self, kept: Floats) -> float:
+        """Score a choice of blocks, or a chance for each, against the whole gold text."""
+        words = kept * self.words * (self.weights > 0)
+        return float(2 * words @ self.labels / (words.sum() + self.gold_words))
+
+
+def make_examples(samples: Iterable[Sample]) -> list[Example]:
+    hosts = defaultdict[str, list[Sample]](list)
+    for sample in samples:
+        hosts[sample.host].append(sample)
+    return [example for pages in hosts.values() for example in _host_examples(pages)]
+
+
+def _host_examples(samples: list[Sample]) -> Iterator[Example]:
+    """Give each page of one host alone, and once more with some of the others as its siblings."""
+    random, share = Random(samples[0].host), min(1, _PAGES_PER_HOST / len(samples))
+    prints = [fingerprint(Document(sample.html()), sample.url) for sample in samples if len(samples) > 1]
+    for number, sample in enumerate(samples):
+        others = prints[:number] + prints[number + 1 :]
+        siblings = random.sample(others, min(len(others), random.choice(SIBLING_COUNTS)))
+        yield from _page_examples(sample, Document(sample.html()), siblings, share)
+
+
+def _page_examples(sample: Sample, document: Document, siblings: list[Fingerprint], share: float) -> Iterator[Example]:
+    headline = find_title(document).block
+    page = block_table(document, sample.url, headline, find_replies(document))
+    if page is None:
+        return
+    groups, texts = BlockGroups(page), [document.blocks[index].text for index in page.indices]
+    words, gold_words = np.array([count_words(text) for text in texts], float), count_words(sample.text or "")
+    if sample.text:
+        labels = np.array(align(texts, sample.text))
+        if labels @ words < _LEAST_FOUND * gold_words:
+            return
+        weights = block_weights(words, labels) * ~left_out(groups, labels)
+    else:
+        labels, unwanted = _holding(texts, sample.wanted), _holding(texts, sample.unwanted)
+        weights = _SNIPPET_WEIGHT * np.abs(labels - unwanted)
+    if page.headline >= 0:
+        weights[page.headline] = 0  # The profile decides on the headline, and gold texts disagree about it.
+    yield (alone := Example(sample, groups, None, labels, weights, words, gold_words, share))
+    if evidence := evidence_of(overlay(document, sample.url, siblings), page):
+        yield replace(alone, evidence=evidence)
+
+
+def block_weights(words: Floats, labels: Floats) -> Floats:
+    weights = words + _BLOCK_WORDS
+    capped: Floats = np.minimum(weights / (weights @ np.maximum(labels, _BOILERPLATE_SHARE)), _MAX_WEIGHT)
+    return capped
+
+
+def _holding(texts: list[str], snippets: Iterable[str]) -> Floats:
+    """Mark the blocks that are the only one to hold a snippet."""
+    squeezed, marks = ["".join(text.split()) for text in texts], np.zeros(len(texts))
+    for snippet in ("".join(snippet.split()) for snippet in snippets):
+        if len(found := [index for index, text in enumerate(squeezed) if snippet in text]) == 1:
+            marks[found] = 1
+    return marks

@@ -1,0 +1,36 @@
+import os
+import shutil
+
+import pytest
+
+from tests.tools.report.browsing import chromium
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not shutil.which("chromium") and not os.environ.get("CI"):
+        pytest.skip("there is no chromium on PATH")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a file, or some HTML, from disk. Afterwards no script may have failed, and only files were asked for."""
+    faults = []
+    with browser.new_context(viewport={"width": 1360, "height": 860}) as context:
+        context.set_default_timeout(30_000)
+        context.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+        context.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        context.on("weberror", lambda failure: faults.append(failure.error))
+        tab = context.new_page()
+        tab.faults = faults
+
+        def open_(page):
+            if isinstance(page, str):
+                (tmp_path / "shown.html").write_text(page, "utf-8")
+            tab.goto((tmp_path / "shown.html" if isinstance(page, str) else page).as_uri())
+            return tab
+
+        yield open_
+    assert faults == []
