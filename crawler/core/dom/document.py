@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from crawler.core.dom import parser, visibility
@@ -38,7 +38,7 @@ class Document:
     @cached_property
     def title(self) -> str:
         """The text of ``<title>``."""
-        titles = (node for node in self.root.node.iter_elements("title") if not parser.is_foreign(node))
+        titles = (node for node in self.root._node.iter_elements("title") if not parser.is_foreign(node))
         return next((" ".join(title.text.split()) for title in titles), "")
 
     @cached_property
@@ -48,11 +48,27 @@ class Document:
 
     def find(self, *names: str) -> list[Element]:
         """List the elements that have one of these tags."""
-        return [self._by_node[node] for node in self.root.node.iter_elements(names) if node in self._by_node]
+        return list(self.descendants(self.root, *names))
+
+    def descendants(self, element: Element, *names: str) -> Iterator[Element]:
+        """Yield the elements inside ``element`` that have one of these tags, and look no further than is asked."""
+        return self._elements_of(element._node.iter_elements(names))
 
     def select(self, css: str, within: Element | None = None) -> list[Element]:
         """List the elements that match a CSS selector of our own. Users' selectors go through parsel."""
-        return [self._by_node[node] for node in (within or self.root).node.select(css) if node in self._by_node]
+        return list(self._elements_of((within or self.root)._node.select(css)))
+
+    def select_one(self, css: str, within: Element | None = None) -> Element | None:
+        node = (within or self.root)._node.select_one(css)
+        return None if node is None else self._by_node.get(node)
+
+    def contents(self, element: Element) -> Iterator[Element | str]:
+        """Yield the children of ``element`` and the text between them, blank or not, as parsed."""
+        for node in element._node:
+            if isinstance(node, parser.TextNode):
+                yield node.data
+            elif isinstance(node, parser.ElementNode) and (child := self._by_node.get(node)):
+                yield child
 
     def children(self, element: Element) -> Iterator[Element]:
         index = element.index + 1
@@ -80,6 +96,10 @@ class Document:
         ranges = self.source_map.element_ranges
         return [SourceElement(e.tag, e.attrs, *ranges(e), e.parent.index if e.parent else None) for e in self.elements]
 
+    def _elements_of(self, nodes: Iterable[parser.ElementNode]) -> Iterator[Element]:
+        """What a ``<template>`` and its like hold has nodes, but is no part of the page."""
+        return (element for node in nodes if (element := self._by_node.get(node)))
+
     @cached_property
     def _by_node(self) -> dict[parser.ElementNode, Element]:
-        return {element.node: element for element in self.elements}
+        return {element._node: element for element in self.elements}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from crawler.core.dom.parser import ElementNode
+from crawler.core.dom import parser
 
 Range = tuple[int, int]
 
@@ -21,7 +21,8 @@ class Element:
     index: int
     tag: str
     parent: Element | None = field(repr=False)
-    node: ElementNode = field(repr=False)
+    #: The parser's own node, which only this package may touch.
+    _node: parser.ElementNode = field(repr=False)
     first_text: int
     first_block: int
     #: The ``class`` attribute, which so many steps read that it is kept at hand.
@@ -32,17 +33,42 @@ class Element:
 
     def get(self, name: str) -> str:
         """Give an attribute's value, or an empty string."""
-        return self.node.attr(name) or ""
+        return self._node.attr(name) or ""
+
+    def attr(self, name: str) -> str | None:
+        """Give an attribute's value, or ``None`` if it is not there."""
+        return self._node.attr(name)
+
+    @property
+    def attr_names(self) -> Collection[str]:
+        return self._node.attrs
 
     @property
     def attrs(self) -> dict[str, str]:
-        attr = self.node.attr
-        return {name: attr(name) or "" for name in self.node.attrs}
+        attr = self._node.attr
+        return {name: attr(name) or "" for name in self._node.attrs}
 
     @property
     def raw_text(self) -> str:
         """All the text inside, drawn or not, as parsed."""
-        return self.node.text
+        return self._node.text
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether this is SVG or MathML."""
+        return parser.is_foreign(self._node)
+
+    @property
+    def is_implied(self) -> bool:
+        """Whether the parser made this element up, so that it has no tag in the source."""
+        return parser.tags_of(self._node) is None
+
+    def matches(self, css: str) -> bool:
+        return self._node.matches(css)
+
+    def holds(self, *names: str) -> bool:
+        """Tell whether an element inside this one has one of these tags."""
+        return next(self._node.iter_elements(names), None) is not None
 
     def ancestors(self) -> Iterator[Element]:
         """Yield the parent, then its parent, up to the root."""

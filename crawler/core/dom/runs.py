@@ -48,7 +48,7 @@ class RunFinder:
 
     def tags_of(self, index: int) -> parser.Tags | None:
         if (placed := self._tags.get(index)) is None:
-            placed = self._tags[index] = parser.tags_of(self.elements[index].node)
+            placed = self._tags[index] = parser.tags_of(self.elements[index]._node)
         return placed
 
     def runs_of(self, text: Text) -> list[Run]:
@@ -74,7 +74,7 @@ class RunFinder:
         markup, position, foreign = self._markup, 0, False
         if anchor >= 0 and (placed := self.tags_of(anchor)):
             element, position = self.elements[anchor], placed.opened
-            foreign = parser.is_foreign(element.node)
+            foreign = element.is_foreign
             if element.tag in tags.OPAQUE or (element.tag in tags.RAW_TEXT and not foreign):
                 if element.tag not in tags.OPAQUE:
                     yield Run(position, placed.closing or len(markup), element.tag == "textarea")

@@ -113,12 +113,12 @@ class SourceMap:
             start = opened = min(held)[0]
         else:
             start, opened = placed.start, placed.opened
-            if element.tag in tags.OPAQUE and not parser.is_foreign(element.node):
+            if element.tag in tags.OPAQUE and not element.is_foreign:
                 return start, opened, len(markup), len(markup)
         closing = max([opened, *(end for _, end in held)])
         if placed and placed.closing and placed.end:
             return start, opened, max(closing, placed.closing), max(closing, placed.end)
-        if len(element.node) and type(element.node[-1]) is not parser.ElementNode:
+        if len(element._node) and type(element._node[-1]) is not parser.ElementNode:
             trail = _SPACE_AND_COMMENTS.match(markup, closing)
             closing = trail.end() if trail else closing
         return start, opened, closing, closing

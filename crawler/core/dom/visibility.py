@@ -60,7 +60,7 @@ def hidden_wrappers(blocks: list[Block], hidden: dict[Element, str]) -> set[Elem
     headlines = [block for block in blocks if block.element.tag == "h1"]
     headline = headlines[0].element if headlines and all(block.hidden for block in headlines) else None
     return {
-        element.node
+        element._node
         for element in hidden
         if (length := before[element.end_block] - before[element.first_block]) >= _WRAPPER_LENGTH
         and (length >= _WRAPPER_SHARE * before[-1] or (headline and element.contains(headline)))

@@ -1,10 +1,9 @@
 """Is this an error page or a bot check that was sent as if it were content?"""
 
 import re
-import tomllib
-from importlib import resources
 
 from crawler.core.dom.document import Document
+from crawler.core.extract.lexicon import lexicon
 
 # An article about error pages has the same headline, but more to say.
 _MAX_LENGTH = 800
@@ -12,10 +11,7 @@ _SEPARATOR = re.compile(r" [-–—|·:»]+ |[|:!.…。]")
 _APOLOGY = r"(?:(?:oops|whoops|sorry|error)\W+)*"
 
 _PHRASES = {
-    warning: re.compile(f"{_APOLOGY}(?:{'|'.join(phrases)})")
-    for warning, phrases in tomllib.loads(
-        resources.files("crawler.core.extract.lexicon").joinpath("error_pages.toml").read_text("utf-8")
-    ).items()
+    warning: re.compile(f"{_APOLOGY}(?:{'|'.join(phrases)})") for warning, phrases in lexicon("error_pages").items()
 }
 
 

@@ -116,10 +116,9 @@ def _joined(own: _Names, outer: _Names) -> _Names:
 
 def _names_of(element: Element) -> _Names:
     """Most elements have a class and nothing else, which saves asking for the other attributes."""
-    node = element.node
-    if len(node.attrs) == bool(element.classes):
+    if len(element.attr_names) == bool(element.classes):
         return _read(element.tag, element.classes)
-    attr = node.attr
+    attr = element.attr
     return _read(element.tag, element.classes, attr("id"), attr("itemprop"), attr("rel"), attr("role"))
 
 

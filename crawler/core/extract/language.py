@@ -12,6 +12,7 @@ from crawler.core.dom.nodes import Block
 from crawler.core.errors import SitemillError
 from crawler.core.extract.lexicon import lexicon
 from crawler.core.extract.sentences.rules import rules_for
+from crawler.core.scripts import HAN, KANA
 
 # The model is as sure after this many characters as after any more, and its time grows with them.
 _SAMPLE = 600
@@ -32,16 +33,16 @@ _CANDIDATES = 5
 _TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])")
 _NOT_WORDS = re.compile(r"https?://\S+|[\d\s\0\ud800-\udfff]+")
 _WORD = re.compile(r"\w{2,}")
-_KANA = re.compile(r"[\u3041-\u30fa]")
-_HAN = re.compile(r"[\u4e00-\u9fff]")
+_KANA = re.compile(f"[{KANA}]")
+_HAN = re.compile(f"[{HAN}]")
 _DECLARATIONS = 'meta[http-equiv="content-language" i], meta[property="og:locale"], meta[name="dc.language" i]'
 
 
 def declared_language(document: Document) -> str | None:
     """Give the language that the markup claims, which is often just the default of the site's theme."""
     tag = document.root.get("lang") or document.root.get("xml:lang")
-    if not tag and (meta := document.root.node.select_one(_DECLARATIONS)):
-        tag = meta.attr("content") or ""
+    if not tag and (meta := document.select_one(_DECLARATIONS)):
+        tag = meta.get("content")
     match = _TAG.match(tag)
     if match is None:
         return None

@@ -10,7 +10,6 @@ import re
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from crawler.core.dom import parser
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 
@@ -76,7 +75,7 @@ class SelectorTree:
 
     def _marked_source(self) -> str:
         source, ranges = self._document.source, self._document.source_map.element_ranges
-        starts = {ranges(e)[0][0]: e.index for e in reversed(self._document.elements) if parser.tags_of(e.node)}
+        starts = {ranges(e)[0][0]: e.index for e in reversed(self._document.elements) if not e.is_implied}
         parts, copied = list[str](), 0
         for start in sorted(starts):
             if name := _TAG_NAME.match(source, start):

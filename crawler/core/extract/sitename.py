@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crawler.core.extract.metadata.tags import MetaTags
+from crawler.core.scripts import CJK
 
 # A site's name, with its motto, is seldom longer than this many words. A longer part is the page's own.
 _NAME_WORDS = 5
 # A shorter name is found inside unrelated words.
 _DISTINCT_NAME = 4
 
-_SEPARATOR = re.compile(r"( (?:[-–—·•»«›>/~]|--|::|//|\*) | ?[|｜│] ?|(?<=[\u3040-\u9fff])[_－](?=\w)| : (?=[^:]*$))")
+_SEPARATOR = re.compile(rf"( (?:[-–—·•»«›>/~]|--|::|//|\*) | ?[|｜│] ?|(?<=[{CJK}])[_－](?=\w)| : (?=[^:]*$))")
 _NOT_WORD = re.compile(r"[\W_]+")
 _HOST = re.compile(r"//(?:www\d?\.)?([^/:?#]+)")
 

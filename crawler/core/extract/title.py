@@ -15,6 +15,7 @@ from crawler.core.extract.metadata.jsonld import json_ld
 from crawler.core.extract.metadata.microdata import microdata
 from crawler.core.extract.metadata.tags import meta_tags
 from crawler.core.extract.sitename import SiteName
+from crawler.core.scripts import CJK
 
 # A headline is among the first headings of a page, even after a large menu, unless it is an <h1>.
 _MAX_HEADINGS = 60
@@ -44,7 +45,7 @@ _BYLINES = 5
 _DECLARING = ("og:title", "twitter:title", "citation_title", "dc.title", "dcterms.title", "title")
 _ASIDES = frozenset({"nav", "aside", "footer", "dialog", "button"})
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HEADLINE_NAME = re.compile(r"(?:entry|post|article|page|product|topic|thread|story)[-_]*(?:title|name)|headline", re.I)
 _SITE_CLASS = re.compile(r"logo|(?:site|blog)[-_]?(?:title|name)|navbar-brand", re.I)
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?(?:/(?:index\.\w+)?)?")
@@ -67,7 +68,7 @@ def find_title(document: Document, sibling_titles: Sequence[str] = ()) -> Title:
     declared = list(dict.fromkeys(map(site.remove_from, written)))
     specific = [title for title in declared if title not in site]
     headings = [block for block in document.blocks if block.kind == "heading" and len(block.text) <= _MAX_LENGTH]
-    contest = _Contest(site, specific or declared, list(written))
+    contest = _Contest(document, site, specific or declared, list(written))
     for block in headings:
         if _is_h1(block):
             contest.enter(block, _H1)
@@ -98,10 +99,10 @@ def find_title(document: Document, sibling_titles: Sequence[str] = ()) -> Title:
 class _Contest:
     """Keeps the best of the blocks that it is shown."""
 
-    def __init__(self, site: SiteName, declared: list[str], written: list[str]) -> None:
+    def __init__(self, document: Document, site: SiteName, declared: list[str], written: list[str]) -> None:
         self.best: Block | None = None
         self.score, self.agreement = _ENOUGH, 0.0
-        self._site = site
+        self._document, self._site = document, site
         self._wanted = [_words(title) for title in declared]
         self._cut_off = _words(" ".join(written)).difference(*self._wanted)
 
@@ -113,7 +114,7 @@ class _Contest:
             is_site_name = block.text in self._site or (
                 words <= self._cut_off and (block.link_length > 0 or len(words) > 1)
             )
-            score += _standing(block, is_site_name, agreement)
+            score += _standing(self._document, block, is_site_name, agreement)
             if score > self.score:
                 self.best, self.score, self.agreement = block, score + _LEAD_OF_FIRST, agreement
 
@@ -138,15 +139,17 @@ def _exact_blocks(blocks: list[Block], declared: list[str]) -> list[Block]:
     return [b for b in blocks if len(b.text) in lengths and b.text.lower() in exact and b.kind != "code"]
 
 
-def _standing(block: Block, is_site_name: bool, agreement: float) -> float:
+def _standing(document: Document, block: Block, is_site_name: bool, agreement: float) -> float:
     """Score what the markup around a block says of it."""
     element = block.element
     names = f"{element.get('class')} {element.get('id')} {element.get('itemprop')}"
     score = _NAMED_AS_HEADLINE if _HEADLINE_NAME.search(names) else 0.0
     if block.link_length:
         score += _LINKED
-        link = element.node.select_one("a[href]") or element.node.closest("a[href]")
-        if link is not None and (href := link.attr("href")) and _HOME.fullmatch(href):
+        link = document.select_one("a[href]", element) or next(
+            (e for e in element.ancestors() if e.matches("a[href]")), None
+        )
+        if link is not None and (href := link.get("href")) and _HOME.fullmatch(href):
             is_site_name = True
     if is_site_name or (agreement < 1 and _SITE_CLASS.search(names)):
         score += _SITE_NAME
@@ -164,7 +167,7 @@ def _opening_heading(document: Document, headings: list[Block], site: SiteName) 
             lambda other: other.kind != "heading", document.blocks[block.index + 1 : block.index + _BYLINES]
         )
         if any(len(other.text) - other.link_length >= _PROSE for other in below) and not block.hidden:
-            return block if _standing(block, block.text in site, 0) >= _LINKED else None
+            return block if _standing(document, block, block.text in site, 0) >= _LINKED else None
     return None
 
 

@@ -1,9 +1,8 @@
 """The word lists about URLs."""
 
-import tomllib
-from importlib import resources
+from crawler.core.extract.lexicon import lexicon
 
-_lists = tomllib.loads(resources.files("crawler.core.extract.lexicon").joinpath("urls.toml").read_text("utf-8"))
+_lists = lexicon("urls")
 
 IGNORED_PARAMETERS = frozenset(_lists["tracking"] + _lists["sessions"])
 IGNORED_PREFIXES = tuple(_lists["tracking_prefixes"])

@@ -56,5 +56,5 @@ class Resolver:
 
 @per_document
 def _base_href(document: Document) -> str:
-    hrefs = (base.attr("href") for base in document.root.node.iter_elements("base"))
+    hrefs = (base.attr("href") for base in document.find("base"))
     return next((href for href in hrefs if href is not None), "")

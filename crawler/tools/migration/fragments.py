@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
-from crawler.core.dom import parser, tags
+from crawler.core.dom import tags
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.tools.migration.cut import Cut
@@ -22,14 +22,14 @@ _ROW_PARTS = frozenset({"tbody", "tfoot", "thead", "tr"})
 _MAX_DEPTH = 100
 
 
-def clean_attributes(node: parser.ElementNode, links: PageLinks) -> dict[str, str]:
+def clean_attributes(element: Element, links: PageLinks) -> dict[str, str]:
     attrs: dict[str, str] = {}
-    for name in node.attrs:
-        value, name = legible(node.attr(name) or ""), name.removeprefix("xlink:")
+    for name, value in element.attrs.items():
+        value, name = legible(value), name.removeprefix("xlink:")
         if not _XML_NAME.fullmatch(name) or name.startswith(("on", "xmlns")) or name in _LOST_ATTRIBUTES:
             continue
         if name in _URLS:
-            if (url := links.rewrite(value, is_link=node.tag in ("a", "area"))) is not None:
+            if (url := links.rewrite(value, is_link=element.tag in ("a", "area"))) is not None:
                 attrs[name] = url
         elif name == "srcset":
             choices = ((links.rewrite(match[1]), match[2] or "") for match in _CANDIDATE.finditer(value))
@@ -40,7 +40,7 @@ def clean_attributes(node: parser.ElementNode, links: PageLinks) -> dict[str, st
         else:
             attrs[name] = value
     # The script that would have loaded the picture is gone.
-    is_lazy = node.tag == "img" and "data-src" in attrs and attrs.get("src", "data:").startswith("data:")
+    is_lazy = element.tag == "img" and "data-src" in attrs and attrs.get("src", "data:").startswith("data:")
     if is_lazy and (url := links.rewrite(attrs.pop("data-src"))):
         attrs["src"] = url
     return attrs
@@ -51,7 +51,6 @@ class Copier:
 
     def __init__(self, document: Document, cut: Cut, links: PageLinks, wanted: Collection[str]) -> None:
         self._document, self._cut, self._links, self._wanted = document, cut, links, wanted
-        self._elements = {element.node: element for element in document.elements}
         self._ids: set[str] = set()
         #: The anchors of what was left out, which wait for a place where they may stand.
         self._waiting: list[str] = []
@@ -82,7 +81,7 @@ class Copier:
         tag, cut = element.tag, self._cut
         if tag == "frame" and (url := self._links.rewrite(element.get("src"), is_link=True)):
             return [Tag("p", children=[Tag("a", {"href": url}, [legible(element.get("name")) or url])])]
-        if element in cut.dropped or (tag in _REMOVED and not (tag == "title" and parser.is_foreign(element.node))):
+        if element in cut.dropped or (tag in _REMOVED and not (tag == "title" and element.is_foreign)):
             self._pass_over(self._document.elements[element.index : element.end])
             # The cells beside a dropped one must keep their columns, and the words beside a block must stay apart.
             is_cell = tag in ("td", "th") and is_strict
@@ -98,7 +97,7 @@ class Copier:
             return [Tag("div", children=children)] if tag in ("td", "th") else children
         copy = Tag(RENAMED.get(tag, tag), self._attributes(element))
         if tag != "iframe":
-            copy.children = self._children(element, depth, is_strict=tag in _STRICT or parser.is_foreign(element.node))
+            copy.children = self._children(element, depth, is_strict=tag in _STRICT or element.is_foreign)
         # Without the old doctype's quirks, a table would end its paragraph.
         if tag == "p" and any(map(is_block, walk(copy.children))):
             copy.name = "div"
@@ -106,20 +105,18 @@ class Copier:
 
     def _children(self, parent: Element, depth: int, *, is_strict: bool) -> list[Node]:
         nodes: list[Node] = []
-        for node in parent.node:
+        for child in self._document.contents(parent):
             if self._waiting and not is_strict and parent.tag != "a":
                 nodes += self._anchors()
-            if isinstance(node, parser.TextNode):
-                is_dropped = (
-                    self._cut.dropped_texts and (parent, " ".join(node.data.split())) in self._cut.dropped_texts
-                )
-                nodes.append(" " if is_dropped else legible(node.data))
-            elif isinstance(node, parser.ElementNode) and (element := self._elements.get(node)):
-                nodes += self._element(element, depth + 1, is_strict=is_strict)
+            if isinstance(child, str):
+                is_dropped = self._cut.dropped_texts and (parent, " ".join(child.split())) in self._cut.dropped_texts
+                nodes.append(" " if is_dropped else legible(child))
+            else:
+                nodes += self._element(child, depth + 1, is_strict=is_strict)
         return nodes
 
     def _attributes(self, element: Element) -> dict[str, str]:
-        attrs = clean_attributes(element.node, self._links)
+        attrs = clean_attributes(element, self._links)
         if element.tag == "center":
             attrs["style"] = "text-align: center"
         if element.tag in _NAMESPACES:

@@ -30,7 +30,7 @@ def head_of(document: Document, links: PageLinks, *, xhtml: bool) -> str:
         if not is_kept:
             continue
         with links.quietly():
-            attrs = clean_attributes(element.node, links)
+            attrs = clean_attributes(element, links)
         attrs.pop("charset", None)
         attrs.pop("id", None)
         if header == "refresh" and (refresh := _REFRESH.match(attrs.get("content", ""))):

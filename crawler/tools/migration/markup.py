@@ -1,15 +1,14 @@
 """The tree of a migrated page's content, and how it is written as HTML."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html import escape
-from importlib import resources
 
 from crawler.core.dom import tags
+from crawler.core.extract.lexicon import lexicon
 
-_KNOWLEDGE = tomllib.loads(resources.files(__package__).joinpath("markup.toml").read_text("utf-8"))
+_KNOWLEDGE = lexicon("markup", __package__)
 RENAMED: dict[str, str] = _KNOWLEDGE["renamed"]
 # No XML document may hold these, not even as references.
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -1,13 +1,12 @@
 """Sorts tokens into groups of like meaning, such as all the usual names of a menu."""
 
-import tomllib
 from functools import cache
-from importlib import resources
 
 import numpy as np
 
 from crawler.core.extract.content.arrays import Ints, Mask
 from crawler.core.extract.content.tokens import SLOTS, Tokens, tokenize
+from crawler.core.extract.lexicon import lexicon
 
 
 class Cues:
@@ -37,5 +36,4 @@ def bit_rows(sets: Ints, count: int) -> Mask:
 
 @cache
 def cues(table: str) -> Cues:
-    groups = tomllib.loads(resources.files(__package__).joinpath("cues.toml").read_text("utf-8"))[table]
-    return Cues(list(groups.values()))
+    return Cues(list(lexicon("cues", __package__)[table].values()))

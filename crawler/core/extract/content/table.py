@@ -108,7 +108,7 @@ def _opener(block: Block) -> str:
     element = block.texts[0].parent
     if element is block.element:
         return ""
-    within_page = element.tag == "a" and (element.node.attr("href") or "#")[0] == "#"
+    within_page = element.tag == "a" and (element.get("href") or "#")[0] == "#"
     return f"{'jump' if within_page else element.tag} {element.classes}"
 
 

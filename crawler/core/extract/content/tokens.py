@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crawler.core.extract.content.arrays import Floats, Ints
+from crawler.core.scripts import CJK_CODES
 
 #: Tokens are hashed to this many slots. The model knows some 20,000 tokens, so few of them share one.
 SLOTS = 1 << 19
@@ -16,7 +17,6 @@ SLOTS = 1 << 19
 SPACE, LOWER, UPPER, DIGIT, SYMBOL, STOP, COMMA, COLON, CURRENCY, IDEOGRAPH = KINDS = range(10)
 _MARKS = {STOP: ".!?。！？؟।۔։።", COMMA: ",;，、；،", COLON: ":：", SPACE: "-_"}
 _CATEGORIES = {"Lu": UPPER, "Nd": DIGIT, "Sc": CURRENCY, "L": LOWER, "M": LOWER, "Z": SPACE, "C": SPACE}
-_IDEOGRAPHS = slice(0x3040, 0xA000)
 _HANGUL = slice(0xA000, 0xD800)
 
 
@@ -77,8 +77,8 @@ def _codes(text: str) -> Ints:
 def _tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
     """Give the kind and the hash of each character. The last entry stands for all astral characters."""
     kinds, folded = np.full(0x10000, SYMBOL, np.uint8), np.arange(0x10000, dtype=np.uint64)
-    kinds[_IDEOGRAPHS], kinds[_HANGUL] = IDEOGRAPH, LOWER
-    for code in (*range(_IDEOGRAPHS.start), *range(0xFB00, 0xFFF0)):
+    kinds[CJK_CODES.start : CJK_CODES.stop], kinds[_HANGUL] = IDEOGRAPH, LOWER
+    for code in (*range(CJK_CODES.start), *range(0xFB00, 0xFFF0)):
         category = unicodedata.category(chr(code))
         kinds[code] = kind = _CATEGORIES.get(category, _CATEGORIES.get(category[0], SYMBOL))
         if kind == UPPER:

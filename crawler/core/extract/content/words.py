@@ -2,18 +2,17 @@
 
 import re
 
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
-# Thai, Lao, Myanmar and Khmer.
-_UNSPACED_LETTERS = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
+from crawler.core.scripts import IDEOGRAPHS, UNSPACED_LETTERS
+
 # The usual length of a word in these scripts, in code points.
 _IDEOGRAPHS_PER_WORD = 1.7
 _LETTERS_PER_WORD = 4.5
 
-_UNSPACED = re.compile(f"([{_IDEOGRAPHS}]+)|[{_UNSPACED_LETTERS}]+")
-_ANY_UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
+_UNSPACED = re.compile(f"([{IDEOGRAPHS}]+)|[{UNSPACED_LETTERS}]+")
+_ANY_UNSPACED = re.compile(f"[{IDEOGRAPHS}{UNSPACED_LETTERS}]")
 # In UTF-8, none of those starts with one of these bytes. Deleting them is much faster than the search.
 _OTHER_BYTES = bytes([*range(0xE0), 0xE2])
-_TOKEN = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]|[^\\W{_IDEOGRAPHS}{_UNSPACED_LETTERS}]+")
+_TOKEN = re.compile(f"[{IDEOGRAPHS}{UNSPACED_LETTERS}]|[^\\W{IDEOGRAPHS}{UNSPACED_LETTERS}]+")
 _WORD_CHARACTER = re.compile(r"\w")
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from crawler.core.extract.entities.entity import Entity
 from crawler.core.extract.entities.vocabulary import fold
+from crawler.core.scripts import CJK, THAI_AND_LAO
 
 # Scripts that are written without spaces are matched character by character.
-_TOKEN = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+|[+#&\n]")
+_TOKEN = re.compile(rf"[{THAI_AND_LAO}{CJK}]|[^\W{THAI_AND_LAO}{CJK}]+|[+#&\n]")
 _ALIASES = re.compile(r"[|\t]")
 
 _Key = tuple[str, ...]

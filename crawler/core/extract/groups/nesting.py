@@ -48,7 +48,7 @@ def _has_parts(record: Record, visible: VisibleText) -> bool:
     first = record.elements[0]
     if visible.pieces_between(record.start, record.end) > 1:
         return True
-    return first.end - first.index > 1 and next(first.node.iter_elements(("img",)), None) is not None
+    return first.end - first.index > 1 and first.holds("img")
 
 
 def _grid(run: Group, visible: VisibleText, shapes: Shapes) -> list[Record]:

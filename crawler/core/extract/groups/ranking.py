@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
+from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.groups.model import COMMON, IMAGE, Group, aligned_share
 from crawler.core.extract.groups.threads import is_post
@@ -45,7 +46,7 @@ class Ranker:
         if element.tag in ("footer", "header") or _NAVIGATION.search(element.classes):
             return True
         is_plain = end - start < _MENU_WORDS * visible.pieces(element) and not _DIGIT.search(visible.text, start, end)
-        return is_plain and next(element.node.iter_elements((*_CARD_PARTS[1:], "th")), None) is None
+        return is_plain and not element.holds(*_CARD_PARTS[1:], "th")
 
     def is_menu(self, run: Group) -> bool:
         """Tell whether a run is part of the site's furniture."""
@@ -71,7 +72,7 @@ class Ranker:
             and not in_content
             and not priced
             and run.header is None
-            and not _is_card(run)
+            and not _is_card(visible.document, run)
         )
 
     def score(self, group: Group) -> float:
@@ -94,12 +95,14 @@ def _is_item(pair: Group, visible: VisibleText) -> bool:
     first = pair.records[0]
     if pair.header or is_post(first.elements[0]):
         return True
-    return pair.length < _FULL_RECORD and bool(_DIGIT.search(visible.text, first.start, first.end) or _is_card(pair))
+    return pair.length < _FULL_RECORD and bool(
+        _DIGIT.search(visible.text, first.start, first.end) or _is_card(visible.document, pair)
+    )
 
 
-def _is_card(run: Group) -> bool:
+def _is_card(document: Document, run: Group) -> bool:
     """A teaser may be all one link too, but it has a heading or a picture, and no list of further links."""
-    found = [node.tag for node in islice(run.records[0].elements[0].node.iter_elements(_CARD_PARTS), 8)]
+    found = [part.tag for part in islice(document.descendants(run.records[0].elements[0], *_CARD_PARTS), 8)]
     return found.count("a") <= 3 and found.count("a") < len(found)
 
 

@@ -60,7 +60,7 @@ def _are_single_values(parent: Element, children: list[Element]) -> bool:
     first = children[0]
     if any(child.tag != first.tag or (child.classes != first.classes and child.tag != "li") for child in children):
         return False
-    return next(parent.node.iter_elements(("img",)), None) is None
+    return not parent.holds("img")
 
 
 def templates(siblings: Sequence[Element], shapes: Shapes) -> list[int]:

@@ -1,15 +1,14 @@
 """The library of common structures, which gives each group its kind."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
-from importlib import resources
 from typing import Any
 
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.groups.model import Group
 from crawler.core.extract.groups.runs import record_of
+from crawler.core.extract.lexicon import lexicon
 from crawler.core.extract.selectors import SelectorTree, to_xpath
 from crawler.core.extract.visible import VisibleText
 
@@ -52,8 +51,7 @@ def own_structure(entry: dict[str, Any]) -> Structure:
 
 @cache
 def shipped() -> list[Structure]:
-    text = resources.files("crawler.core.extract.groups").joinpath("structures.toml").read_text("utf-8")
-    return [Structure(**entry) for entry in tomllib.loads(text)["structure"]]
+    return [Structure(**entry) for entry in lexicon("structures", __package__)["structure"]]
 
 
 class Library:
@@ -76,7 +74,7 @@ class Library:
             if (matches := self._matches.get(structure.records)) is not None:
                 if not matches.isdisjoint(sample):
                     return structure.kind
-            elif not structure.records or any(element.node.matches(structure.records) for element in sample):
+            elif not structure.records or any(element.matches(structure.records) for element in sample):
                 return structure.kind
         return "list"
 

@@ -158,7 +158,7 @@ def _placed(rows: Sequence[Element], visible: VisibleText) -> Iterator[dict[int,
 
 
 def _span(cell: Element, name: str) -> int:
-    if (written := cell.node.attr(name)) is None:
+    if (written := cell.attr(name)) is None:
         return 1
     written = written.strip()[:4]
     number = max(1, int(written)) if written.isdecimal() else 1

@@ -54,7 +54,7 @@ def parts_of(document: Document, parent: Element, limit: int | None = None) -> l
 def _is_spacer(element: Element) -> bool:
     """An empty ``<div>`` with no id clears floats or waits for a script. It comes and goes within one layout."""
     is_empty = element.tag == "div" and element.first_text == element.end_text and not element.get("id")
-    return is_empty and next(element.node.iter_elements("img"), None) is None
+    return is_empty and not element.holds("img")
 
 
 def label_of(document: Document, element: Element) -> str:

@@ -1,4 +1,4 @@
-"""The word lists that the reader's steps go by. Each is a TOML file in this package."""
+"""Loads the shipped word lists. Each is a TOML file, in this package or beside the only code that reads it."""
 
 import re
 import tomllib
@@ -8,8 +8,8 @@ from typing import Any
 
 
 @cache
-def lexicon(name: str) -> dict[str, Any]:
-    return tomllib.loads(resources.files(__name__).joinpath(f"{name}.toml").read_text("utf-8"))
+def lexicon(name: str, package: str | None = None) -> dict[str, Any]:
+    return tomllib.loads(resources.files(package or __name__).joinpath(f"{name}.toml").read_text("utf-8"))
 
 
 @cache

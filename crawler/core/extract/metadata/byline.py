@@ -200,7 +200,7 @@ class Byline:
 
 
 def _marks_author(element: Element) -> bool:
-    if not element.node.attrs:
+    if not element.attr_names:
         return False
     return bool(
         _AUTHOR_NAME.search(_names(element)) or (element.tag == "a" and _AUTHOR_URL.search(element.get("href")))
@@ -220,5 +220,5 @@ def _around(element: Element | None, levels: int) -> Iterator[Element]:
 
 
 def _names(element: Element) -> str:
-    attr = element.node.attr
+    attr = element.attr
     return f"{element.classes} {attr('id')} {attr('rel')} {attr('itemprop')} {attr('data-testid')}".lower()

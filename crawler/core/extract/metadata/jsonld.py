@@ -30,9 +30,9 @@ _LENIENT = json.JSONDecoder(strict=False)
 def json_ld(document: Document) -> Graph:
     """Read all of a page's JSON-LD. A script that cannot be mended is passed over."""
     graph = Graph()
-    for script in document.root.node.iter_elements("script"):
-        if "ld+json" in (script.attr("type") or "").lower():
-            _add(parse_json(script.text), graph)
+    for script in document.find("script"):
+        if "ld+json" in script.get("type").lower():
+            _add(parse_json(script.raw_text), graph)
     return graph
 
 

@@ -31,7 +31,7 @@ def read_metadata(
     """Give the record's ``metadata``. ``kept`` and ``headline`` tell where to look for a byline."""
     declared, byline, resolve = Declared(document), Byline(document, kept, headline), Resolver(document, url)
     publisher = declared.first("publisher") or _publisher_attribute(document)
-    link = document.root.node.select_one('link[rel~="canonical" i][href]')
+    link = document.select_one('link[rel~="canonical" i][href]')
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
     return {
         "authors": _authors(declared, byline, publisher),
@@ -52,8 +52,8 @@ def read_metadata(
 
 def _publisher_attribute(document: Document) -> str | None:
     """IE Reading View also takes the publisher from an attribute of any element."""
-    node = document.root.node.select_one("[publisher], [source_organization]")
-    return None if node is None else as_text(node.attr("publisher") or node.attr("source_organization"))
+    named = document.select_one("[publisher], [source_organization]")
+    return None if named is None else as_text(named.get("publisher") or named.get("source_organization"))
 
 
 def _authors(declared: Declared, byline: Byline, publisher: str | None) -> list[str]:

@@ -32,7 +32,7 @@ def microdata(document: Document) -> Graph:
         while scopes and not scopes[-1][0].contains(element):
             scopes.pop()
         owner, names = scopes[-1][1] if scopes else loose, element.get("itemprop").split()
-        if element.node.attr("itemscope") is None:
+        if element.attr("itemscope") is None:
             for name in names:
                 if value := _value(document, element, name):
                     owner.setdefault(name, []).append(value)

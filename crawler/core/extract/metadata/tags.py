@@ -28,8 +28,8 @@ class MetaTags:
 @per_document
 def meta_tags(document: Document) -> MetaTags:
     tags = MetaTags([], {})
-    for node in document.root.node.iter_elements("meta"):
-        attr = node.attr
+    for meta in document.find("meta"):
+        attr = meta.attr
         if value := (attr("content") or "").strip():
             for names in (attr("property"), attr("name") or attr("http-equiv")):
                 for name in names.lower().split() if names else ():

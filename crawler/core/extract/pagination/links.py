@@ -38,7 +38,7 @@ class Candidate:
 class Links:
     def __init__(self, document: Document, url: str | None) -> None:
         self.document = document
-        if url is None and (canonical := document.root.node.select_one('link[rel="canonical" i]')) is not None:
+        if url is None and (canonical := document.select_one('link[rel="canonical" i]')) is not None:
             url = canonical.attr("href")
         self._resolve = Resolver(document, url)
         self.url = url or ""
@@ -61,7 +61,7 @@ def link_around(element: Element) -> Element | None:
 
 
 def names(element: Element) -> str:
-    return " ".join(filter(None, map(element.node.attr, ("class", "id", "aria-label")))).lower()
+    return " ".join(filter(None, map(element.attr, ("class", "id", "aria-label")))).lower()
 
 
 def setting(element: Element) -> Literal["pager", "other"] | None:

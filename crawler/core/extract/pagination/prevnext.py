@@ -74,10 +74,10 @@ def prev_next(links: Links) -> Iterator[Candidate]:
 def _suspects(links: Links) -> Iterator[Element]:
     """Yield the few links that deserve a closer look: by their names, by their label, or for having none."""
     document = links.document
-    texts, related = document.texts, set(document.root.node.select(_RELATED))
+    texts, related = document.texts, set(document.select(_RELATED))
     is_first = not _NUMBERED.search(links.url)
     for link in [element for element in document.elements if element.tag in ("a", "link")]:
-        if (link.classes and _CLASSED.search(link.classes)) or (related and link.node in related):
+        if (link.classes and _CLASSED.search(link.classes)) or link in related:
             yield link
         elif (count := link.end_text - link.first_text) == 0:
             if link.tag == "a" and (not is_first or _NUMBERED.search(link.get("href"))):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 
 _FORMULA_IMAGE = re.compile(r"(?:^|\s)(?:latex|tex|math|equation|mwe-math-\S+|ql-img-\S+)(?:\s|$)")
@@ -20,11 +21,11 @@ class Formula:
     display: bool
 
 
-def find_formulas(elements: Iterable[Element]) -> list[Formula]:
+def find_formulas(document: Document, elements: Iterable[Element]) -> list[Formula]:
     """Read ``<math>``, ``<script>`` and ``<img>`` elements. A picture of the formula before it is no second formula."""
     formulas = list[Formula]()
     for element in elements:
-        if formula := _read(element):
+        if formula := _read(document, element):
             last = formulas[-1] if formulas else None
             if not (last and last.tex == formula.tex and last.element.end_text == element.first_text):
                 formulas.append(formula)
@@ -43,10 +44,10 @@ def written_formula(element: Element, text: str) -> Formula | None:
     return _formula(element, match[match.lastindex or 0], match.lastindex in _DISPLAY_GROUPS)
 
 
-def _read(element: Element) -> Formula | None:
+def _read(document: Document, element: Element) -> Formula | None:
     if element.tag == "math":
-        annotation = element.node.select_one('annotation[encoding*="tex" i]')
-        tex = element.get("alttext") if annotation is None else annotation.text
+        annotation = document.select_one('annotation[encoding*="tex" i]', element)
+        tex = element.get("alttext") if annotation is None else annotation.raw_text
         return _formula(element, tex, element.get("display") == "block")
     if element.tag == "script":
         kind = element.get("type")

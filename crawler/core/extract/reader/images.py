@@ -96,8 +96,8 @@ def _size(image: Element) -> tuple[int | None, int | None]:
 
 def _references(document: Document, image: Element) -> Iterator[str]:
     """Yield the addresses of an image, the best first. What a script would load beats what stands in for it."""
-    attr = image.node.attr
-    if not _LAZY_NAMES.isdisjoint(image.node.attrs):
+    attr = image.attr
+    if not _LAZY_NAMES.isdisjoint(image.attr_names):
         yield from (_largest(value) for name in _LAZY_SETS if (value := attr(name)))
         yield from filter(None, map(attr, _LAZY))
     if srcset := attr("srcset"):

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from crawler.core.dom import tags
+from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.extract.reader.embeds import Embed
 from crawler.core.extract.reader.formulas import Formula
@@ -106,18 +108,13 @@ def heading_level(block: Block) -> int:
     return int(element.tag[1]) if element.tag in tags.HEADINGS else 0
 
 
-def read_code(block: Block) -> Code:
-    around = [
+def read_code(document: Document, block: Block) -> Code:
+    around = (
+        document.select_one("code", block.element),
         block.element,
-        *(element for _, element in zip(range(_CODE_WRAPPERS), block.element.ancestors(), strict=False)),
-    ]
-    nodes = [element.node for element in around]
-    if (inner := block.element.node.select_one("code")) is not None:
-        nodes.insert(0, inner)
-    names = (
-        f"{node.attr('class') or ''} lang-{node.attr('data-lang') or node.attr('data-language') or ''}"
-        for node in nodes
+        *islice(block.element.ancestors(), _CODE_WRAPPERS),
     )
+    names = (f"{e.classes} lang-{e.get('data-lang') or e.get('data-language')}" for e in around if e)
     language = next((match[1].lower() for name in names if (match := _LANGUAGE.search(name))), "")
     return Code((block.indent + block.text).replace("\r", "\n"), "" if language in _NO_LANGUAGE else language)
 

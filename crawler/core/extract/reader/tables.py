@@ -49,7 +49,7 @@ class Table:
 
 def data_table(document: Document, table: Element) -> Table | None:
     """Read a table, or give ``None`` if it only lays the page out."""
-    if table.get("role") in ("presentation", "none") or table.node.select_one("table") is not None:
+    if table.get("role") in ("presentation", "none") or table.holds("table"):
         return None
     children = list(document.children(table))
     groups = [
@@ -78,9 +78,9 @@ def _looks_like_data(table: Element, grid: list[list[Cell | None]], lengths: dic
     )
     full_rows = sum(len({cell.element for cell in row if cell and lengths[cell.element]}) > 1 for row in grid)
     if any(cell.tag == "th" for cell in lengths):
-        return not has_long_cell or (full_rows > 1 and table.node.select_one("h1, h2") is None)
+        return not has_long_cell or (full_rows > 1 and not table.holds("h1", "h2"))
     is_filled = sum(map(bool, lengths.values())) >= _FILLED * len(lengths)
-    return full_rows > 1 and is_filled and not has_long_cell and table.node.select_one("h1, h2, pre, form") is None
+    return full_rows > 1 and is_filled and not has_long_cell and not table.holds("h1", "h2", "pre", "form")
 
 
 def _grid(groups: list[list[list[Element]]], lengths: dict[Element, int]) -> list[list[Cell | None]]:

@@ -61,7 +61,7 @@ class View:
 
     @cached_property
     def _formulas(self) -> list[Formula]:
-        return find_formulas(self._near(_FORMULA_TAGS))
+        return find_formulas(self._document, self._near(_FORMULA_TAGS))
 
     @cached_property
     def _body(self) -> Container:
@@ -79,7 +79,7 @@ class View:
             while media and media[-1].element.index <= block.texts[0].anchor:
                 outline.add(media[-1], media.pop().element)
             if block.kind == "code":
-                outline.add(read_code(block), block.element)
+                outline.add(read_code(self._document, block), block.element)
             else:
                 level = heading_level(block) if block.kind == "heading" else 0
                 outline.add(Paragraph(reader.read(block, inline.get(block.index, ())), level), block.element)

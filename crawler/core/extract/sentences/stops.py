@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawler.core.extract.sentences.rules import FIRM_STOPS, Rules
+from crawler.core.scripts import CJK_CODES, THAI_AND_LAO
 
 # No abbreviation is longer, so a longer word is not read to its start.
 _WORD_REACH = 24
@@ -21,7 +22,7 @@ _EMOTICONS = re.compile(r"(?: ?(?:[:;]-?[()DP]+(?!\w)|[\u2600-\u27bf\ufe0f\u200d
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.-?)+[^\W\d_]{1,2}")
 _ORDINAL = re.compile(r"(?:\d{1,3}[./–-]+)*\d{1,3}|[IVX]{1,5}")
 _ITEM_NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,3})*|[IVXivx]{1,5}|[^\W\d_])")
-_SPACE_IN_THAI = re.compile(r"(?<=[\u0e01-\u0eff])(?<![ๆฯ]) (?=[\u0e01-\u0e2e\u0e40-\u0e44\u0e81-\u0ec4])")
+_SPACE_IN_THAI = re.compile(rf"(?<=[{THAI_AND_LAO}])(?<![ๆฯ]) (?=[\u0e01-\u0e2e\u0e40-\u0e44\u0e81-\u0ec4])")
 # Japanese goes on after a quotation with a particle: 「行こう。」と言った。
 _QUOTING_PARTICLES = "とっのをがはにも"
 
@@ -45,7 +46,9 @@ def _end_at(stop: re.Match[str], start: int, rules: Rules) -> int:
     text, end, marks = stop.string, stop.end(), stop[1]
     if end == len(text) or stop.start() == start:
         return 0
-    if marks[-1] in FIRM_STOPS or (marks[-1] in "!?" and _is_unspaced(text[stop.start() - 1]) and text[end].isalnum()):
+    if marks[-1] in FIRM_STOPS or (
+        marks[-1] in "!?" and ord(text[stop.start() - 1]) in CJK_CODES and text[end].isalnum()
+    ):
         return _firm_end(stop)
     if not text[end].isspace():
         return 0
@@ -110,7 +113,3 @@ def _in_brackets(text: str, start: int, position: int) -> bool:
     """Tell whether ``position`` is in brackets that opened inside this sentence, and that close soon."""
     opened = text.rfind("(", max(start + 1, position - _ASIDE_REACH), position)
     return opened >= 0 and text.find(")", opened, position + _ASIDE_REACH) >= position
-
-
-def _is_unspaced(character: str) -> bool:
-    return "\u3040" <= character <= "\u9fff"

@@ -148,7 +148,7 @@ def _hint(element: Element) -> str:
     for _ in range(_MAX_CLIMB):
         if holder is None or holder.tag == "body":
             break
-        if hint := _hint_in(holder.tag, holder.classes, holder.node.attr("id")):
+        if hint := _hint_in(holder.tag, holder.classes, holder.attr("id")):
             return hint
         holder = holder.parent
     return ""
