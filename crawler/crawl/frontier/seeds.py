@@ -85,9 +85,9 @@ def read_seed(text: str) -> Seed:
 
 def _read_file(path: Path) -> Iterator[Seed]:
     lines = read_text(path).split("\n")
-    if "\0" in "".join(lines[:20]):
-        raise SitemillError(f"{path} is not a text file: save it as text or CSV")
-    for number, cell in _table(lines) or _plain(lines):
+    if (cells := _table(lines)) == []:
+        raise SitemillError(f"{path} has a header, but no seeds below it")
+    for number, cell in cells or _plain(lines):
         try:
             yield read_seed(cell)
         except SitemillError as error:
@@ -131,7 +131,7 @@ def _table(lines: list[str]) -> list[tuple[int, str]] | None:
     def likeness(column: int) -> int:
         return sum(_is_seed(cell) * (1 + ("://" in cell)) for _, cell in cells(column)[:100])
 
-    return cells(max(named or range(len(names)), key=likeness)) or None
+    return cells(max(named or range(len(names)), key=likeness)) or ([] if named else None)
 
 
 def _header_position(lines: list[str]) -> int:
