@@ -20,8 +20,7 @@ class Crontab(Command):
         return "Print the crontab lines that submit a schedule's jobs"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.tools.schedules.orders import order_for
-        from crawler.tools.schedules.shards import shards_of
+        from crawler.tools.schedules.submission import prepare
 
         if not args:
             raise UsageError("name a schedule file", print_help=False)
@@ -29,8 +28,7 @@ class Crontab(Command):
         if not (jobs := [job for job in read_jobs(path, args[1:]) if job.when]):
             raise SitemillError(f'{path} has no job with a time: give one, such as when = "30 2 * * *"')
         # A fault should show now, and not in the night.
-        for shard in (shard for job in jobs for shard in shards_of(job)):
-            order_for(shard)
+        prepare(jobs)
         script = Path(sys.executable).with_name("sitemill")
         program = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "crawler"]
         lines = [cron_line(job.when or "", [*program, "submit", str(path), job.name]) for job in jobs]

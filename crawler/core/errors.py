@@ -1,5 +1,9 @@
 """The errors that Sitemill reports to its user, each in one line that names the cause."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
 
 class SitemillError(Exception):
     """Input or state that Sitemill cannot work with."""
@@ -35,3 +39,19 @@ class BusyError(SitemillError):
 
 def missing_extra(feature: str, extra: str) -> SitemillError:
     return SitemillError(f"{feature} needs the {extra} extra: in Sitemill's folder, run pip install '.[{extra}]'")
+
+
+def unknown(what: str, name: str, known: Collection[str]) -> SitemillError:
+    """Make the error for a name that does not exist, with the nearest one that does."""
+    close = get_close_matches(name if name.isupper() else name.lower(), list(known), 1)
+    listed = f"there are: {', '.join(known)}" if known else "there are none"
+    return SitemillError(f"unknown {what} {name!r}; " + (f"did you mean {close[0]!r}?" if close else listed))
+
+
+@contextmanager
+def within(place: str, kind: type[SitemillError] = SitemillError) -> Iterator[None]:
+    """Put the place, if there is one, before the cause of an error."""
+    try:
+        yield
+    except SitemillError as error:
+        raise kind(f"{place}: {error}" if place else str(error)) from None

@@ -1,5 +1,6 @@
 """A profile, checked and ready to run."""
 
+import json
 import os
 import sys
 from collections.abc import Mapping
@@ -10,10 +11,10 @@ from pkgutil import iter_modules
 from typing import Any
 
 from crawler.core import pipelines
-from crawler.core.errors import ProfileError
+from crawler.core.errors import ProfileError, unknown, within
 from crawler.core.pipelines.step import Stage, Step
 from crawler.core.profiles.options import build
-from crawler.core.profiles.reading import Options, ProfileSpec, is_inline, read_spec, unknown
+from crawler.core.profiles.reading import Options, ProfileSpec, is_inline, read_spec
 
 #: The class ``Spans`` in ``crawler.pipelines.spans`` is called ``spans``. Any other is named by its import path.
 SHIPPED = {
@@ -59,22 +60,27 @@ class Profile:
             "sites": {site: steps for site, steps in sites.items() if steps},
         }
 
+    @staticmethod
+    def inline(description: Mapping[str, Any]) -> str:
+        """Turn a description into JSON that ``load_profile`` takes in place of a name."""
+        own = {"pipelines": description["pipelines"], "sites": description.get("sites", {})}
+        return json.dumps(description.get("options", {}) | own, default=str)
+
 
 def load_profile(
     name: str | os.PathLike[str], also: tuple[str, ...] = (), options: Mapping[str, Options] | None = None
 ) -> Profile:
     """Load a shipped profile or a file, with the shipped steps in ``also`` added if it lacks them, and more options."""
     label = "inline" if is_inline(name) else str(name)
-    try:
+    with within(f"profile {label}", ProfileError):
         spec = read_spec(name)
         for step in also:
             _add(step, spec.pipelines)
         for step, more in (options or {}).items():
             spec.options[step] = spec.options.get(step, {}) | more
         entries = tuple(_entry(step, spec) for step in spec.pipelines)
-        _check_order(entries)
-    except ProfileError as error:
-        raise ProfileError(f"profile {label}: {error}") from None
+        with within(spec.caveat):
+            _check_order(entries)
     return Profile(label, entries, spec)
 
 

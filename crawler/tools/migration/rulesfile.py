@@ -2,17 +2,18 @@
 
 import json
 import re
-import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 from zlib import crc32
 
-from crawler.core.errors import SitemillError
+from msgspec import Meta, Struct
+
+from crawler.core.errors import SitemillError, within
 from crawler.core.extract.layout.frame import Level
 from crawler.core.extract.selectors import to_xpath
-from crawler.core.profiles.reading import unknown
 from crawler.core.textfile import read_text
+from crawler.core.validation import Strings, Table, Trimmed, read_toml, validate
 from crawler.tools.layouts.derivation import Selectors
 from crawler.tools.migration.discovery import SiteLayouts
 from crawler.tools.migration.rules import DEFAULT_RESCUE, Group, Rules
@@ -34,6 +35,22 @@ _GUIDE = f"""\
 # template  optional: {", ".join(SHIPPED)} or a file
 version = {VERSION}
 """
+
+
+class _File(Struct):
+    version: int
+    group: Annotated[Sequence[Table], Meta(description="tables that each start with [[group]]")] = ()
+    templates: Annotated[dict[str, str], Meta(description='a table of lines such as "news/*" = "markdown"')] = {}
+    rescue_below: Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1")] = DEFAULT_RESCUE
+
+
+class _Group(Struct):
+    frame: Strings | None = None
+    match: Trimmed | None = None
+    title: Trimmed = Trimmed("")
+    content: Strings = ()
+    drop: Strings = ()
+    template: Trimmed = Trimmed("")
 
 
 def write_rules(out: Path, layouts: SiteLayouts) -> Path:
@@ -78,68 +95,40 @@ def _quoted(text: str) -> str:
 
 def read_rules(path: Path) -> Rules:
     text = read_text(path)
-    try:
-        return _rules(tomllib.loads(text), path.parent)
-    except (ValueError, SitemillError) as error:
-        raise SitemillError(f"{path}: {error}") from None
+    with within(str(path)):
+        return _rules(read_toml(text), path.parent)
 
 
-def _rules(table: dict[str, Any], folder: Path) -> Rules:
+def _rules(table: Table, folder: Path) -> Rules:
+    # A later version may have keys that this one does not know.
     if type(version := table.get("version")) is not int or version < 1:
-        raise ValueError(f"a rules file must start with version = {VERSION}")
+        raise SitemillError(f"a rules file must start with version = {VERSION}")
     if version > VERSION:
-        raise ValueError(f"version {version} is newer than this Sitemill's version {VERSION}: upgrade Sitemill")
-    _check_keys(table, ("version", "group", "templates", "rescue_below"))
-    tables, templates = table.get("group", []), table.get("templates", {})
-    if not isinstance(tables, list) or not all(isinstance(group, dict) for group in tables):
-        raise ValueError("each group must start with [[group]]")
-    if not isinstance(templates, dict) or not all(isinstance(name, str) for name in templates.values()):
-        raise ValueError('[templates] must have lines such as "news/*" = "markdown"')
-    if type(rescue := table.get("rescue_below", DEFAULT_RESCUE)) not in (int, float) or not 0 <= rescue <= 1:
-        raise ValueError(f"rescue_below must be a number from 0 to 1, not {rescue!r}")
-    groups: dict[str, Group] = {}
-    for number, entry in enumerate(tables, 1):
+        raise SitemillError(f"version {version} is newer than this Sitemill's version {VERSION}: upgrade Sitemill")
+    file, groups = validate(_File, table), dict[str, Group]()
+    for number, entry in enumerate(file.group, 1):
         name = str(entry.get("name") or number)
-        try:
+        with within(f"group {name!r}"):
             if name in groups:
-                raise ValueError("another group has this name")
-            groups[name] = _group(name, entry, folder)
-        except (ValueError, SitemillError) as error:
-            raise ValueError(f"group {name!r}: {error}") from None
-    return Rules(list(groups.values()), {key: _template(name, folder) for key, name in templates.items()}, rescue)
+                raise SitemillError("another group has this name")
+            groups[name] = _group(name, validate(_Group, entry, ["name"]), folder)
+    templates = {key: _template(name, folder) for key, name in file.templates.items()}
+    return Rules(list(groups.values()), templates, file.rescue_below)
 
 
-def _group(name: str, table: dict[str, Any], folder: Path) -> Group:
-    _check_keys(table, ("name", "frame", "match", "title", "content", "drop", "template"))
-    title, match, template = (_string(table, key) for key in ("title", "match", "template"))
-    content, drop = _strings(table, "content"), _strings(table, "drop")
-    if not content:
-        raise ValueError("it needs content")
-    if not match and "frame" not in table:
-        raise ValueError("it needs a frame, or a selector as match")
-    for selector in (*content, *drop, *filter(None, (title, match))):
-        to_xpath(selector)
-    frame = tuple(map(Level.read, _strings(table, "frame")))
-    return Group(name, frame, Selectors(title, content, drop), match or None, _template(template, folder) or None)
-
-
-def _check_keys(table: dict[str, Any], known: Collection[str]) -> None:
-    for key in table:
-        if key not in known:
-            raise unknown("key", key, known)
-
-
-def _string(table: dict[str, Any], key: str) -> str:
-    if not isinstance(value := table.get(key, ""), str):
-        raise ValueError(f"{key} must be one string")
-    return value.strip()
-
-
-def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
-    values = [value] if isinstance(value := table.get(key, []), str) else value
-    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
-        raise ValueError(f"{key} must be a list of strings")
-    return tuple(values)
+def _group(name: str, group: _Group, folder: Path) -> Group:
+    if not group.content:
+        raise SitemillError("it needs content")
+    if not group.match and group.frame is None:
+        raise SitemillError("it needs a frame, or a selector as match")
+    try:
+        for selector in (*group.content, *group.drop, *filter(None, (group.title, group.match))):
+            to_xpath(selector)
+        frame = tuple(map(Level.read, group.frame or ()))
+    except ValueError as error:
+        raise SitemillError(str(error)) from None
+    selectors = Selectors(group.title, group.content, group.drop)
+    return Group(name, frame, selectors, group.match or None, _template(group.template, folder) or None)
 
 
 def _template(name: str, folder: Path) -> str:

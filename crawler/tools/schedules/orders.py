@@ -9,15 +9,17 @@ from typing import Any
 
 from scrapy.settings import Settings
 
-from crawler.core.errors import SitemillError
-from crawler.core.profiles.profile import SHIPPED, load_profile
+from crawler.core.errors import SitemillError, within
+from crawler.core.profiles.profile import SHIPPED, Profile, load_profile
 from crawler.core.profiles.reading import read_spec
 from crawler.crawl.defaults import OWN, SCRAPY
 from crawler.crawl.frontier.scope import join_patterns
 from crawler.crawl.options import Options
 from crawler.crawl.spiders.site import MORE_SEEDS, SiteSpider
-from crawler.tools.schedules.reading import Job, within
+from crawler.tools.schedules.reading import Job
 from crawler.tools.schedules.shards import Shard
+
+Order = list[tuple[str, str]]
 
 # scrapyd passes each field on the command line, where Linux allows 128 KiB for one and commonly 2 MiB for all.
 _FIELD_SIZE = 100_000
@@ -28,7 +30,7 @@ def id_prefix(job: Job) -> str:
     return f"{job.name}--"
 
 
-def order_for(shard: Shard) -> list[tuple[str, str]]:
+def order_for(shard: Shard) -> Order:
     job = shard.job
     with within(f"job {job.name}"):
         arguments = {name: _argument(name, value) for name, value in job.arguments.items()}
@@ -75,7 +77,7 @@ def _portable_profile(job: Job) -> str:
         *_strings(description["options"] | description["sites"]),
     ]
     beside = any(_exists(file.parent, name) for file in files for name in names)
-    text = json.dumps(description["options"] | {key: description[key] for key in ("pipelines", "sites")}, default=str)
+    text = Profile.inline(description)
     return str(files[-1]) if beside or len(text) > _FIELD_SIZE else text
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from crawler.core.errors import SitemillError
+from crawler.core.errors import SitemillError, within
 from crawler.crawl.frontier.seeds import Seed, read_seeds
-from crawler.tools.schedules.reading import Job, within
+from crawler.tools.schedules.reading import Job
 from crawler.tools.schedules.servers import Server
 
 

@@ -19,24 +19,27 @@ class State:
     detail: str = ""
 
     @property
-    def busy(self) -> bool:
-        return self.name in ("pending", "running")
-
-    @property
     def troubled(self) -> bool:
         return self.name in ("stopped", "failed", "killed", "down")
 
 
-def state_of(shard: Shard) -> State:
-    try:
-        jobs = shard.server.jobs()
-    except ServerError as error:
-        return State("down", detail=str(error))
+def last_run(shard: Shard) -> tuple[str, dict[str, Any]]:
+    """Give running, pending, finished or idle, and what the server says of that run."""
+    jobs = shard.server.jobs()
     for name in ("running", "pending", "finished"):
         if ours := [job for job in jobs.get(name, ()) if job["id"].startswith(id_prefix(shard.job))]:
-            last = max(ours, key=lambda job: job["id"])
-            return _ending(last["id"], shard.server.log_tail(last)) if name == "finished" else State(name, last["id"])
-    return State("idle", detail="the server remembers no run")
+            return name, max(ours, key=lambda job: job["id"])
+    return "idle", {}
+
+
+def state_of(shard: Shard) -> State:
+    try:
+        name, run = last_run(shard)
+    except ServerError as error:
+        return State("down", detail=str(error))
+    if name == "finished":
+        return _ending(run["id"], shard.server.log_tail(run))
+    return State(name, run["id"]) if run else State(name, detail="the server remembers no run")
 
 
 def _ending(job: str, log: str) -> State:

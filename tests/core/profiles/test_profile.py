@@ -35,6 +35,13 @@ def test_a_site_has_options_of_its_own_on_top_of_the_others(load):
     ("text", "cause"),
     [
         ('extend = "text"', "unknown key 'extend'; did you mean 'extends'"),
+        ("", "neither pipelines nor extends"),
+        ('add = ["sentences"]', "neither pipelines nor extends"),
+        ('drop = ["spans"]', "neither pipelines nor extends"),
+        ('[content]\nlean = "recall"', "neither pipelines nor extends"),
+        ('extends = ["text"]', "extends must be the name of one profile"),
+        ('extends = "text"\nadd = [1]', "add must be a string or a list of strings"),
+        ('extends = "text"\n[sites.content]\nlean = "recall"', "one table for each site and step"),
         ('extends = "own.toml"', "own.toml extends itself"),
         ('extends = "text"\nadd = ["sentence"]', "did you mean 'sentences'"),
         ('extends = "text"\ndrop = ["spans"]', "unknown step to drop 'spans'"),

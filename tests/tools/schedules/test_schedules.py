@@ -93,6 +93,8 @@ def test_a_profile_travels_with_the_job_unless_it_needs_the_files_beside_it(shar
         (JOB + "when = 'nightly'", "five fields"),
         (JOB + "servers = ['east']", "unknown server 'east'"),
         (JOB + "profile = 'ful'", "did you mean 'full'"),
+        (JOB + "max_page = 5", "job news: unknown key 'max_page'; did you mean 'max_pages'"),
+        ("servers = 'http://me:secret@north.example'\n" + JOB, "servers must be tables with names"),
         (JOB + "max_pages = 'many'", "max_pages must be a whole number"),
         (JOB + "settings = {SITEMILL_WORKER = 1}", "did you mean 'SITEMILL_WORKERS'"),
         ("[servers]\nnorth = 'http://me:secret@north.example'\n" + JOB, "must hold no credentials"),
