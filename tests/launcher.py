@@ -17,7 +17,6 @@ _context.set_forkserver_preload(
         "scrapy.core.engine",
         "scrapy.extensions.feedexport",
         "scrapy.extensions.telnet",
-        "surt",
         "turbohtml",
         "warcio",
     ]

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from surt import surt
-
 from crawler.store import warc
 from crawler.store.archived import COLUMNS, Capture, digest_of
 from crawler.store.http import Head, split_response
 from crawler.store.ledger import Ledger
 from crawler.store.parts import Parts
+from crawler.store.surt import surt
 
 _RESPONSE = "application/http; msgtype=response"
 _REQUEST = "application/http; msgtype=request"
@@ -140,7 +139,7 @@ class Archive:
         self._ledger.run(
             f"INSERT INTO captures VALUES ({', '.join('?' * 15)})",
             *(c.file, c.offset, c.length, c.record_id, c.url, c.fetched_at, c.ip, c.digest),
-            *(head.status, mime, *validators, original, self._round, _sort_key(c.url)),
+            *(head.status, mime, *validators, original, self._round, surt(c.url)),
         )
 
 
@@ -157,10 +156,3 @@ def _validators(head: Head) -> tuple[str | None, str | None]:
     except (ValueError, TypeError, OverflowError):
         modified = None
     return head.get("etag"), modified
-
-
-def _sort_key(url: str) -> str:
-    try:
-        return str(surt(url))
-    except ValueError:
-        return url
