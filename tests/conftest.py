@@ -102,8 +102,9 @@ def wait_until():
 
 @pytest.fixture(scope="session")
 def data():
-    """The evaluation data, which a checkout need not have beside it."""
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("there is no ../shared/data")
+    """The public sets of docs/data.md. A folder that is named but missing is a fault, and no reason to skip."""
+    if not (name := os.environ.get("SITEMILL_DATA")):
+        pytest.skip("SITEMILL_DATA does not name a folder with the public sets: see docs/data.md")
+    folder = ROOT / Path(name).expanduser()
+    assert folder.is_dir(), f"SITEMILL_DATA names {folder}, which is not a folder"
     return folder
