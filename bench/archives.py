@@ -1,6 +1,6 @@
 """Extracts real pages from a WARC: on one core and on two, and at 1,000 pages and at 10,000.
 
-python -m bench.archives ../shared/data
+python -m bench.archives DATA
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Crawls 2,000 real pages on loopback, beside Scrapy + LinkExtractor + trafilatura + warcio.
 
-python -m bench.crawl ../shared/data
+python -m bench.crawl DATA
 """
 
 import argparse

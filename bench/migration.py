@@ -1,6 +1,6 @@
 """Groups and migrates sites that have gold text, and checks the result.
 
-python bench/migration.py ../shared/data [SITE ...] [--keep DIR]
+python bench/migration.py DATA [SITE ...] [--keep DIR]
 python bench/migration.py --scale 100000
 """
 

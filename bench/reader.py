@@ -1,6 +1,6 @@
 """Measures the reader's output: the Markdown round trip, the language, and the time of each step.
 
-python -m bench.reader ../shared/data [markdown] [language] [speed]
+python -m bench.reader DATA [markdown] [language] [speed]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Recrawls a site of 1,000 real pages, of which ten were edited, with ETags and without.
 
-python -m bench.recrawl ../shared/data
+python -m bench.recrawl DATA
 """
 
 import argparse

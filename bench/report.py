@@ -1,6 +1,6 @@
 """Measures how soon the report on a large crawl opens, and tries the inspector on real pages. Needs chromium.
 
-python -m bench.report ../shared/data
+python -m bench.report DATA
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Measures the CPU time of two profiles beside that of trafilatura.extract, on the same pages in turn.
 
-python -m bench.speed ../shared/data
+python -m bench.speed DATA
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Cross-validates the entities by host, and shows what markup and spreading each add over text alone.
 
-    python -m bench.structure ../shared/data
+    python -m bench.structure DATA
 
 The figure is the F1 of each page's distinct values. Every page is read by a model that has not seen its host.
 """

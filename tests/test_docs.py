@@ -16,7 +16,7 @@ from crawler.crawl.defaults import OWN
 from tests.conftest import ROOT
 from tests.web import page, star
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]}
 RUN = ("README.md", "archives.md", "crawling.md", "profiles.md", "scrapyd.md", "steps.md")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 
@@ -72,4 +72,5 @@ def test_links(name):
 def test_every_setting_step_and_page_is_listed():
     assert [name for name in OWN if f"`{name}`" not in PAGES["crawling.md"].read_text()] == []
     assert [name for name in SHIPPED if f"`{name}`" not in PAGES["profiles.md"].read_text()] == []
-    assert [name for name in PAGES if f"(docs/{name})" not in PAGES["README.md"].read_text()] == ["README.md"]
+    links = {name: f"({path.relative_to(ROOT)})" for name, path in PAGES.items()}
+    assert [name for name, link in links.items() if link not in PAGES["README.md"].read_text()] == ["README.md"]

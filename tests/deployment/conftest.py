@@ -27,7 +27,7 @@ def copy_project(to):
     """Building writes into the tree, so it is done in a copy."""
     for name in ("crawler", "pipelines_config", "demo"):
         shutil.copytree(ROOT / name, to / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "README.md"):
+    for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "README.md", "LICENSE", "NOTICE"):
         shutil.copy(ROOT / name, to)
     return to
 

@@ -51,9 +51,10 @@ def from_wheel(project, tmp_path_factory):
 def test_the_wheel_has_all_of_the_package_and_nothing_else(project, from_wheel):
     with zipfile.ZipFile(*from_wheel.parents[2].glob("*.whl")) as wheel:
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
+        assert {"LICENSE", "NOTICE"} <= {name.rpartition(".dist-info/licenses/")[2] for name in wheel.namelist()}
     files = [path for name in ("crawler", "pipelines_config") for path in (project / name).rglob("*") if path.is_file()]
     assert shipped == {path.relative_to(project).as_posix() for path in files}
-    assert "crawler/py.typed" in shipped
+    assert {"crawler/py.typed", "crawler/core/extract/entities/data/NOTICE.txt"} <= shipped
 
 
 def test_the_command_runs_from_any_folder(from_wheel, serve, tmp_path):

@@ -1,6 +1,6 @@
 """Trains the model for names.
 
-    python -m crawler.training.entities ../shared/data/entities
+    python -m crawler.training.entities DATA/entities
 
 The set gives each page's names but not their places, so every occurrence of a name is taken to be one.
 """

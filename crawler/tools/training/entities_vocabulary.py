@@ -1,6 +1,6 @@
 """Rebuilds the vocabularies in ``crawler/core/extract/entities/data``.
 
-    python -m crawler.tools.training.entities_vocabulary ../shared/data
+    python -m crawler.tools.training.entities_vocabulary DATA
 
 It needs the ``train`` extra. NOTICE.txt, beside the vocabularies, names their sources and the versions last used.
 """
