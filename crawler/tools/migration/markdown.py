@@ -1,71 +1,77 @@
-"""Writes a page's content as CommonMark with GitHub's tables. What Markdown cannot say stays HTML."""
+"""Puts a page's content into an outline for the reader's Markdown writer. What Markdown cannot say stays HTML."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from crawler.core.dom import tags
-from crawler.core.extract.reader.escaping import code_span, destination, escape, escape_line_starts, fence
-from crawler.tools.migration.markup import Node, Tag, is_block, text_of, to_html, walk
+from crawler.core.extract.reader import markdown, outline
+from crawler.core.extract.reader.escaping import escape
+from crawler.core.extract.reader.inline import CODE, STYLES, Marks, Piece, Verbatim, nest, with_mark
+from crawler.core.extract.reader.outline import Code, Container, Paragraph, code_language, list_start
+from crawler.tools.migration.markup import Node, Tag, is_block, names, text_of, to_html, walk
 
 # Site generators run Markdown files through a template language, whose expressions start like this.
 _EXPRESSION = re.compile(r"\{(?=[{%#])")
-# An expression's second character may be in the next piece of text.
-_BRACE = re.compile(r"\{(?=[{%#]|$)")
+# Code in Markdown can hold no escape for an expression or a server's directive.
+_ACTIVE = re.compile(r"\{[{%#]|<!--#")
+# The next piece of code may complete one.
+_UNFIT_FOR_SPAN = re.compile(rf"{_ACTIVE.pattern}|(?:\{{|<!?-*)$")
 _SPACE = re.compile(r"[ \t\r\n]+")
-_LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)", re.A)
-_DELIMITERS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
-_CODE = frozenset({"code", "kbd", "samp"})
-_SMALL_TAGS = frozenset({"abbr", "del", "ins", "mark", "q", "s", "sub", "sup", "u"})
-_FOREIGN = frozenset({"audio", "embed", "iframe", "map", "math", "object", "select", "svg", "textarea", "video"})
-_NO_MARKDOWN = _FOREIGN | {"details", "dl", "figure", "form"}
-_INDENTED = frozenset({"blockquote", "ol", "ul"})
+_STYLES = STYLES | {name: name for name in names("small")}
+_FOREIGN = names("foreign")
+_NO_MARKDOWN = _FOREIGN | names("no_markdown")
 # Markdown parsers give up at about twenty levels.
 _MAX_DEPTH = 8
 
 
-def inert(text: str) -> str:
-    """Keep Liquid, Jinja and Go from finding an expression in HTML or Markdown. A reader sees the same text."""
-    return _BRACE.sub("&#123;", text)
+def to_markdown(nodes: Sequence[Node]) -> str:
+    """Liquid, Jinja and Go find no expression in it, and a reader sees the same text."""
+    return _EXPRESSION.sub("&#123;", markdown.to_markdown(_container("", nodes, 0)))
 
 
-def to_markdown(nodes: Sequence[Node], depth: int = 0) -> str:
-    return "\n\n".join(filter(None, _blocks(nodes, depth)))
+def plain(text: str) -> str:
+    """Write a value that stands beside a template's own text, which may complete an expression."""
+    return re.sub(r"\{(?=[{%#]|$)", "&#123;", _tagless(escape(text)))
 
 
-def _blocks(nodes: Sequence[Node], depth: int) -> Iterator[str]:
+def _container(name: str, nodes: Sequence[Node], depth: int) -> Container:
+    return Container(name, children=list(_blocks(nodes, depth)))
+
+
+def _blocks(nodes: Sequence[Node], depth: int) -> Iterator[outline.Node]:
     for has_blocks, run in groupby(nodes, lambda node: any(map(is_block, walk([node])))):
         if has_blocks:
             for node in run:
                 assert isinstance(node, Tag)
                 yield from _block(node, depth)
         else:
-            for paragraph in re.split(r"\n\s*\n", _inlines(list(run))):
-                if lines := [line.strip() for line in paragraph.split("\n") if line.strip()]:
-                    yield escape_line_starts("\n".join(lines)).replace("\n", "  \n")
+            yield from _paragraphs(run)
 
 
-def _block(tag: Tag, depth: int) -> Iterator[str]:
-    name, anchor = tag.name, _anchor(tag)
+def _block(tag: Tag, depth: int) -> Iterator[outline.Node]:
+    name, is_indented = tag.name, tag.name in ("blockquote", "ol", "ul")
     if name in tags.HEADINGS and not any(map(is_block, walk(tag.children))):
-        text = _SPACE.sub(" ", anchor + _inlines(tag.children)).strip()
-        yield text and f"{'#' * int(name[1])} {re.sub(r'#$', '&#35;', text)}"
+        yield from _paragraphs([Tag("span", tag.attrs, tag.children)], int(name[1]))
     elif name == "table":
         yield from _table(tag)
     elif name == "pre":
         yield from _code(tag)
-    elif name in _NO_MARKDOWN or "href" in tag.attrs or (name in _INDENTED and depth >= _MAX_DEPTH):
+    elif name in _NO_MARKDOWN or "href" in tag.attrs or (is_indented and depth >= _MAX_DEPTH):
         yield _raw(tag)
-    elif name in ("ul", "ol"):
-        yield from (anchor, _list(tag, depth + 1))
-    elif name == "blockquote":
-        yield anchor
-        yield "\n".join(f"> {line}" if line else ">" for line in to_markdown(tag.children, depth + 1).split("\n"))
     else:
-        yield from (anchor, "***" if name == "hr" else "", *_blocks(tag.children, depth))
+        yield from _anchors(tag)
+        if name == "hr":
+            yield Verbatim("***")
+        elif name == "blockquote":
+            yield _container(name, tag.children, depth + 1)
+        elif not is_indented:
+            yield from _blocks(tag.children, depth)
+        elif (items := _list(tag, depth + 1)).children:
+            yield items
 
 
-def _list(tag: Tag, depth: int) -> str:
+def _list(tag: Tag, depth: int) -> Container:
     items: list[list[Node]] = []
     for child in tag.children:
         if isinstance(child, Tag) and child.name == "li":
@@ -74,27 +80,22 @@ def _list(tag: Tag, depth: int) -> str:
             items[-1].append(child)
         elif isinstance(child, Tag) or child.strip():
             items.append([child])
-    start = int(written) if (written := tag.attrs.get("start", "")).isdecimal() and len(written) < 8 else 1
-    lines = []
-    for number, item in enumerate(items, start):
-        marker = f"{number}. " if tag.name == "ol" else "- "
-        first, *rest = to_markdown(item, depth).split("\n")
-        lines += [marker + first, *(line and " " * len(marker) + line for line in rest)]
-    return "\n".join(lines)
+    start = list_start(tag.attrs.get("start", ""))
+    return Container(tag.name, children=[_container("li", item, depth) for item in items], start=start)
 
 
-def _code(tag: Tag) -> Iterator[str]:
+def _code(tag: Tag) -> Iterator[outline.Node]:
     """A fence can hold neither a link nor an escape."""
     inside, text = [node for node in walk([tag]) if isinstance(node, Tag)], text_of(tag.children).strip("\n")
-    if _EXPRESSION.search(text) or "<!--#" in text or any(n.name == "img" or "href" in n.attrs for n in inside):
+    if _ACTIVE.search(text) or any(node.name == "img" or "href" in node.attrs for node in inside):
         yield _raw(tag)
         return
-    language = _LANGUAGE.search(" ".join(node.attrs.get("class", "") for node in inside[:2]))
-    yield "".join(map(_anchor, inside))
-    yield text and f"{fence(text, 3)}{language[1] if language else ''}\n{text}\n{fence(text, 3)}"
+    yield from _anchors(*inside)
+    if text:
+        yield Code(text, code_language(node.attrs for node in inside[:2]))
 
 
-def _table(tag: Tag) -> Iterator[str]:
+def _table(tag: Tag) -> Iterator[outline.Node]:
     """Only a grid of one-line cells under a row of headers can be a pipe table."""
     inside = [node for node in walk(tag.children) if isinstance(node, Tag)]
     rows = [[cell for cell in row.children if isinstance(cell, Tag)] for row in inside if row.name == "tr"]
@@ -107,66 +108,74 @@ def _table(tag: Tag) -> Iterator[str]:
     if not is_grid or is_rich:
         yield _raw(tag)
         return
-    texts = [[_inlines(cell.children).strip().replace("\n", "<br>").replace("|", "\\|") for cell in r] for r in rows]
-    yield _anchor(tag)
-    yield "\n".join(f"| {' | '.join(row)} |" for row in (texts[0], ["---"] * len(texts[0]), *texts[1:]))
+    yield from _anchors(tag)
+    yield markdown.pipe_table([[_container("td", cell.children, 0) for cell in row] for row in rows])
 
 
-def _raw(tag: Tag) -> str:
+def _raw(tag: Tag) -> Verbatim:
     """A blank line would end the HTML, and only some tags can start it."""
-    html = re.sub(r"\n(?=[ \t\r]*\n)", "&#10;", inert(to_html([tag])))
-    return html if is_block(tag) else f"<div>{html}</div>"
+    html = re.sub(r"\n(?=[ \t\r]*\n)", "&#10;", to_html([tag]))
+    return Verbatim(html if is_block(tag) else f"<div>{html}</div>")
 
 
-def _anchor(tag: Tag) -> str:
-    ids = dict.fromkeys(filter(None, (tag.attrs.get("id"), tag.attrs.get("name") if tag.name == "a" else None)))
-    return _in_line([Tag("span", {"id": name}) for name in ids])
+def _anchors(*holders: Tag) -> list[Paragraph]:
+    return _paragraphs(Tag("a" if tag.name == "a" else "span", tag.attrs) for tag in holders)
 
 
-def _in_line(nodes: Sequence[Node]) -> str:
-    """Write HTML that stands within a line of Markdown, where its text would be read as Markdown too."""
-    return re.sub(r"[\\`*_\[\]~$\n]", lambda match: f"&#{ord(match[0])};", inert(to_html(nodes)))
+def _paragraphs(nodes: Iterable[Node], level: int = 0) -> list[Paragraph]:
+    """Two line breaks part two paragraphs. White space moves out of the tags that it opens or closes."""
+    found, gap = list[list[Piece]](), ""
+    for text, marks in _pieces(nodes, ()):
+        if not (piece := text if isinstance(text, Verbatim) else text.strip()):
+            gap += text
+            continue
+        before, _, after = text.partition(piece)
+        gap += before
+        if not found or (gap.count("\n") > 1 and not level):
+            found.append([])
+        if CODE not in marks and "<" in piece and not isinstance(piece, Verbatim):
+            piece = _tagless(escape(piece))
+        found[-1].append(("" if not found[-1] else "\n" if "\n" in gap else _SPACE.sub(" ", gap), piece, marks))
+        gap = after
+    return [Paragraph(nest(pieces), level, is_exact=True) for pieces in found]
 
 
-def _inlines(nodes: Sequence[Node]) -> str:
-    parts: list[str] = []
-    for position, node in enumerate(nodes):
+def _pieces(nodes: Iterable[Node], marks: Marks) -> Iterator[tuple[str, Marks]]:
+    outside_code = marks[:-1] if CODE in marks else marks
+    for node in nodes:
         if isinstance(node, str):
-            part = inert(escape(_SPACE.sub(" ", node)).replace("\\<", "&lt;"))
+            yield _SPACE.sub(" ", node), marks
+            continue
+        name, attrs, style = node.name, node.attrs, _STYLES.get(node.name)
+        if name in _FOREIGN or "usemap" in attrs or (style == "code" and _is_unfit_for_span(node)):
+            yield _in_line(node), outside_code
+            continue
+        for anchor in dict.fromkeys(filter(None, (attrs.get("id"), attrs.get("name") if name == "a" else None))):
+            yield _in_line(Tag("span", {"id": anchor})), outside_code
+        if name == "br":
+            yield "\n", marks
+        elif name == "img" and attrs.get("src"):
+            yield _tagless(markdown.picture(_url(attrs["src"]), _SPACE.sub(" ", attrs.get("alt", "")))), outside_code
+        elif style and (name != "a" or "href" in attrs):
+            yield from _pieces(node.children, with_mark(marks, style, _url(attrs["href"]) if name == "a" else ""))
         else:
-            following = nodes[position + 1] if position + 1 < len(nodes) else " "
-            is_apart = not (parts and re.match(r"[\w*`]", parts[-1][-1])) and not re.match(r"\w", text_of([following]))
-            part = _anchor(node) * (node.name not in _FOREIGN) + _inline(node, is_apart=is_apart)
-        if parts and parts[-1].endswith("!") and part.startswith("["):
-            parts[-1] = f"{parts[-1][:-1]}&#33;"
-        parts += [part] if part else []
-    return "".join(parts)
+            yield from _pieces(node.children, marks)
 
 
-def _inline(tag: Tag, *, is_apart: bool) -> str:
-    """Emphasis and code in Markdown take effect for certain only where they stand apart from other words."""
-    name, attrs = tag.name, tag.attrs
-    if name == "br":
-        return "\n"
-    if name in _FOREIGN or (name == "img" and "usemap" in attrs):
-        return _in_line([tag])
-    if name == "img":
-        return f"![{_inlines([attrs.get('alt', '')])}]({_url(attrs['src'])})" if attrs.get("src") else ""
-    if name in _CODE and is_apart and all(isinstance(child, str) for child in tag.children):
-        code = _SPACE.sub(" ", text_of(tag.children))
-        if code and code == code.strip() and not _EXPRESSION.search(code) and "<!--#" not in code:
-            return code_span(code)
-    inner = _inlines(tag.children)
-    if not (text := inner.strip()):
-        return inner
-    before, after, text = inner[: inner.index(text)], inner[inner.index(text) + len(text) :], text.replace("\n", "<br>")
-    if name == "a" and "href" in attrs:
-        return f"{before}[{text}]({_url(attrs['href'])}){after}"
-    if name in _DELIMITERS and is_apart and text[0].isalnum() and text[-1] not in "*\\":
-        return f"{before}{_DELIMITERS[name]}{text}{_DELIMITERS[name]}{after}"
-    is_kept = name in _DELIMITERS or name in _CODE or name in _SMALL_TAGS
-    return f"{before}<{name}>{text}</{name}>{after}" if is_kept else inner
+def _is_unfit_for_span(code: Tag) -> bool:
+    has_break = any(isinstance(node, Tag) and node.name == "br" for node in walk(code.children))
+    return has_break or bool(_UNFIT_FOR_SPAN.search(text_of(code.children)))
+
+
+def _in_line(tag: Tag) -> Verbatim:
+    """Write HTML that stands within a line of Markdown, where its text would be read as Markdown too."""
+    return Verbatim(re.sub(r"[\\`*_\[\]~$\n]", lambda match: f"&#{ord(match[0])};", to_html([tag])))
+
+
+def _tagless(escaped: str) -> Verbatim:
+    """A backslash stops no server's directive, and not every generator takes it for an escape before ``<``."""
+    return Verbatim(escaped.replace("\\<", "&lt;"))
 
 
 def _url(url: str) -> str:
-    return destination(url).replace("{", "%7B")
+    return url.replace("{", "%7B")

@@ -12,9 +12,8 @@ import jinja2
 from markupsafe import Markup
 
 from crawler.core.errors import SitemillError
-from crawler.core.extract.reader.escaping import escape
 from crawler.core.textfile import read_text
-from crawler.tools.migration.markdown import inert
+from crawler.tools.migration.markdown import plain
 from crawler.tools.migration.places import INCLUDES
 
 #: The shipped templates, and the files that each needs beside its pages.
@@ -91,7 +90,7 @@ def environment_for(loader: jinja2.BaseLoader | None, *, is_markdown: bool = Fal
 def _as_markdown(value: Any) -> str:
     if isinstance(value, Markup):
         return value
-    return "" if value is None else inert(escape(str(value)).replace("\\<", "&lt;"))
+    return "" if value is None else plain(str(value))
 
 
 def _yaml(value: Any) -> Markup:

@@ -85,12 +85,26 @@ def random_nodes(pick, depth, *, blocks):
 
 
 def test_any_content_reads_the_same_in_markdown():
-    for seed in range(400):
+    for seed in range(2000):
         nodes = random_nodes(random.Random(seed), 3, blocks=True)
         markdown = to_markdown(nodes)
         shown = rendered(markdown).xpath("string(//body)").get()
         assert "".join(shown.split()) == "".join(text_of(nodes).split()), (seed, markdown)
         assert not re.search(r"\{[{%#]", markdown), (seed, markdown)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "markdown"),
+    [
+        ([Tag("b", children=[" rye "]), Tag("s", children=["oats"])], "**rye** ~~oats~~"),
+        (["a", Tag("i", children=["(b)"]), "c"], "a<em>(b)</em>c"),
+        ([Tag("code", children=["{"]), Tag("code", children=["{ x"])], "<code>{</code>`{ x`"),
+        ([Tag("pre", {"class": "highlight-python"}, ["x = 1"])], "```python\nx = 1\n```"),
+        ([Tag("ul", children=[Tag("li", children=["a", Tag("ul", children=[Tag("li")])])])], "- a\n\n  - "),
+    ],
+)
+def test_markdown_is_the_readers_with_html_for_what_that_would_lose(nodes, markdown):
+    assert to_markdown(nodes) == markdown
 
 
 def test_a_template_is_chosen_by_path_then_group_then_option(out, tmp_path):

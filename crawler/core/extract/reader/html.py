@@ -20,6 +20,8 @@ def to_html(outline: Container) -> str:
 
 
 def _node(node: Node) -> str:
+    if isinstance(node, str):
+        return escape(node)
     if isinstance(node, Paragraph):
         return _tag(f"h{node.level}" if node.level else "p", _inlines(node.inlines))
     if isinstance(node, Code):

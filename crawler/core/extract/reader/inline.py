@@ -1,13 +1,13 @@
 """Gives a block's text with the few inline tags that matter to a reader, properly nested."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.extract.reader.formulas import Formula, written_formula
 from crawler.core.extract.urls import Resolver
 
-_STYLES = {
+STYLES = {
     **dict.fromkeys(("b", "strong"), "strong"),
     **dict.fromkeys(("em", "i"), "em"),
     **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
@@ -17,8 +17,8 @@ _STYLES = {
 
 #: A tag and, for a link, its URL.
 _Mark = tuple[str, str]
-_Marks = tuple[_Mark, ...]
-_CODE = ("code", "")
+Marks = tuple[_Mark, ...]
+CODE = ("code", "")
 
 
 @dataclass(slots=True)
@@ -30,13 +30,19 @@ class Styled:
     children: "list[Inline]" = field(default_factory=list)
 
 
+class Verbatim(str):
+    """Markdown or HTML that is written already, for what an outline cannot say."""
+
+
 Inline = str | Formula | Styled
+#: The white space before a piece of a line, the piece, and the tags around it.
+Piece = tuple[str, str | Formula, Marks]
 
 
 class InlineReader:
     def __init__(self, resolve: Resolver) -> None:
         self._resolve = resolve
-        self._marks: dict[Element | None, _Marks] = {None: ()}
+        self._marks: dict[Element | None, Marks] = {None: ()}
 
     def read(self, block: Block, formulas: Sequence[Formula] = ()) -> list[Inline]:
         """``formulas`` are those that stand in this block. They replace what is drawn for them."""
@@ -46,23 +52,9 @@ class InlineReader:
                     break
             else:
                 return [block.text]
-        stack: list[list[Inline]] = [[]]
-        current: _Marks = ()
-        for gap, piece, marks in self._pieces(block, formulas):
-            shared = len(marks) if marks == current else _shared(marks, current)
-            del stack[shared + 1 :]
-            if gap:
-                stack[-1].append(gap)
-            for tag, href in marks[shared:]:
-                styled = Styled(tag, href)
-                stack[-1].append(styled)
-                stack.append(styled.children)
-            stack[-1].append(piece)
-            current = marks
-        return stack[0]
+        return nest(self._pieces(block, formulas))
 
-    def _pieces(self, block: Block, formulas: Sequence[Formula]) -> Iterator[tuple[str, str | Formula, _Marks]]:
-        """Yield each piece with the white space before it."""
+    def _pieces(self, block: Block, formulas: Sequence[Formula]) -> Iterator[Piece]:
         text, waiting, end, last = block.text, list(reversed(formulas)), 0, None
         for node in block.texts:
             gap, end = text[end : node.start], node.end
@@ -81,11 +73,11 @@ class InlineReader:
         for formula in reversed(waiting):
             yield " ", formula, ()
 
-    def _marks_of(self, element: Element | None) -> _Marks:
+    def _marks_of(self, element: Element | None) -> Marks:
         known = self._marks
         if element in known:
             return known[element]
-        if element is not None and element.tag not in _STYLES and element.parent in known:
+        if element is not None and element.tag not in STYLES and element.parent in known:
             return known[element.parent]
         chain = []
         while element is not None and element not in known:
@@ -93,15 +85,39 @@ class InlineReader:
             element = element.parent
         marks = known[element]
         for step in reversed(chain):
-            if (tag := _STYLES.get(step.tag)) and all(tag != outer for outer, _ in marks):
+            if tag := STYLES.get(step.tag):
                 href = self._resolve(step.get("href")) if tag == "a" else ""
                 if href is not None:
-                    marks = (*marks[:-1], (tag, href), _CODE) if _CODE in marks else (*marks, (tag, href))
+                    marks = with_mark(marks, tag, href)
             known[step] = marks
         return marks
 
 
-def _shared(first: _Marks, second: _Marks) -> int:
+def with_mark(marks: Marks, tag: str, href: str = "") -> Marks:
+    """No tag is inside one of its own kind, and code is innermost."""
+    if any(tag == outer for outer, _ in marks):
+        return marks
+    return (*marks[:-1], (tag, href), CODE) if CODE in marks else (*marks, (tag, href))
+
+
+def nest(pieces: Iterable[Piece]) -> list[Inline]:
+    stack: list[list[Inline]] = [[]]
+    current: Marks = ()
+    for gap, piece, marks in pieces:
+        shared = len(marks) if marks == current else _shared(marks, current)
+        del stack[shared + 1 :]
+        if gap:
+            stack[-1].append(gap)
+        for tag, href in marks[shared:]:
+            styled = Styled(tag, href)
+            stack[-1].append(styled)
+            stack.append(styled.children)
+        stack[-1].append(piece)
+        current = marks
+    return stack[0]
+
+
+def _shared(first: Marks, second: Marks) -> int:
     count = 0
     for one, other in zip(first, second, strict=False):
         if one != other:

@@ -1,7 +1,7 @@
 """Puts the content's blocks and media back into the lists, quotes, figures and tables that they came from."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,7 +11,7 @@ from crawler.core.dom.nodes import Block, Element
 from crawler.core.extract.reader.embeds import Embed
 from crawler.core.extract.reader.formulas import Formula
 from crawler.core.extract.reader.images import Image
-from crawler.core.extract.reader.inline import Inline
+from crawler.core.extract.reader.inline import Inline, Verbatim
 from crawler.core.extract.reader.tables import Table
 
 # Markdown parsers give up at about twenty levels, and each level indents every line below it.
@@ -34,6 +34,8 @@ class Paragraph:
     inlines: list[Inline]
     #: From 1 to 6 for a heading.
     level: int = 0
+    #: Whether emphasis that Markdown cannot mark is written as HTML, rather than lost.
+    is_exact: bool = False
 
 
 @dataclass(slots=True)
@@ -51,15 +53,11 @@ class Container:
     depth: int = 0
     table: Table | None = None
     children: "list[Node]" = field(default_factory=list)
-
-    @property
-    def start(self) -> int:
-        """The number of an ordered list's first item."""
-        start = self.element.get("start").strip() if self.element else ""
-        return int(start) if start.isdecimal() and len(start) < 8 else 1
+    #: The number of an ordered list's first item.
+    start: int = 1
 
 
-Node = Container | Paragraph | Code | Image | Embed | Formula
+Node = Container | Paragraph | Code | Image | Embed | Formula | Verbatim
 
 
 class Outline:
@@ -97,7 +95,7 @@ class Outline:
         elif tag != "li" and parent.tag in LISTS:
             parent = _last_item(parent)
         child = _child(parent, tag, element)
-        child.table = self._tables.get(element)
+        child.table, child.start = self._tables.get(element), list_start(element.get("start"))
         return child
 
 
@@ -108,15 +106,22 @@ def heading_level(block: Block) -> int:
     return int(element.tag[1]) if element.tag in tags.HEADINGS else 0
 
 
+def list_start(written: str) -> int:
+    written = written.strip()
+    return int(written) if written.isdecimal() and len(written) < 8 else 1
+
+
 def read_code(document: Document, block: Block) -> Code:
-    around = (
-        document.select_one("code", block.element),
-        block.element,
-        *islice(block.element.ancestors(), _CODE_WRAPPERS),
-    )
-    names = (f"{e.classes} lang-{e.get('data-lang') or e.get('data-language')}" for e in around if e)
+    element = block.element
+    around = document.select_one("code", element), element, *islice(element.ancestors(), _CODE_WRAPPERS)
+    return Code((block.indent + block.text).replace("\r", "\n"), code_language(e.attrs for e in around if e))
+
+
+def code_language(attributes: Iterable[Mapping[str, str]]) -> str:
+    """Give the first language that the attributes of a listing's elements name."""
+    names = (f"{a.get('class', '')} lang-{a.get('data-lang') or a.get('data-language', '')}" for a in attributes)
     language = next((match[1].lower() for name in names if (match := _LANGUAGE.search(name))), "")
-    return Code((block.indent + block.text).replace("\r", "\n"), "" if language in _NO_LANGUAGE else language)
+    return "" if language in _NO_LANGUAGE else language
 
 
 def _child(parent: Container, tag: str, element: Element | None = None) -> Container:
