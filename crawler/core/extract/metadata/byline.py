@@ -7,8 +7,8 @@ from itertools import filterfalse
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.extract.dates import find_dates, parse_date
 from crawler.core.extract.lexicon import any_of, terms
-from crawler.core.extract.metadata.dates import find_dates, parse_date
 from crawler.core.extract.metadata.names import LEAD, shown_names
 
 # How many blocks from the headline, and from either end of the text, a byline can be.

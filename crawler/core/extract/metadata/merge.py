@@ -6,8 +6,8 @@ from typing import Any
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
+from crawler.core.extract.dates import in_local_time, parse_date
 from crawler.core.extract.metadata.byline import Byline
-from crawler.core.extract.metadata.dates import in_local_time, parse_date
 from crawler.core.extract.metadata.declared import Declared
 from crawler.core.extract.metadata.names import declared_names
 from crawler.core.extract.metadata.pictures import declared_images

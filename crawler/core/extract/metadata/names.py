@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+from crawler.core.extract.dates import find_dates, is_month
 from crawler.core.extract.lexicon import any_of, terms
-from crawler.core.extract.metadata.dates import find_dates, is_month
 
 # The longest names of people and of editorial teams have about this many words.
 _MAX_WORDS = 7

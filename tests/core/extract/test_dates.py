@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.core.extract.metadata.dates import in_local_time, parse_date
+from crawler.core.extract.dates import in_local_time, parse_date
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache
 from typing import NamedTuple
 
+from crawler.core.extract.entities.vocabulary import table
 from crawler.core.extract.lexicon import lexicon
 
 # Outside these years a value is a placeholder, such as 0001-01-01, or no date at all.
@@ -43,6 +44,14 @@ _PARTIAL = re.compile(r"(?:19|20)\d\d(?:[-/](?:0[1-9]|1[0-2]))?")
 _TWO_DIGITS = re.compile(r"\d\d")
 
 
+class WrittenDate(NamedTuple):
+    """``readings`` has two days for one such as 01/02/2024, the one with the day first before the other."""
+
+    readings: tuple[date, ...]
+    start: int
+    end: int
+
+
 class Dated(NamedTuple):
     value: str
     start: int
@@ -66,14 +75,24 @@ def parse_date(value: str, partial: bool = False) -> str | None:
 
 def find_dates(text: str) -> Iterator[Dated]:
     """Yield the dates in a text, each with its time and zone if they follow it."""
-    position = 0 if _TWO_DIGITS.search(text) else len(text)
-    while match := _DATE.search(text, position):
-        position = match.start() + 1
-        if day := _day(match):
-            clock = _TIME.match(text, match.end())
-            position = (clock or match).end()
-            moment = _time(clock) if clock else None
-            yield Dated((datetime.combine(day, moment) if moment else day).isoformat(), match.start(), position)
+    done = 0 if _TWO_DIGITS.search(text) else len(text)
+    while written := next_date(text, done, len(text)):
+        (day, *others), start, end = written
+        if others or day.year not in _YEARS or day in _PLACEHOLDERS:
+            done = start + 1
+            continue
+        clock = _TIME.match(text, end)
+        done, moment = (clock.end(), _time(clock)) if clock else (end, None)
+        yield Dated((datetime.combine(day, moment) if moment else day).isoformat(), start, done)
+
+
+def next_date(text: str, start: int, end: int) -> WrittenDate | None:
+    """Find the first day of the calendar that is written in ``text[start:end]``."""
+    while match := _DATE.search(text, start, end):
+        if readings := _readings(match):
+            return WrittenDate(readings, *match.span())
+        start = match.start() + 1
+    return None
 
 
 def in_local_time(utc: str, shown: str | None) -> str:
@@ -90,28 +109,34 @@ def in_local_time(utc: str, shown: str | None) -> str:
 
 
 def is_month(word: str) -> bool:
+    """The rarer names are left out, since some are people's too: "Ian" is January in Romanian."""
     return word.lower() in _months()
 
 
-def _day(match: re.Match[str]) -> date | None:
+def month_number(name: str) -> int:
+    """Give 0 for a word that names no month."""
+    return _months().get(name.lower()) or int(table("months").get(name.lower(), 0))
+
+
+def _readings(match: re.Match[str]) -> tuple[date, ...]:
     form = (match.lastgroup or "")[1]
     year, day, name = int(match[f"y{form}"]), int(match[f"d{form}"]), match[f"m{form}"]
-    month = int(name) if name.isdecimal() else _months().get(name.lower(), 0)
+    month = int(name) if name.isdecimal() else month_number(name)
+    orders = [(month, day)]
     if form == "2":
         if len(match["y2"]) == 2:
             if match["s2"] == "." and len(match["d2"] + name) < 4:
-                return None  # As likely a version number.
+                return ()  # As likely a version number.
             year += 2000 if year <= _LAST_SHORT_YEAR else 1900
         # Dots put the day first everywhere. Slashes and dashes do so only in some countries.
         if month > 12:
-            day, month = month, day
+            orders = [(day, month)]
         elif match["s2"] != "." and month != day <= 12:
-            return None
+            orders.append((day, month))
     try:
-        found = date(year, month, day)
+        return tuple(date(year, *order) for order in orders)
     except ValueError:
-        return None
-    return found if year in _YEARS and found not in _PLACEHOLDERS else None
+        return ()
 
 
 def _time(clock: re.Match[str]) -> time | None:
