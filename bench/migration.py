@@ -1,19 +1,17 @@
 """Groups and migrates sites that have gold text, and checks the result.
 
-python bench/migration.py DATA [SITE ...] [--keep DIR]
-python bench/migration.py --scale 100000
+python -m bench.migration DATA [SITE ...] [--keep DIR]
+python -m bench.migration --scale 100000
 """
 
 import argparse
 import json
 import os
 import random
-import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -21,6 +19,7 @@ from statistics import mean
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
+from bench.gold import word_f1
 from crawler.core.extract.layout.signature import layout_signature
 from crawler.core.page import Page
 from crawler.tools.migration.discovery import find_layouts
@@ -40,11 +39,6 @@ def extracted(folder, out):
     if not out.exists():
         scrapy("crawl", "files", "-a", f"path={folder}", "-a", f"out={out}", "-a", "profile=text")
     return out
-
-
-def word_f1(found, wanted):
-    found, wanted = (Counter(re.findall(r"\w+", text.lower())) for text in (found, wanted))
-    return 2 * (found & wanted).total() / (found.total() + wanted.total() or 1)
 
 
 @cache

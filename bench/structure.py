@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import crawler
-from crawler.core.extract.entities.finder import Finder
+from crawler.core.extract.entities.finder import EntityFinder
 from crawler.core.extract.entities.names.features import MARKUP_COLUMNS
 from crawler.core.extract.visible import visible_text
 from crawler.core.page import Page
@@ -35,8 +35,8 @@ def readings(page: Page, plain_model: Path, model: Path) -> Iterator[tuple[str, 
     profile.write_text(f'extends = "full"\n[entities]\nmodel = "{model.name}"')
     full = crawler.distill(page.body, page.url, profile=profile)
     for variant, source, finder in (
-        ("text alone", without_markup(full), Finder(model=plain_model)),
-        ("with markup", full, Finder(model=model)),
+        ("text alone", without_markup(full), EntityFinder(model=plain_model)),
+        ("with markup", full, EntityFinder(model=model)),
     ):
         visible = visible_text(source.document)
         found = finder.find(visible, page.url, full.notes["locale"])

@@ -46,6 +46,18 @@ def test_core_has_no_network_and_no_ledger():
     assert {(module, name) for module, name in imports_of("crawler.core") if within(name, NETWORK)} == set()
 
 
+def test_the_parser_and_its_nodes_stay_inside_dom():
+    outside = [module for module in FILES if not within(module, ["crawler.core.dom"])]
+    parser = ["turbohtml", "crawler.core.dom.parser"]
+    assert {(module, name) for module in outside for name in IMPORTS[module] if within(name, parser)} == set()
+    # The parser's types must not come in through another module of dom either.
+    private = {"_node", "_by_node", "ElementNode", "TextNode"}
+    for module in outside:
+        nodes = ast.walk(ast.parse(FILES[module].read_text()))
+        used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        assert private.isdisjoint(used | {name.rpartition(".")[2] for name in IMPORTS[module]}), module
+
+
 def test_distill_needs_no_scrapy():
     script = "import crawler, sys; crawler.distill('<p>Rye.', profile='full'); print('scrapy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "False\n"

@@ -4,8 +4,6 @@ import argparse
 import json
 
 from crawler.commands.base import Command
-from crawler.core.errors import SitemillError
-from crawler.store.reading import archived_page, records
 
 
 class Classes(Command):
@@ -23,15 +21,9 @@ class Classes(Command):
         parser.add_argument("--support", type=int, default=3, metavar="N", help="the least support (default: 3)")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.tools.analysis.classes import ClassTally, as_profile
-        from crawler.tools.analysis.sites import site_of
+        from crawler.tools.analysis.classes import as_profile, rank_classes
 
-        out, tally = self.folder(args), ClassTally()
-        for record in records(out):
-            if "entities" not in record:
-                raise SitemillError(f"{out} was written with no entities step: use -a profile=full")
-            tally.add(site_of(record["url"]), archived_page(out, record).document, record["entities"])
-        ranks = tally.ranks(opts.support)
+        ranks = rank_classes(self.folder(args), opts.support)
         if opts.toml:
             print(*as_profile(ranks), sep="\n")
         elif opts.json:

@@ -10,7 +10,7 @@ from crawler.store.records import to_line
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class OutputForm:
     #: The steps that are turned on if the profile lacks them.
     steps: tuple[str, ...]
     show: Callable[[Page, Profile], str]
@@ -29,11 +29,11 @@ def _report(page: Page, profile: Profile) -> str:
 
 
 VIEWS = {
-    "text": View(("content",), lambda page, _: page["text"]),
-    "markdown": View(("markdown",), lambda page, _: page["markdown"]),
-    "html": View(("html",), lambda page, _: page["html"]),
-    "json": View((), lambda page, _: to_line(page.to_dict()).decode().rstrip()),
-    "tree": View((), lambda page, _: outline(page.document)),
-    "groups": View(("entities", "groups"), _groups),
-    "report": View(("content", "sentences", "entities", "groups"), _report),
+    "text": OutputForm(("content",), lambda page, _: page["text"]),
+    "markdown": OutputForm(("markdown",), lambda page, _: page["markdown"]),
+    "html": OutputForm(("html",), lambda page, _: page["html"]),
+    "json": OutputForm((), lambda page, _: to_line(page.to_dict()).decode().rstrip()),
+    "tree": OutputForm((), lambda page, _: outline(page.document)),
+    "groups": OutputForm(("entities", "groups"), _groups),
+    "report": OutputForm(("content", "sentences", "entities", "groups"), _report),
 }

@@ -27,7 +27,7 @@ _TEXT, _START_TAG = 1, 2
 _CDATA_OPEN, _CDATA_CLOSE = "<![CDATA[", "]]>"
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """A stretch of markup with no tag in it."""
 
     start: int
@@ -44,14 +44,14 @@ class RunFinder:
         self.elements = elements
         self.texts = texts
         self._tags: dict[int, parser.Tags | None] = {}
-        self._runs: dict[Text, list[Run]] = {}
+        self._runs: dict[Text, list[TextRun]] = {}
 
     def tags_of(self, index: int) -> parser.Tags | None:
         if (placed := self._tags.get(index)) is None:
             placed = self._tags[index] = parser.tags_of(self.elements[index]._node)
         return placed
 
-    def runs_of(self, text: Text) -> list[Run]:
+    def runs_of(self, text: Text) -> list[TextRun]:
         """Give the runs of ``text`` in order. ``a</x>b`` is one node with two runs."""
         if text not in self._runs:
             anchor = text.anchor
@@ -69,7 +69,7 @@ class RunFinder:
             elements[max(first, 0)].first_text : elements[end].first_text if end < len(elements) else None
         ]
 
-    def _runs_after(self, anchor: int, limit: int | None) -> Iterator[Run]:
+    def _runs_after(self, anchor: int, limit: int | None) -> Iterator[TextRun]:
         """Yield the runs from the start tag of ``anchor`` up to ``limit``, or else up to the next start tag."""
         markup, position, foreign = self._markup, 0, False
         if anchor >= 0 and (placed := self.tags_of(anchor)):
@@ -77,29 +77,29 @@ class RunFinder:
             foreign = element.is_foreign
             if element.tag in tags.OPAQUE or (element.tag in tags.RAW_TEXT and not foreign):
                 if element.tag not in tags.OPAQUE:
-                    yield Run(position, placed.closing or len(markup), element.tag == "textarea")
+                    yield TextRun(position, placed.closing or len(markup), element.tag == "textarea")
                 position = placed.end or (position if foreign else len(markup))
         end = len(markup) if limit is None else limit
         while token := _TOKEN.match(markup, position, end):
             position = token.end()
             if token.lastindex == _TEXT:
                 if not token[0].isspace():
-                    yield Run(token.start(), position)
+                    yield TextRun(token.start(), position)
             elif token.lastindex == _START_TAG and limit is None:
                 return
             elif foreign and token[0].startswith(_CDATA_OPEN):
                 close = markup.find(_CDATA_CLOSE, token.start(), end)
-                yield Run(token.start() + len(_CDATA_OPEN), end if close < 0 else close, False)
+                yield TextRun(token.start() + len(_CDATA_OPEN), end if close < 0 else close, False)
                 position = end if close < 0 else close + len(_CDATA_CLOSE)
 
-    def _letters(self, run: Run) -> str:
+    def _letters(self, run: TextRun) -> str:
         raw = self._markup[run.start : run.end]
         return _letters(parser.unescape(raw) if run.escaped and "&" in raw else raw)
 
-    def _match_in_order(self, group: Iterable[Text], runs: Iterator[Run]) -> None:
+    def _match_in_order(self, group: Iterable[Text], runs: Iterator[TextRun]) -> None:
         """Give each node the next runs for as long as they spell it, and stop at the first that does not."""
         for text in group:
-            found, letters, spelled = list[Run](), "", 0
+            found, letters, spelled = list[TextRun](), "", 0
             for run in runs:
                 if not found and self._markup[run.start : run.end] == text.data:
                     found.append(run)
@@ -129,7 +129,7 @@ class RunFinder:
             self._match_in_order(group, iter(gaps[anchor]))
 
         claimed = {run for runs in self._runs.values() for run in runs}
-        unclaimed = defaultdict[str, deque[tuple[Run, str]]](deque)
+        unclaimed = defaultdict[str, deque[tuple[TextRun, str]]](deque)
         for run in (run for gap in gaps.values() for run in gap if run not in claimed):
             if letters := self._letters(run):
                 unclaimed[letters[0]].append((run, letters))
@@ -138,7 +138,7 @@ class RunFinder:
             near = placed.opened if placed else 0
             for text in group:
                 if text not in self._runs:
-                    self._runs[text] = _claim(_letters(text.data), unclaimed) or [Run(near, near)]
+                    self._runs[text] = _claim(_letters(text.data), unclaimed) or [TextRun(near, near)]
 
 
 def _letters(text: str) -> str:
@@ -146,7 +146,7 @@ def _letters(text: str) -> str:
     return "".join(text.split()).replace("\0", "").replace("\ufffd", "")
 
 
-def _claim(letters: str, unclaimed: dict[str, deque[tuple[Run, str]]]) -> list[Run]:
+def _claim(letters: str, unclaimed: dict[str, deque[tuple[TextRun, str]]]) -> list[TextRun]:
     """Take the unclaimed runs that spell ``letters``, as far as there are any."""
     runs, spelled = [], 0
     while spelled < len(letters):

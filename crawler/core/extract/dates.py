@@ -52,7 +52,7 @@ class WrittenDate(NamedTuple):
     end: int
 
 
-class Dated(NamedTuple):
+class DateMatch(NamedTuple):
     value: str
     start: int
     end: int
@@ -73,7 +73,7 @@ def parse_date(value: str, partial: bool = False) -> str | None:
     return next((found.value for found in find_dates(value)), None)
 
 
-def find_dates(text: str) -> Iterator[Dated]:
+def find_dates(text: str) -> Iterator[DateMatch]:
     """Yield the dates in a text, each with its time and zone if they follow it."""
     done = 0 if _TWO_DIGITS.search(text) else len(text)
     while written := next_date(text, done, len(text)):
@@ -83,7 +83,7 @@ def find_dates(text: str) -> Iterator[Dated]:
             continue
         clock = _TIME.match(text, end)
         done, moment = (clock.end(), _time(clock)) if clock else (end, None)
-        yield Dated((datetime.combine(day, moment) if moment else day).isoformat(), start, done)
+        yield DateMatch((datetime.combine(day, moment) if moment else day).isoformat(), start, done)
 
 
 def next_date(text: str, start: int, end: int) -> WrittenDate | None:

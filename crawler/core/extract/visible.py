@@ -88,10 +88,10 @@ class VisibleText:
             self._sources[number] = self.document.source_of(block)
         return self._sources[number]
 
-    def lengths(self, indices: Iterable[int]) -> "Tally":
+    def lengths(self, indices: Iterable[int]) -> "CharacterCounts":
         """Tally the characters of some of the document's blocks."""
         chosen = set(indices)
-        return Tally(self, [len(block.text) + 1 if block.index in chosen else 0 for block in self.blocks])
+        return CharacterCounts(self, [len(block.text) + 1 if block.index in chosen else 0 for block in self.blocks])
 
     @cached_property
     def classes(self) -> list[str]:
@@ -104,8 +104,8 @@ class VisibleText:
         return list(compress(self._elements, map(wanted.__contains__, self.classes))) if wanted else []
 
     @cached_property
-    def links(self) -> "Tally":
-        return Tally(self, [block.link_length for block in self.blocks])
+    def links(self) -> "CharacterCounts":
+        return CharacterCounts(self, [block.link_length for block in self.blocks])
 
 
 @per_document
@@ -113,7 +113,7 @@ def visible_text(document: Document) -> VisibleText:
     return VisibleText(document)
 
 
-class Tally:
+class CharacterCounts:
     """Counts some of each block's characters, so that their share of any range of blocks takes constant time."""
 
     def __init__(self, visible: VisibleText, counts: list[int]) -> None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crawler.core.extract.entities.custom import Patterns, WordLists
+from crawler.core.extract.entities.custom import EntityPatterns, WordLists
 from crawler.core.extract.entities.entity import Entity
-from crawler.core.extract.entities.finder import Finder
+from crawler.core.extract.entities.finder import EntityFinder
 from crawler.core.extract.entities.locale import is_country, locale_of
 from crawler.core.extract.entities.names.crf import load_crf
-from crawler.core.extract.entities.spreading import Spreader
-from crawler.core.extract.entities.values import Reader
+from crawler.core.extract.entities.spreading import TypePropagator
+from crawler.core.extract.entities.values import ValueReader
 from crawler.core.extract.visible import visible_text
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
@@ -43,12 +43,12 @@ class Entities(Step):
             load_crf(self.model)
         words = {kind: _lines(names) if isinstance(names, Path) else names for kind, names in self.words.items()}
         classes = {t.lstrip("."): kind for kind, tokens in self.classes.items() for t in " ".join(tokens).split()}
-        self._finder = Finder(WordLists(words), Patterns(self.patterns), classes, self.model)
+        self._finder = EntityFinder(WordLists(words), EntityPatterns(self.patterns), classes, self.model)
 
     def process_item(self, page: Page) -> Page:
         visible = visible_text(page.document)
         locale = locale_of(page.document, page.url, self.country, page.get("language"))
-        spreader = Spreader(self._finder.find(visible, page.url, locale), Reader(visible.text, locale))
+        spreader = TypePropagator(self._finder.find(visible, page.url, locale), ValueReader(visible.text, locale))
         spreader.along_enumerations()
         spreader.along_lists(visible)
         page.notes["locale"] = locale

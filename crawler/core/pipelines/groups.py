@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crawler.core.extract.entities.spreading import Spreader
-from crawler.core.extract.entities.values import Reader
-from crawler.core.extract.groups.examples import Examples
+from crawler.core.extract.entities.spreading import TypePropagator
+from crawler.core.extract.entities.values import ValueReader
+from crawler.core.extract.groups.examples import ExampleMatcher
 from crawler.core.extract.groups.mining import find_groups
 from crawler.core.extract.groups.ranking import Ranker
-from crawler.core.extract.groups.structures import Library, own_structure
+from crawler.core.extract.groups.structures import StructureLibrary, own_structure
 from crawler.core.extract.groups.writing import written
 from crawler.core.extract.urls import Resolver
 from crawler.core.extract.visible import visible_text
@@ -27,16 +27,16 @@ class Groups(Step):
     structures: tuple[dict[str, Any], ...] = ()
 
     def __post_init__(self) -> None:
-        self._examples = Examples([self.like] if isinstance(self.like, str) else self.like) if self.like else None
+        self._examples = ExampleMatcher([self.like] if isinstance(self.like, str) else self.like) if self.like else None
         self._structures = [own_structure(entry) for entry in self.structures]
 
     def process_item(self, page: Page) -> Page:
         visible = visible_text(page.document)
-        reader = Reader(visible.text, page.notes["locale"])
-        spreader = Spreader(page.notes["entities"], reader)
+        reader = ValueReader(visible.text, page.notes["locale"])
+        spreader = TypePropagator(page.notes["entities"], reader)
         template = _template(page)
         ranker = Ranker(visible, page.selection.kept if page.selection else (), template)
-        groups = find_groups(visible, ranker, Library(visible, self._structures), spreader)
+        groups = find_groups(visible, ranker, StructureLibrary(visible, self._structures), spreader)
         write_entities(page, entities := spreader.entities)
         page.notes["grids"] = [(g.start, g.end) for g in groups if g.kind == "product-grid" and len(g.records) > 2]
         if self._examples:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from crawler.core.extract.metadata.fallback import Fallback
+from crawler.core.extract.metadata.fallback import FallbackExtractor
 from crawler.core.extract.metadata.merge import read_metadata
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
@@ -21,7 +21,7 @@ class Metadata(Step):
         header = page.notes.get("x-robots-tag", "")
         found = page["metadata"] = read_metadata(page.document, page.url, page.passage.blocks, headline, header)
         if self.fallback == "always" or (self.fallback == "articles" and found["type"] == "article"):
-            fallback = Fallback(page.source)
+            fallback = FallbackExtractor(page.source)
             found["published"] = found["published"] or fallback.published()
             if self.fallback == "always":
                 found["authors"] = found["authors"] or fallback.authors()

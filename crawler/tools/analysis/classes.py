@@ -5,10 +5,14 @@ import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler.core.dom.document import Document
+from crawler.core.errors import SitemillError
 from crawler.core.extract.visible import visible_text
+from crawler.store.reading import archived_page, records
+from crawler.tools.analysis.sites import site_of
 
 #: The site of the figures for the whole crawl.
 ALL = "*"
@@ -72,6 +76,15 @@ class ClassTally:
             if kind and support >= least
         ]
         return sorted(ranks, key=lambda rank: (rank.site, rank.type, -_sureness(rank), rank.token))
+
+
+def rank_classes(out: Path, least: int) -> list[Rank]:
+    tally = ClassTally()
+    for record in records(out):
+        if "entities" not in record:
+            raise SitemillError(f"{out} was written with no entities step: use -a profile=full")
+        tally.add(site_of(record["url"]), archived_page(out, record).document, record["entities"])
+    return tally.ranks(least)
 
 
 def as_profile(ranks: Iterable[Rank]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crawler.core.dom.nodes import Element
 from crawler.tools.layouts.drops import find_drops
-from crawler.tools.layouts.evidence import CHROME, CONTENT, Sample, Weight, samples_of
+from crawler.tools.layouts.evidence import CHROME, CONTENT, WeighedPage, Weight, samples_of
 from crawler.tools.layouts.judged import JudgedPage
 from crawler.tools.layouts.xpaths import proposals
 
@@ -36,13 +36,13 @@ def derive(pages: Sequence[tuple[JudgedPage, Element]]) -> Selectors:
     return Selectors(_title(samples, window), (*_fragments(samples), *windows), tuple(find_drops(samples, window)))
 
 
-def _proposed(targets: Iterable[tuple[Sample, Element]]) -> list[str]:
+def _proposed(targets: Iterable[tuple[WeighedPage, Element]]) -> list[str]:
     counts = Counter(xpath for sample, element in targets for xpath in proposals(element, sample.tree.node_of(element)))
     common = {xpath for xpath, _ in counts.most_common(_MAX_TRIED)}
     return [xpath for xpath in counts if xpath in common]
 
 
-def _windows(samples: Sequence[Sample]) -> list[str]:
+def _windows(samples: Sequence[WeighedPage]) -> list[str]:
     """Choose the XPath that finds just the window on most pages, and others for the pages where it finds nothing."""
     found = {x: [s.tree.select(x) for s in samples] for x in _proposed((s, s.window) for s in samples)}
     right = {x: {i for i, s in enumerate(samples) if hits[i] == [s.window]} for x, hits in found.items()}
@@ -58,7 +58,7 @@ def _windows(samples: Sequence[Sample]) -> list[str]:
     return chosen
 
 
-def _title(samples: Sequence[Sample], window: str) -> str:
+def _title(samples: Sequence[WeighedPage], window: str) -> str:
     """Choose the XPath whose first match gives the most different titles, since a site's name is one on every page."""
     targets = [(sample, element) for sample in samples if (element := _headline(sample))]
     inside = dict.fromkeys(f"({window}//{e.tag})[1]" for s, e in targets if s.window.contains(e) and e.tag.isalnum())
@@ -73,7 +73,7 @@ def _title(samples: Sequence[Sample], window: str) -> str:
     return best if best and merits[best][1] >= _TITLE_PAGES * len(samples) else "//title"
 
 
-def _headline(sample: Sample) -> Element | None:
+def _headline(sample: WeighedPage) -> Element | None:
     """Find the element that holds the headline and nothing else."""
     if sample.judged.headline is None:
         return None
@@ -85,7 +85,7 @@ def _headline(sample: Sample) -> Element | None:
     return None if holder is block.element else holder
 
 
-def _fragments(samples: Sequence[Sample]) -> list[str]:
+def _fragments(samples: Sequence[WeighedPage]) -> list[str]:
     """Find the content that stands outside the window, such as a subtitle in the banner."""
     chosen, taken = list[str](), [[sample.window] for sample in samples]
     for xpath in _proposed((sample, element) for sample in samples for element in _strays(sample)):
@@ -105,7 +105,7 @@ def _fragments(samples: Sequence[Sample]) -> list[str]:
     return chosen
 
 
-def _strays(sample: Sample) -> Iterator[Element]:
+def _strays(sample: WeighedPage) -> Iterator[Element]:
     """Yield the outermost elements beside the window that have content and none of the template."""
     elements, index, headline = sample.document.elements, 0, _headline(sample)
     while index < len(elements):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from crawler.core.dom import tags
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.layout.parts import LANDMARKS
-from crawler.tools.layouts.evidence import CHROME, CONTENT, Sample, Weight
+from crawler.tools.layouts.evidence import CHROME, CONTENT, WeighedPage, Weight
 from crawler.tools.layouts.xpaths import by_name, literal, name_test
 
 # A rule must drop this many characters of the template for each of the pages' own.
@@ -21,7 +21,7 @@ _MAX_TRIED = 150
 _FURNITURE = LANDMARKS | {"button", "form"}
 
 
-def find_drops(samples: Sequence[Sample], window: str) -> list[str]:
+def find_drops(samples: Sequence[WeighedPage], window: str) -> list[str]:
     """Take the proposals that drop most first, and each further one only for what it adds. ``window`` is an XPath."""
     weights, needs = defaultdict[str, Weight](Weight), dict[str, float]()
     for sample in samples:
@@ -48,7 +48,7 @@ def _is_good(weight: Weight, pages: float) -> bool:
     return weight.pages >= pages and weight.chrome >= _ODDS * weight.own
 
 
-def _proposals(sample: Sample, window: str) -> Iterator[tuple[str, float, list[int]]]:
+def _proposals(sample: WeighedPage, window: str) -> Iterator[tuple[str, float, list[int]]]:
     """Yield XPaths, each with the share of pages that it needs, and what it would drop at one place."""
     document, outer = sample.document, sample.window
     for element in document.elements[outer.index + 1 : outer.end]:
@@ -74,7 +74,7 @@ def _proposals(sample: Sample, window: str) -> Iterator[tuple[str, float, list[i
             yield f"{window}/text()[normalize-space()={literal(words)}]", _BY_LOOKS, sample.among([index])
 
 
-def _texts(sample: Sample, xpath: str) -> set[int]:
+def _texts(sample: WeighedPage, xpath: str) -> set[int]:
     """Run a rule as a migration will, and give the texts that it takes out of the window."""
     (elements, loose), window, texts = sample.tree.matches(xpath), sample.window, sample.document.texts
     inside = (element for element in elements if element is not window and window.contains(element))
@@ -85,7 +85,7 @@ def _texts(sample: Sample, xpath: str) -> set[int]:
     return found
 
 
-def _pictures(samples: Sequence[Sample], drops: Sequence[str]) -> list[str]:
+def _pictures(samples: Sequence[WeighedPage], drops: Sequence[str]) -> list[str]:
     """Find the buttons and banners that most pages have before or after their content. They have no text to weigh."""
     counts = Counter[str]()
     for sample in samples:

@@ -46,7 +46,7 @@ class Weight:
         return self.content + _UNSURE_WEIGHT * self.unsure
 
 
-class Sample:
+class WeighedPage:
     """One page of a group. ``kinds`` and ``lengths`` have an entry for each of its texts."""
 
     def __init__(self, judged: JudgedPage, window: Element, shares: Mapping[str, float]) -> None:
@@ -100,11 +100,11 @@ class Sample:
         return CHROME if is_menu or self._shares[text.block] >= _SHARED else UNSURE
 
 
-def samples_of(pages: Sequence[tuple[JudgedPage, Element]]) -> list[Sample]:
+def samples_of(pages: Sequence[tuple[JudgedPage, Element]]) -> list[WeighedPage]:
     """``pages`` are a group's, each with its window."""
     counts = Counter(text for judged, _ in pages for text in set(map(_wording, judged.document.blocks)))
     shares = {text: count / max(len(pages), _FEW_PAGES) for text, count in counts.items() if count > 1}
-    return [Sample(judged, window, shares) for judged, window in pages]
+    return [WeighedPage(judged, window, shares) for judged, window in pages]
 
 
 def _wording(block: Block) -> str:

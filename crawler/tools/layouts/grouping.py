@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from crawler.core.extract.layout.frame import Fitting, Frame, Level, difference, name_of
 from crawler.core.extract.layout.parts import tag_of
-from crawler.tools.layouts.judged import JudgedPage, Step
+from crawler.tools.layouts.judged import JudgedPage, PathStep
 
 # Two pages may be alike by chance, unless the site has hardly any more.
 _MIN_PAGES = 3
@@ -23,7 +23,7 @@ _BARE = 0.2
 # A window must hold more than this share of a page's content to rank first, and all of it on this share of its pages.
 _MOST = 0.5
 
-Trail = Sequence[Step]
+Trail = Sequence[PathStep]
 
 
 def least_pages(count: int) -> int:

@@ -39,7 +39,7 @@ class JudgedPage:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PathStep:
     """One element on the way from ``<body>`` to a page's content."""
 
     #: How it starts and ends, around all the parts that have content.
@@ -52,9 +52,9 @@ class Step:
     is_lossy: bool = False
 
 
-def trail_of(judged: JudgedPage) -> list[Step]:
+def trail_of(judged: JudgedPage) -> list[PathStep]:
     """Follow the content from the outside in. A page without content has no trail."""
-    document, steps = judged.document, list[Step]()
+    document, steps = judged.document, list[PathStep]()
     before = [0, *accumulate(text.end - text.start if text.block in judged.kept else 0 for text in document.texts)]
     window = body_of(document)
     while True:
@@ -68,10 +68,10 @@ def trail_of(judged: JudgedPage) -> list[Step]:
         has_prose = any(parts[position].element is None for position in filled)
         is_level = not has_prose and len(parts) <= MAX_PARTS and len(steps) < _MAX_LEVELS
         if inner.element is None or not is_level or max(weights) < _BULK * before[-1]:
-            return [*steps, Step(ends, None)]
+            return [*steps, PathStep(ends, None)]
         marks = frozenset(hash(mark) for part in parts if part is not inner for mark in _marks(judged, part))
         steps.append(
-            Step(ends, Level.around(parts, position), marks, sum(weights) - max(weights) > _TRIFLE * before[-1])
+            PathStep(ends, Level.around(parts, position), marks, sum(weights) - max(weights) > _TRIFLE * before[-1])
         )
         window = inner.element
 

@@ -22,7 +22,7 @@ _EXAMPLES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundGroup:
     group: Group
     urls: list[str]
     #: How many of its pages have each ``template.layout``.
@@ -37,7 +37,7 @@ class Found:
 class SiteLayouts:
     pages: int
     #: The largest first.
-    groups: list[Found] = field(default_factory=list)
+    groups: list[FoundGroup] = field(default_factory=list)
     #: How many pages have each whole signature.
     signatures: Counter[str] = field(default_factory=Counter)
     unmatched: list[str] = field(default_factory=list)
@@ -72,7 +72,7 @@ def find_layouts(site: Site) -> SiteLayouts:
     for frame, urls in sorted(members.items(), key=lambda item: -len(item[1])):
         if urls:
             group = Group(name_of(frame), frame, derive(_samples(site, frame, urls)))
-            result.groups.append(Found(group, sorted(urls), Counter(signatures[url][1] for url in urls)))
+            result.groups.append(FoundGroup(group, sorted(urls), Counter(signatures[url][1] for url in urls)))
     return result
 
 

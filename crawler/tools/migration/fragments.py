@@ -46,7 +46,7 @@ def clean_attributes(element: Element, links: PageLinks) -> dict[str, str]:
     return attrs
 
 
-class Copier:
+class FragmentCopier:
     """``wanted`` are the anchors that other pages link to."""
 
     def __init__(self, document: Document, cut: Cut, links: PageLinks, wanted: Collection[str]) -> None:

@@ -13,7 +13,7 @@ VERSION = 1
 
 
 @dataclass(slots=True)
-class Entry:
+class MigratedPage:
     """What became of one page. ``new`` is its file, or ``None`` if it could not be read."""
 
     old: str
@@ -31,7 +31,7 @@ class Entry:
     missing: list[str] = field(default_factory=list)
 
 
-def write_index(target: Target, entries: Sequence[Entry], redirects: Mapping[str, str]) -> None:
+def write_index(target: Target, entries: Sequence[MigratedPage], redirects: Mapping[str, str]) -> None:
     environment = environment_for(None)
     environment.filters["as_url"] = as_url
     ordered = sorted(entries, key=lambda entry: (not entry.review, entry.new or ""))

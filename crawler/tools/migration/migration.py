@@ -14,9 +14,9 @@ from crawler.core.extract.metadata.merge import read_metadata
 from crawler.tools.layouts.judged import JudgedPage
 from crawler.tools.layouts.tree import RuleTree
 from crawler.tools.migration.cut import Cut, by_content_step, by_rules, share_outside
-from crawler.tools.migration.fragments import Copier
+from crawler.tools.migration.fragments import FragmentCopier
 from crawler.tools.migration.head import head_of, language_of
-from crawler.tools.migration.index import Entry, write_index
+from crawler.tools.migration.index import MigratedPage, write_index
 from crawler.tools.migration.links import LinkMap, PageLinks, anchors_linked
 from crawler.tools.migration.markdown import to_markdown
 from crawler.tools.migration.markup import Node, legible, text_of, to_html
@@ -32,7 +32,7 @@ _REVIEW_BELOW = 0.9
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    entries: list[Entry]
+    entries: list[MigratedPage]
     assets: int
     redirects: dict[str, str]
 
@@ -58,18 +58,18 @@ class Migration:
         self._target.finish()
         return Outcome(entries, self._atlas.assets, redirects)
 
-    def _try(self, record: Record) -> Entry:
+    def _try(self, record: Record) -> MigratedPage:
         try:
             return self._migrate(self._site.open(record))
         except PageError as error:
-            return Entry(record["url"], review=[("unreadable", str(error))])
+            return MigratedPage(record["url"], review=[("unreadable", str(error))])
 
-    def _migrate(self, old: OldPage) -> Entry:
+    def _migrate(self, old: OldPage) -> MigratedPage:
         url, judged, document = old.record["url"], old.judged, old.page.document
-        entry = Entry(url, review=[("unresolved-include", directive) for directive in old.unresolved])
+        entry = MigratedPage(url, review=[("unresolved-include", directive) for directive in old.unresolved])
         group, cut = self._cut(judged, entry)
         links, path = PageLinks(self._atlas, document, url), self._atlas.path_of(url)
-        content = Copier(document, cut, links, self._anchors).copy()
+        content = FragmentCopier(document, cut, links, self._anchors).copy()
         entry.title = legible(cut.title)
         _count_words(entry, judged, content)
         template = self._templates[self._rules.template_of(path, group) or self._default]
@@ -89,7 +89,7 @@ class Migration:
         self._target.write(entry.new, page)
         return entry
 
-    def _cut(self, judged: JudgedPage, entry: Entry) -> tuple[Group | None, Cut]:
+    def _cut(self, judged: JudgedPage, entry: MigratedPage) -> tuple[Group | None, Cut]:
         tree = RuleTree(judged.document)
         if group := self._rules.group_of(judged, tree):
             entry.group, cut = group.name, by_rules(judged, tree, group.selectors)
@@ -111,7 +111,7 @@ class Migration:
             self._furnished.add(path)
 
 
-def _count_words(entry: Entry, judged: JudgedPage, content: list[Node]) -> None:
+def _count_words(entry: MigratedPage, judged: JudgedPage, content: list[Node]) -> None:
     wanted = Counter(word for index in judged.kept for word in tokens(judged.document.blocks[index].text))
     arrived = wanted & Counter(tokens(f"{entry.title}\n{text_of(content)}"))
     entry.words = wanted.total()

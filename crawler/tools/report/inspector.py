@@ -1,13 +1,12 @@
 """The page inspector: one HTML file that shows a page, its source and its record side by side."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 from crawler.core.dom.collector import collector_paused
 from crawler.core.extract.content.selection import KEPT
+from crawler.core.extract.lexicon import lexicon
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage
 from crawler.tools.report.facsimile import facsimile
@@ -45,7 +44,7 @@ def inspect(
         "siblings": len(page.overlay.siblings) if page.overlay else 0,
         "knowsRules": stage is not None,
         "frameStyle": asset("colours.css") + asset("frame.css"),
-        **_verdicts(),
+        **lexicon("verdicts", "crawler.tools.report.assets"),
         **facsimile(document, {index for index, reason in enumerate(reasons) if reason in KEPT}),
     }
     return render(
@@ -55,7 +54,7 @@ def inspect(
         notices=notices,
         overview=overview,
         removed=removed / visible if visible and "text" in record else None,
-        kinds=_verdicts()["kinds"],
+        kinds=lexicon("verdicts", "crawler.tools.report.assets")["kinds"],
         counts=Counter(block["kind"] for block in blocks),
         blocks=zip(document.blocks, blocks, strict=True),
         paragraphs=paragraphs(record),
@@ -78,7 +77,11 @@ def _reasons(page: Page, record: Mapping[str, Any]) -> list[str]:
 
 
 def _blocks(page: Page, reasons: list[str], stage: Stage | None) -> Iterator[dict[str, Any]]:
-    document, selection, known = page.document, page.selection, _verdicts()["reasons"]
+    document, selection, known = (
+        page.document,
+        page.selection,
+        lexicon("verdicts", "crawler.tools.report.assets")["reasons"],
+    )
     verdicts = ["content" if reason == "recorded" else reason for reason in reasons]
     offers = Offers(document, page.url, verdicts, stage) if selection else None
     for block, reason in zip(document.blocks, reasons, strict=True):
@@ -94,8 +97,3 @@ def _blocks(page: Page, reasons: list[str], stage: Stage | None) -> Iterator[dic
             "links": round(block.link_length / len(block.text), 2),
             "offers": change,
         }
-
-
-@cache
-def _verdicts() -> dict[str, Any]:
-    return tomllib.loads(asset("verdicts.toml"))

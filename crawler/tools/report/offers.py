@@ -11,7 +11,7 @@ from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.extract.content.selection import KEPT
 from crawler.core.pipelines.step import Stage
-from crawler.tools.report.paths import Paths
+from crawler.tools.report.paths import SelectorWriter
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Offers:
         self._reasons = reasons
         self._kept = {index for index, reason in enumerate(reasons) if reason in KEPT}
         self._shown = {block.index for block in document.blocks if not block.hidden}
-        self._paths, self._known = Paths(document), stage is not None
+        self._paths, self._known = SelectorWriter(document), stage is not None
         step = stage.step_for(url) if stage else None
         # A narrower table would hide the options of the one that applies now.
         site = next((site for site, own in stage.sites.items() if own is step), None) if stage else None

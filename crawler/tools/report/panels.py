@@ -24,16 +24,16 @@ class Piece:
 
 
 @dataclass(frozen=True, slots=True)
-class Paragraph:
+class PanelBlock:
     kind: str
     pieces: list[Piece]
 
 
-def paragraphs(record: Mapping[str, Any]) -> list[Paragraph]:
+def paragraphs(record: Mapping[str, Any]) -> list[PanelBlock]:
     """Cut the whole of ``text`` into its blocks, and those into their sentences."""
     text, blocks = str(record.get("text") or ""), record.get("blocks") or []
     if not blocks:
-        return [Paragraph("paragraph", [Piece(text)])] if text else []
+        return [PanelBlock("paragraph", [Piece(text)])] if text else []
     sentences, found = list(reversed(record.get("sentences") or [])), []
     starts = [0, *(block["end"] for block in blocks[:-1])]
     for block, start, end in zip(blocks, starts, [*starts[1:], len(text)], strict=True):
@@ -49,7 +49,7 @@ def paragraphs(record: Mapping[str, Any]) -> list[Paragraph]:
             )
             start = last
         pieces.append(Piece(text[start:end]))
-        found.append(Paragraph(block["kind"], [piece for piece in pieces if piece.text]))
+        found.append(PanelBlock(block["kind"], [piece for piece in pieces if piece.text]))
     return found
 
 

@@ -20,7 +20,7 @@ _LANDMARKS = frozenset({"article", "aside", "figure", "footer", "form", "header"
 _Node = Any
 
 
-class Paths(SelectorTree):
+class SelectorWriter(SelectorTree):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._nodes: dict[Element, _Node] = {}

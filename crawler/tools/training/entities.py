@@ -38,13 +38,13 @@ _MOST_REPEATS = 2
 _SCALE = 1000
 
 
-class Example(NamedTuple):
+class LabelledPhrase(NamedTuple):
     host: str
     rows: Rows
     labels: list[str]
 
 
-def examples(pages: Iterable[tuple[Row, Page]]) -> Iterator[Example]:
+def examples(pages: Iterable[tuple[Row, Page]]) -> Iterator[LabelledPhrase]:
     seen = Counter[tuple[str, str]]()
     for row, page in pages:
         host = host_of(row)
@@ -56,10 +56,10 @@ def examples(pages: Iterable[tuple[Row, Page]]) -> Iterator[Example]:
         for _, phrase in find_phrases(visible, capitalised(visible), owners_of(page.url, find_emails(visible.text))):
             seen[host, phrase.text] += 1
             if seen[host, phrase.text] <= _MOST_REPEATS:
-                yield Example(host, describe(phrase), _labels(TOKEN.findall(phrase.text), names))
+                yield LabelledPhrase(host, describe(phrase), _labels(TOKEN.findall(phrase.text), names))
 
 
-def train(found: Sequence[Example], path: Path, without: Collection[str] = ()) -> None:
+def train(found: Sequence[LabelledPhrase], path: Path, without: Collection[str] = ()) -> None:
     """Write a model that reads all columns but those in ``without``."""
     hosts = defaultdict[tuple[str, str], set[str]](set)
     for example in found:

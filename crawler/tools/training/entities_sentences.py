@@ -3,11 +3,10 @@
 import html
 import random
 import re
-import tomllib
 from collections.abc import Iterator
-from importlib import resources
 
-from crawler.core.extract.entities.vocabulary import Known, known_names, table
+from crawler.core.extract.entities.vocabulary import KnownName, known_names, table
+from crawler.core.extract.lexicon import lexicon
 from crawler.core.page import Page
 from crawler.tools.training.entities_pages import Row
 
@@ -19,10 +18,8 @@ _LABELS = {"person": "PER", "org": "ORG", "city": "CITY"}
 class _Writer:
     def __init__(self) -> None:
         self.random = random.Random(0)
-        self.forms = tomllib.loads(
-            resources.files("crawler.tools.training").joinpath("entities_sentences.toml").read_text()
-        )
-        listed, ordinary = list(map(Known._make, known_names().values())), table("words")
+        self.forms = lexicon("entities_sentences", __package__)
+        listed, ordinary = list(map(KnownName._make, known_names().values())), table("words")
         self.words = {
             "given": [name.title() for name, rank in table("given_names").items() if rank == "2"],
             "rare": [name.title() for name in table("given_names") if name not in ordinary],

@@ -107,3 +107,19 @@ def test_the_outline_shows_the_simplified_tree():
         "      p [10:32]",
         '        "Hi, you!" [13:28]',
     ]
+
+
+def test_elements_answer_for_the_parsers_nodes():
+    document = Document("<p id=a hidden>Rye <!-- x --><b>and</b> <svg><a></a></svg><template><img></template>")
+    paragraph, bold, svg, link, template = document.elements[3:]
+    assert (paragraph.attr("hidden"), paragraph.attr("title"), [*paragraph.attr_names]) == ("", None, ["id", "hidden"])
+    assert list(document.contents(paragraph)) == ["Rye ", bold, " ", svg, template]
+    assert list(document.descendants(paragraph, "a", "b", "p")) == [bold, link]
+    assert (document.select_one("#a b"), document.select_one("b", svg), document.select_one("img")) == (
+        bold,
+        None,
+        None,
+    )
+    assert paragraph.holds("i", "b") and not bold.holds("b") and bold.matches("p > b")
+    assert link.is_foreign and not bold.is_foreign
+    assert document.root.is_implied and not paragraph.is_implied

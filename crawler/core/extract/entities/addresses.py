@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from crawler.core.extract.entities.entity import Entity
-from crawler.core.extract.entities.vocabulary import CAPITALS, any_of, cue_words
+from crawler.core.extract.entities.vocabulary import CAPITALS, cue_words
+from crawler.core.extract.lexicon import any_of
 
 # A street's name, where it stands before the number, is no longer than this.
 _REACH = 50

@@ -46,7 +46,7 @@ class WordLists:
                     break
 
 
-class Patterns:
+class EntityPatterns:
     """The entity is the whole match. Its value is the group called ``value``, if the pattern has one."""
 
     def __init__(self, patterns: Mapping[str, str]) -> None:

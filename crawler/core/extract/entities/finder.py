@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crawler.core.extract.entities import markup
 from crawler.core.extract.entities.addresses import find_addresses
-from crawler.core.extract.entities.custom import Patterns, WordLists
+from crawler.core.extract.entities.custom import EntityPatterns, WordLists
 from crawler.core.extract.entities.dates import find_dates
 from crawler.core.extract.entities.emails import find_emails
 from crawler.core.extract.entities.entity import Entity, Findings, in_order
@@ -16,21 +16,21 @@ from crawler.core.extract.entities.names.tagger import tagger
 from crawler.core.extract.entities.names.words import word
 from crawler.core.extract.entities.phones import find_phones
 from crawler.core.extract.entities.prices import find_prices
-from crawler.core.extract.entities.values import Reader
+from crawler.core.extract.entities.values import ValueReader
 from crawler.core.extract.visible import VisibleText
 
 
 @dataclass(frozen=True, slots=True)
-class Finder:
+class EntityFinder:
     words: WordLists = field(default_factory=lambda: WordLists({}))
-    patterns: Patterns = field(default_factory=lambda: Patterns({}))
+    patterns: EntityPatterns = field(default_factory=lambda: EntityPatterns({}))
     #: The type that each of a user's class tokens means.
     classes: Mapping[str, str] = field(default_factory=dict)
     model: Path | None = None
 
     def find(self, visible: VisibleText, url: str | None, locale: Locale) -> list[Entity]:
         """List the entities in the order of the page. Only an address overlaps others, as it holds its town."""
-        text, reader = visible.text, Reader(visible.text, locale)
+        text, reader = visible.text, ValueReader(visible.text, locale)
         found, addresses = Findings(len(text)), Findings(len(text))
 
         def add(entities: Iterable[Entity]) -> None:

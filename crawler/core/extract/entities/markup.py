@@ -11,7 +11,7 @@ from crawler.core.extract.entities.emails import find_emails
 from crawler.core.extract.entities.entity import NAMES, Entity
 from crawler.core.extract.entities.phones import e164
 from crawler.core.extract.entities.prices import read_machine_amount
-from crawler.core.extract.entities.values import Reader
+from crawler.core.extract.entities.values import ValueReader
 from crawler.core.extract.entities.vocabulary import cues
 from crawler.core.extract.visible import VisibleText
 
@@ -22,7 +22,7 @@ _LINK = re.compile(r"(mailto|tel|callto):/*([^?,;]*)", re.I)
 _ORGANISATION = re.compile("Organization|Corporation|Business|Store|Restaurant|Hotel|Airline")
 
 
-def linked(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
+def linked(visible: VisibleText, reader: ValueReader) -> Iterator[Entity]:
     """Yield what ``mailto:`` and ``tel:`` links lead to, each as the part of the link's text that shows it, or all."""
     for element in visible.document.select("a:is([href^=mailto i], [href^=tel i], [href^=callto i])"):
         if not (link := _LINK.match(element.get("href"))):
@@ -39,7 +39,7 @@ def linked(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
             yield Entity(kind, start, start, value, "link", element.index)
 
 
-def declared(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
+def declared(visible: VisibleText, reader: ValueReader) -> Iterator[Entity]:
     """Yield what schema.org and microformats mark, the innermost first."""
     properties, formats = _types_by("properties"), _types_by("microformats")
     marked = {*visible.document.select("[itemprop], time"), *visible.with_class(formats.keys())}
@@ -70,7 +70,7 @@ def declared(visible: VisibleText, reader: Reader) -> Iterator[Entity]:
             yield entity
 
 
-def classed(visible: VisibleText, reader: Reader, types: Mapping[str, str], *, strict: bool) -> Iterator[Entity]:
+def classed(visible: VisibleText, reader: ValueReader, types: Mapping[str, str], *, strict: bool) -> Iterator[Entity]:
     """Yield the text of the elements that have one of some class tokens, the innermost first."""
     for element in reversed(visible.with_class(types.keys())):
         start, end = visible.span(element)

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 from crawler.core.extract.entities.entity import Entity
 from crawler.core.extract.entities.locale import Locale
-from crawler.core.extract.entities.vocabulary import any_of, cues
+from crawler.core.extract.entities.vocabulary import cues
+from crawler.core.extract.lexicon import any_of
 
 # No sign is longer than this, with the space after it.
 _REACH = 6

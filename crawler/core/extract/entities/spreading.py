@@ -9,8 +9,9 @@ from itertools import pairwise
 
 from crawler.core.dom.nodes import Range
 from crawler.core.extract.entities.entity import NAMES, Entity, in_order
-from crawler.core.extract.entities.values import Reader
-from crawler.core.extract.entities.vocabulary import CAPITALS, any_of, cue_words, known, table
+from crawler.core.extract.entities.values import ValueReader
+from crawler.core.extract.entities.vocabulary import CAPITALS, cue_words, known, table
+from crawler.core.extract.lexicon import any_of
 from crawler.core.extract.visible import VisibleText
 
 # One known value may be chance. Two, and this share of the column, are not.
@@ -29,10 +30,10 @@ _PATTERNED = frozenset({"email", "phone", "price", "date", "address"})
 _SEPARATOR = re.compile(r",? (?:and|or|und|oder|et|ou|y) |[,;] | ?[|·•] ?| / ")
 
 
-class Spreader:
+class TypePropagator:
     """Holds a page's entities, and adds to them."""
 
-    def __init__(self, entities: Sequence[Entity], reader: Reader) -> None:
+    def __init__(self, entities: Sequence[Entity], reader: ValueReader) -> None:
         self._known = in_order(entity for entity in entities if entity.start < entity.end)
         self._starts = [entity.start for entity in self._known]
         self._reader = reader

@@ -24,7 +24,7 @@ _BARE_AMOUNT = re.compile(r"[0-9][0-9 .,]*")
 _NO_NAME = re.compile(r"[\n@:;?!|/]|[0-9]{3}")
 
 
-class Reader:
+class ValueReader:
     def __init__(self, text: str, locale: Locale) -> None:
         self.text = text
         self.locale = locale

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -11,6 +10,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from crawler.core.extract.entities import data
+from crawler.core.extract.lexicon import entries, lexicon
 
 #: The capitals of the Latin, Greek and Cyrillic scripts, for a character class.
 CAPITALS = "".join(filter(str.isupper, map(chr, range(0x500))))
@@ -19,7 +19,7 @@ _SHORT_FORMS = {"st": "saint", "ft": "fort", "mt": "mount"}
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | {ord("’"): "'"}
 
 
-class Known(NamedTuple):
+class KnownName(NamedTuple):
     #: city, country, org, or region for a state or province.
     type: str
     #: The usual name, or a country's ISO 3166 code.
@@ -39,24 +39,18 @@ def name_key(name: str) -> str:
     return _SHORT_FORMS.get(first, first) + space + rest
 
 
-def any_of(words: Iterable[str]) -> str:
-    """Give a pattern for the longest of some words."""
-    return f"(?:{'|'.join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))})"
-
-
 def read(name: str) -> bytes:
     content = resources.files(data).joinpath(name).read_bytes()
     return gzip.decompress(content) if name.endswith(".gz") else content
 
 
-@cache
 def cues() -> dict[str, Any]:
-    return tomllib.loads(read("cues.toml").decode())
+    return lexicon("cues", data.__name__)
 
 
 @cache
 def cue_words(name: str) -> frozenset[str]:
-    return frozenset(filter(None, map(str.strip, cues()["words"][name].replace("\n", ",").split(","))))
+    return entries(cues()["words"][name])
 
 
 @cache
@@ -64,10 +58,10 @@ def table(name: str) -> dict[str, str]:
     return dict(_rows(name))
 
 
-def known(name: str) -> Known | None:
+def known(name: str) -> KnownName | None:
     """Look a place or an organisation up by any of its names."""
     entry = known_names().get(name_key(name))
-    return entry and Known(*entry)
+    return entry and KnownName(*entry)
 
 
 @cache

@@ -6,11 +6,11 @@ from statistics import mode
 
 from crawler.core.dom import tags
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.entities.spreading import Spreader
+from crawler.core.extract.entities.spreading import TypePropagator
 from crawler.core.extract.groups import tables
 from crawler.core.extract.groups.model import COMMON, IMAGE, Field, Group, Value, aligned_share
 from crawler.core.extract.groups.naming import name_fields
-from crawler.core.extract.groups.parts import CAPTION, LOOSE, Part, parts_of
+from crawler.core.extract.groups.parts import CAPTION, LOOSE, RecordPart, parts_of
 from crawler.core.extract.groups.shapes import Shapes
 from crawler.core.extract.groups.threads import is_post
 from crawler.core.extract.visible import VisibleText
@@ -42,19 +42,19 @@ _BODY, _ODD_ONE = "#body", "#odd"
 _WHOLE = tags.PREFORMATTED | {"select", "svg", "time", "button"}
 
 #: A part of each record that has it, by the record's number.
-Column = dict[int, Part]
+Column = dict[int, RecordPart]
 
 
 @dataclass(slots=True)
 class _Aligner:
     visible: VisibleText
     shapes: Shapes
-    entities: Spreader
+    entities: TypePropagator
     least: float
     #: Whether a part that does not align is one value, rather than a sign that the records are alike by chance.
     has_bodies: bool
 
-    def fields(self, rows: dict[int, list[Part]]) -> list[Field]:
+    def fields(self, rows: dict[int, list[RecordPart]]) -> list[Field]:
         fields, stack = list[Field](), [(column, 0) for column in reversed(self._columns(rows))]
         while stack:
             column, depth = stack.pop()
@@ -81,7 +81,7 @@ class _Aligner:
         rows = {
             number: parts_of(children(element), start, end, visible, self.shapes)
             if element
-            else [Part(_ODD_ONE, None, start, end)]
+            else [RecordPart(_ODD_ONE, None, start, end)]
             for number, (_, element, start, end) in column.items()
         }
         if _is_one_value(rows):
@@ -100,10 +100,10 @@ class _Aligner:
             child = elements[element.index + 1]
             if child.end != element.end or child.first_text != element.first_text or child.end_text != element.end_text:
                 return None
-            inner[number] = Part(labels[child.index], child, start, end)
+            inner[number] = RecordPart(labels[child.index], child, start, end)
         return inner if len({_tag(part) for part in inner.values()}) == 1 else None
 
-    def _columns(self, rows: dict[int, list[Part]]) -> list[Column]:
+    def _columns(self, rows: dict[int, list[RecordPart]]) -> list[Column]:
         if len({tuple([part.label for part in parts]) for parts in rows.values()}) > 1:
             rows = _merge_repeats({number: self._captioned(parts) for number, parts in _by_tag(rows).items()})
         elif len(next(iter(rows.values()))) > _MAX_REPEATS:
@@ -123,7 +123,7 @@ class _Aligner:
         joined = _join_variants([columns[key] for key in sorted(columns, key=places.__getitem__)], len(rows))
         return [column for column in joined if len(column) >= self.least]
 
-    def _captioned(self, parts: list[Part]) -> list[Part]:
+    def _captioned(self, parts: list[RecordPart]) -> list[RecordPart]:
         """Tell "Phone: …" from "Fax: …" by their captions, so that a missing one does not shift the others."""
         text, captioned, pending = self.visible.text, [], ""
         for part in parts:
@@ -139,7 +139,7 @@ class _Aligner:
         return captioned
 
 
-def align(group: Group, visible: VisibleText, shapes: Shapes, entities: Spreader) -> list[Field]:
+def align(group: Group, visible: VisibleText, shapes: Shapes, entities: TypePropagator) -> list[Field]:
     """Give the fields of a group, named and in the order of the page."""
     if _is_data_table(group, visible):
         fields = tables.table_fields(group, visible)
@@ -154,7 +154,7 @@ def align(group: Group, visible: VisibleText, shapes: Shapes, entities: Spreader
     return name_fields(fields, group, visible)
 
 
-def _tag(part: Part) -> str:
+def _tag(part: RecordPart) -> str:
     return part.element.tag if part.element else part.label
 
 
@@ -167,7 +167,7 @@ def _is_data_table(group: Group, visible: VisibleText) -> bool:
     return len(cells) > len(rows) and bool(group.header or all(c.end_block - c.first_block <= 1 for c in cells))
 
 
-def _by_tag(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:
+def _by_tag(rows: dict[int, list[RecordPart]]) -> dict[int, list[RecordPart]]:
     """A tag that nearly every record has, and none twice, is one field whatever its class."""
     counts = [Counter([part.element.tag for part in parts if part.element]) for parts in rows.values()]
     twice = {tag for count in counts for tag, times in count.items() if times > 1}
@@ -180,13 +180,13 @@ def _by_tag(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:
     return {n: [part._replace(label=usual.get(_tag(part), part.label)) for part in parts] for n, parts in rows.items()}
 
 
-def _is_regular(columns: list[Column], rows: dict[int, list[Part]]) -> bool:
+def _is_regular(columns: list[Column], rows: dict[int, list[RecordPart]]) -> bool:
     """Where most of the text is in parts that few records have, an author wrote them, as in the body of a post."""
     common = [column for column in columns if len(column) >= COMMON * len(rows)]
     return aligned_share(common, rows) >= _REGULAR
 
 
-def _is_one_value(rows: dict[int, list[Part]]) -> bool:
+def _is_one_value(rows: dict[int, list[RecordPart]]) -> bool:
     """Running text stays whole: it is loose text, with inline tags that differ from record to record."""
     orders = Counter([tuple([part.label for part in parts]) for parts in rows.values()])
     usual, count = orders.most_common(1)[0]
@@ -200,12 +200,12 @@ def _is_one_value(rows: dict[int, list[Part]]) -> bool:
     return (count if set(opening) == {LOOSE} else opened) < _USUAL * len(rows)
 
 
-def _is_sentence(parts: list[Part]) -> bool:
+def _is_sentence(parts: list[RecordPart]) -> bool:
     """Tell "The wren is <b>often</b> heard before it is seen" from "by <a>Ann</a> on Monday"."""
     return sum(part.end - part.start for part in parts if part.label == LOOSE) > _SENTENCE
 
 
-def _merge_repeats(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:
+def _merge_repeats(rows: dict[int, list[RecordPart]]) -> dict[int, list[RecordPart]]:
     """Join what records have in varying numbers, such as paragraphs or tags, into one value."""
     counts: dict[str, list[int]] = {}
     for parts in rows.values():
@@ -224,7 +224,7 @@ def _merge_repeats(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:
     keep = int(
         len(leads) == 1 and leads <= {"a", "b", "strong"} and LOOSE in {p.label for p in next(iter(rows.values()))}
     )
-    merged: dict[int, list[Part]] = {}
+    merged: dict[int, list[RecordPart]] = {}
     for number, parts in rows.items():
         kept = merged[number] = parts[:keep]
         for part in parts[keep:]:
@@ -233,10 +233,10 @@ def _merge_repeats(rows: dict[int, list[Part]]) -> dict[int, list[Part]]:
             elif part.start == part.end:
                 kept += [part] if not kept and families[part.label] != _BODY else []
             elif kept and kept[-1].label == families[part.label] and kept[-1].start < kept[-1].end:
-                kept[-1] = Part(kept[-1].label, None, kept[-1].start, part.end)
+                kept[-1] = RecordPart(kept[-1].label, None, kept[-1].start, part.end)
             else:
                 family = families[part.label]
-                kept.append(Part(family, None if family == _BODY else part.element, part.start, part.end))
+                kept.append(RecordPart(family, None if family == _BODY else part.element, part.start, part.end))
     return merged
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from crawler.core.extract.entities.custom import WordLists, key_of
 from crawler.core.extract.entities.entity import Entity, Normalised
-from crawler.core.extract.entities.values import Reader
+from crawler.core.extract.entities.values import ValueReader
 from crawler.core.extract.entities.vocabulary import known
 from crawler.core.extract.groups.model import Group
 
 
-class Examples:
+class ExampleMatcher:
     """A group holds an example if it has its words, or an entity with the value that the example has."""
 
     def __init__(self, examples: Sequence[str]) -> None:
@@ -19,7 +19,7 @@ class Examples:
         self._examples = [example.strip() for example in examples]
         self._words = WordLists({"example": [" ".join(key_of(example)) for example in examples]})
 
-    def holding(self, groups: list[Group], entities: Sequence[Entity], page: Reader) -> list[Group]:
+    def holding(self, groups: list[Group], entities: Sequence[Entity], page: ValueReader) -> list[Group]:
         values = [value for example in self._examples for value in _readings(example, page)]
         starts = [entity.start for entity in entities if entity.value in values]
 
@@ -29,12 +29,12 @@ class Examples:
         return [group for group in groups if any(holds(record.start, record.end) for record in group.records)]
 
 
-def _readings(example: str, page: Reader) -> Iterator[Normalised]:
+def _readings(example: str, page: ValueReader) -> Iterator[Normalised]:
     """Read an example as the page's own text is read: "NYC" is New York City."""
     yield example
     if listed := known(example):
         yield listed.value
-    reader = Reader(example, page.locale)
+    reader = ValueReader(example, page.locale)
     reader.countries = page.countries
     for kind in ("phone", "date", "price", "email"):
         entity = reader.read(kind, 0, len(example), "")

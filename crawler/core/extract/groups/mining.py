@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 
 from crawler.core.dom.nodes import Range
-from crawler.core.extract.entities.spreading import Spreader
+from crawler.core.extract.entities.spreading import TypePropagator
 from crawler.core.extract.groups.alignment import align
 from crawler.core.extract.groups.model import Group
 from crawler.core.extract.groups.naming import number_names
@@ -12,7 +12,7 @@ from crawler.core.extract.groups.nesting import settle
 from crawler.core.extract.groups.ranking import Ranker
 from crawler.core.extract.groups.runs import find_runs
 from crawler.core.extract.groups.shapes import Shapes
-from crawler.core.extract.groups.structures import Library
+from crawler.core.extract.groups.structures import StructureLibrary
 from crawler.core.extract.groups.threads import with_replies
 from crawler.core.extract.visible import VisibleText
 
@@ -20,7 +20,9 @@ from crawler.core.extract.visible import VisibleText
 _MAX_NESTING = 3
 
 
-def find_groups(visible: VisibleText, ranker: Ranker, library: Library, spreader: Spreader) -> list[Group]:
+def find_groups(
+    visible: VisibleText, ranker: Ranker, library: StructureLibrary, spreader: TypePropagator
+) -> list[Group]:
     """List the groups with their typed fields, the most important first."""
     shapes = Shapes(visible)
     mined = _mine(visible, shapes, ranker, spreader)
@@ -38,7 +40,7 @@ def find_groups(visible: VisibleText, ranker: Ranker, library: Library, spreader
     return groups
 
 
-def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker, spreader: Spreader) -> list[Group]:
+def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker, spreader: TypePropagator) -> list[Group]:
     runs = with_replies(settle(find_runs(visible, shapes, ranker.is_furniture), visible, shapes), visible, shapes)
     runs.sort(key=lambda run: (run.start, -run.end))
 

@@ -20,7 +20,7 @@ _WORD = re.compile(r"\w")
 CAPTION = re.compile(r"([^\W\d][^\n:：\d]{0,29}?) ?[:：](?:\s+|$)")
 
 
-class Part(NamedTuple):
+class RecordPart(NamedTuple):
     #: What must agree for two parts to be the same field.
     label: str
     element: Element | None
@@ -28,14 +28,16 @@ class Part(NamedTuple):
     end: int
 
 
-def parts_of(children: Iterable[Element], start: int, end: int, visible: VisibleText, shapes: Shapes) -> list[Part]:
+def parts_of(
+    children: Iterable[Element], start: int, end: int, visible: VisibleText, shapes: Shapes
+) -> list[RecordPart]:
     """List the children that lie in a range of the text, and the lines of loose text between them."""
-    text, labels, parts, cursor = visible.text, shapes.labels, list[Part](), start
+    text, labels, parts, cursor = visible.text, shapes.labels, list[RecordPart](), start
     for child in children:
         first, last = visible.span(child)
         if first >= last:
             if image := _image(child, visible):
-                parts.append(Part("img", image, cursor, cursor))
+                parts.append(RecordPart("img", image, cursor, cursor))
             continue
         if first >= end:
             break
@@ -47,7 +49,7 @@ def parts_of(children: Iterable[Element], start: int, end: int, visible: Visible
             continue
         if last > end:
             last = end
-        parts.append(Part(labels[child.index], child, first, last))
+        parts.append(RecordPart(labels[child.index], child, first, last))
         cursor = last
     if end > cursor:
         parts += _lines(text, cursor, end)
@@ -59,8 +61,8 @@ def _in_sentence(text: str, start: int, end: int) -> bool:
     return len(line.split()) > _LEAD_WORDS and not line.rstrip().endswith(("|", "·", "•", ":"))
 
 
-def _lines(text: str, start: int, end: int) -> list[Part]:
-    return [Part(LOOSE, None, *line.span()) for line in _LINE.finditer(text, start, end) if _WORD.search(line[0])]
+def _lines(text: str, start: int, end: int) -> list[RecordPart]:
+    return [RecordPart(LOOSE, None, *line.span()) for line in _LINE.finditer(text, start, end) if _WORD.search(line[0])]
 
 
 def _image(element: Element, visible: VisibleText) -> Element | None:

@@ -54,7 +54,7 @@ def shipped() -> list[Structure]:
     return [Structure(**entry) for entry in lexicon("structures", __package__)["structure"]]
 
 
-class Library:
+class StructureLibrary:
     """A user's structures and then the shipped ones, for one page."""
 
     def __init__(self, visible: VisibleText, own: Sequence[Structure] = ()) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -14,11 +15,14 @@ def lexicon(name: str, package: str | None = None) -> dict[str, Any]:
 
 @cache
 def terms(name: str, key: str) -> frozenset[str]:
-    """Give a list whose entries are parted by commas or line ends."""
-    return frozenset(filter(None, map(str.strip, lexicon(name)[key].replace("\n", ",").split(","))))
+    return entries(lexicon(name)[key])
 
 
-@cache
-def any_of(name: str, key: str) -> str:
-    """Give a list as a regular expression that matches the longest entry it can."""
-    return "|".join(map(re.escape, sorted(terms(name, key), key=lambda term: (-len(term), term))))
+def entries(listed: str) -> frozenset[str]:
+    """Read a list whose entries are parted by commas or line ends."""
+    return frozenset(filter(None, map(str.strip, listed.replace("\n", ",").split(","))))
+
+
+def any_of(words: Iterable[str]) -> str:
+    """Give a pattern for the longest of some words."""
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))})"

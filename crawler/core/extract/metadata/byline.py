@@ -26,7 +26,9 @@ _LEVELS = 4
 # A name that nothing marks as one is believed only in the lines nearest to the headline.
 _BARE_LINES = 5
 
-_PUBLISHED, _MODIFIED, _UNRELATED = (re.compile(any_of("dates", key)) for key in ("published", "modified", "unrelated"))
+_PUBLISHED, _MODIFIED, _UNRELATED = (
+    re.compile(any_of(terms("dates", key))) for key in ("published", "modified", "unrelated")
+)
 _AUTHOR_NAME = re.compile(r"author(?!it|iz)|byline|by-line|autor|auteur|writer|username|posted-?by|\bfn\b|creator")
 _FOREIGN_NAME = re.compile(
     r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|(?<!p)review(?:s|er|[-_])|teaser"

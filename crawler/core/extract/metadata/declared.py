@@ -7,7 +7,7 @@ from crawler.core.dom.document import Document
 from crawler.core.extract.lexicon import lexicon, terms
 from crawler.core.extract.metadata.jsonld import json_ld
 from crawler.core.extract.metadata.microdata import microdata
-from crawler.core.extract.metadata.schema import Graph, Item, as_text, types_of
+from crawler.core.extract.metadata.schema import Item, SchemaGraph, as_text, types_of
 from crawler.core.extract.metadata.tags import meta_tags
 
 # A page with more works of one rank than this is a listing, and none of them is the page.
@@ -16,7 +16,7 @@ _MAX_ROOTS = 20
 _WORK, _OTHER, _PAGE = range(3)
 
 
-class Declared:
+class DeclaredMetadata:
     """The sources of each field are listed in ``lexicon/metadata.toml``."""
 
     def __init__(self, document: Document) -> None:
@@ -36,13 +36,13 @@ class Declared:
         return next((values[0] for values in self.values(field)), None)
 
     @cached_property
-    def json_ld(self) -> tuple[Graph, list[Item]]:
+    def json_ld(self) -> tuple[SchemaGraph, list[Item]]:
         """The graph, and the items in it that stand for the page."""
         graph = json_ld(self._document)
         return graph, _subjects(graph)
 
     @cached_property
-    def microdata(self) -> tuple[Graph, list[Item]]:
+    def microdata(self) -> tuple[SchemaGraph, list[Item]]:
         graph = microdata(self._document)
         return graph, _subjects(graph)
 
@@ -57,14 +57,14 @@ def _sources(field: str) -> dict[str, list[str]]:
     return {source: names.split() for source, names in lexicon("metadata")["fields"][field].items()}
 
 
-def _schema_values(graph: Graph, subjects: list[Item], properties: list[str]) -> Iterator[list[str]]:
+def _schema_values(graph: SchemaGraph, subjects: list[Item], properties: list[str]) -> Iterator[list[str]]:
     for item in subjects:
         for name in properties:
             if name in item and (values := list(graph.texts(item, name))):
                 yield values
 
 
-def _subjects(graph: Graph) -> list[Item]:
+def _subjects(graph: SchemaGraph) -> list[Item]:
     """List an article or the like first, then what else the page is about, then the page as such."""
     ranked: tuple[list[Item], ...] = [], [], []
     for root in graph.roots:

@@ -10,7 +10,7 @@ from crawler.core.extract.metadata.names import shown_names
 _MAX_SOURCE = 300_000
 
 
-class Fallback:
+class FallbackExtractor:
     def __init__(self, source: str) -> None:
         self._source = source[:_MAX_SOURCE]
 

@@ -8,7 +8,7 @@ import orjson
 
 from crawler.core.dom.document import Document
 from crawler.core.extract.caching import per_document
-from crawler.core.extract.metadata.schema import Graph
+from crawler.core.extract.metadata.schema import SchemaGraph
 
 _START = re.compile(r"[\[{]")
 # A string is matched whole, so that what looks like a mistake inside it is left alone. A quote ends a string only
@@ -27,9 +27,9 @@ _LENIENT = json.JSONDecoder(strict=False)
 
 
 @per_document
-def json_ld(document: Document) -> Graph:
+def json_ld(document: Document) -> SchemaGraph:
     """Read all of a page's JSON-LD. A script that cannot be mended is passed over."""
-    graph = Graph()
+    graph = SchemaGraph()
     for script in document.find("script"):
         if "ld+json" in script.get("type").lower():
             _add(parse_json(script.raw_text), graph)
@@ -64,7 +64,7 @@ def _mend(token: re.Match[str]) -> str:
     return "" if inner is None else '"' + _IN_STRING.sub(lambda match: _MENDED.get(match[0], match[0]), inner) + '"'
 
 
-def _add(values: list[Any], graph: Graph) -> None:
+def _add(values: list[Any], graph: SchemaGraph) -> None:
     stack = [(value, True) for value in reversed(values)]
     while stack:
         value, is_root = stack.pop()

@@ -8,7 +8,7 @@ from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
 from crawler.core.extract.dates import in_local_time, parse_date
 from crawler.core.extract.metadata.byline import Byline
-from crawler.core.extract.metadata.declared import Declared
+from crawler.core.extract.metadata.declared import DeclaredMetadata
 from crawler.core.extract.metadata.names import declared_names
 from crawler.core.extract.metadata.pictures import declared_images
 from crawler.core.extract.metadata.schema import as_text, type_names
@@ -29,7 +29,7 @@ def read_metadata(
     document: Document, url: str | None, kept: Sequence[Block], headline: int | None, robots_header: str = ""
 ) -> dict[str, Any]:
     """Give the record's ``metadata``. ``kept`` and ``headline`` tell where to look for a byline."""
-    declared, byline, resolve = Declared(document), Byline(document, kept, headline), Resolver(document, url)
+    declared, byline, resolve = DeclaredMetadata(document), Byline(document, kept, headline), Resolver(document, url)
     publisher = declared.first("publisher") or _publisher_attribute(document)
     link = document.select_one('link[rel~="canonical" i][href]')
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
@@ -56,7 +56,7 @@ def _publisher_attribute(document: Document) -> str | None:
     return None if named is None else as_text(named.get("publisher") or named.get("source_organization"))
 
 
-def _authors(declared: Declared, byline: Byline, publisher: str | None) -> list[str]:
+def _authors(declared: DeclaredMetadata, byline: Byline, publisher: str | None) -> list[str]:
     """The site's own name, or the name of an account, is believed only if nothing names a person."""
     own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
     doubtful: list[str] = []
@@ -74,7 +74,7 @@ def _authors(declared: Declared, byline: Byline, publisher: str | None) -> list[
     return shown if shown and (not doubtful or " " in shown[0]) else doubtful
 
 
-def _published(declared: Declared, byline: Byline, url: str | None) -> str | None:
+def _published(declared: DeclaredMetadata, byline: Byline, url: str | None) -> str | None:
     if found := _date(declared, "published"):
         # Some site builders write the time of their last build into both fields.
         if found == _date(declared, "modified") and (shown := byline.dates.get("published", found))[:7] < found[:7]:
@@ -88,11 +88,11 @@ def _published(declared: Declared, byline: Byline, url: str | None) -> str | Non
     return _date(declared, "published", partial=True) or byline.dates.get("modified") or byline.stray_date()
 
 
-def _date(declared: Declared, field: str, partial: bool = False) -> str | None:
+def _date(declared: DeclaredMetadata, field: str, partial: bool = False) -> str | None:
     return next((date for values in declared.values(field) if (date := parse_date(values[0], partial))), None)
 
 
-def _type(declared: Declared) -> str | None:
+def _type(declared: DeclaredMetadata) -> str | None:
     """OpenGraph comes first here: its few types can be compared between sites."""
     if kind := declared.tags.first("og:type"):
         return kind.lower()
@@ -103,7 +103,7 @@ def _type(declared: Declared) -> str | None:
     return "article" if kind and kind.endswith(("article", "blogposting")) else kind
 
 
-def _copyright(declared: Declared, document: Document) -> str | None:
+def _copyright(declared: DeclaredMetadata, document: Document) -> str | None:
     if notice := declared.first("copyright"):
         return notice
     if holder := declared.first("copyright_holder"):

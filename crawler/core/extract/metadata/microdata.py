@@ -3,7 +3,7 @@
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.caching import per_document
-from crawler.core.extract.metadata.schema import Graph, Item
+from crawler.core.extract.metadata.schema import Item, SchemaGraph
 
 # A property with more text nodes than this is a whole article, which the content step already gives.
 _MAX_TEXTS = 60
@@ -20,12 +20,12 @@ _NAMES = frozenset({"author", "creator", "name", "headline", "publisher", "brand
 
 
 @per_document
-def microdata(document: Document) -> Graph:
+def microdata(document: Document) -> SchemaGraph:
     """Read all of a page's items. Each value is a list, and URLs are as written.
 
     Properties that are outside any item are gathered in a last root that has no type.
     """
-    graph = Graph()
+    graph = SchemaGraph()
     loose: Item = {}
     scopes = list[tuple[Element, Item]]()
     for element in document.select("[itemscope], [itemprop]"):

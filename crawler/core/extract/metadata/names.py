@@ -14,13 +14,14 @@ _MAX_LENGTH = 600
 
 #: Matches what announces a name, with the punctuation after it.
 LEAD = re.compile(
-    rf"(?:(?:{any_of('bylines', 'leads')})(?:\s*:\s*|\s+|$)|(?:{any_of('bylines', 'labels')})\s*(?:[:：/]\s*|\n|$))",
+    rf"(?:{any_of(terms('bylines', 'leads'))}(?:\s*:\s*|\s+|$)"
+    rf"|{any_of(terms('bylines', 'labels'))}\s*(?:[:：/]\s*|\n|$))",
     re.I,
 )
 _END = re.compile(
-    rf"\s[-–—/]+\s|\s?[|•·⋅»<\n]|\s[(\[@]|\s\d|(?<=\w{{4}})\.\s|\s(?:{any_of('bylines', 'stops')})\b(?!['’-])"
+    rf"\s[-–—/]+\s|\s?[|•·⋅»<\n]|\s[(\[@]|\s\d|(?<=\w{{4}})\.\s|\s{any_of(terms('bylines', 'stops'))}\b(?!['’-])"
 )
-_BETWEEN = re.compile(rf"\s*[,;、]\s*(?:(?:and|&)\s)?|\s(?:&|\+|{any_of('bylines', 'conjunctions')})\s")
+_BETWEEN = re.compile(rf"\s*[,;、]\s*(?:(?:and|&)\s)?|\s(?:&|\+|{any_of(terms('bylines', 'conjunctions'))})\s")
 _NOT_A_NAME = re.compile(r"https?:|www\.|\w@\w|\[|[{}<>=?!%:]|^\W*\d+\W*$|^[/#]")
 _DEGREE = re.compile(r"(?:[A-Z][a-z]?\.){2,}[A-Z]?|[A-Z][A-Z®™/.-]{1,8}")
 _EDGES = " ,;:|/-–—~*•·\"'“”"

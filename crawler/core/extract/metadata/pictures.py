@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TypedDict
 
-from crawler.core.extract.metadata.declared import Declared
-from crawler.core.extract.metadata.schema import Graph, Item, as_text, listed
+from crawler.core.extract.metadata.declared import DeclaredMetadata
+from crawler.core.extract.metadata.schema import Item, SchemaGraph, as_text, listed
 from crawler.core.extract.urls import Resolver
 
 _OPENGRAPH = {"secure_url": "secure_url", "type": "type", "alt": "caption", "width": "width", "height": "height"}
@@ -21,7 +21,7 @@ class DeclaredImage(TypedDict):
     height: int | None
 
 
-def declared_images(declared: Declared, resolve: Resolver) -> list[DeclaredImage]:
+def declared_images(declared: DeclaredMetadata, resolve: Resolver) -> list[DeclaredImage]:
     """What several vocabularies say of one URL is merged."""
     merged: dict[str, dict[str, str]] = {}
     found = [*_schema(*declared.json_ld), *_opengraph(declared), *_schema(*declared.microdata)]
@@ -48,7 +48,7 @@ def pixels(value: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _opengraph(declared: Declared) -> list[dict[str, str]]:
+def _opengraph(declared: DeclaredMetadata) -> list[dict[str, str]]:
     """Each ``og:image`` starts an image, and the properties after it are that image's."""
     images: list[dict[str, str]] = [{}]
     for name, value in declared.tags.pairs:
@@ -60,7 +60,7 @@ def _opengraph(declared: Declared) -> list[dict[str, str]]:
     return images
 
 
-def _schema(graph: Graph, subjects: list[Item]) -> Iterator[dict[str, str]]:
+def _schema(graph: SchemaGraph, subjects: list[Item]) -> Iterator[dict[str, str]]:
     for item in subjects:
         for value in graph.values(item, "image") or graph.values(item, "primaryImageOfPage"):
             if isinstance(value, str):
@@ -77,6 +77,6 @@ def _schema(graph: Graph, subjects: list[Item]) -> Iterator[dict[str, str]]:
                 yield {key: text for key, text in fields.items() if text}
 
 
-def _measure(graph: Graph, image: Item, name: str) -> str | None:
+def _measure(graph: SchemaGraph, image: Item, name: str) -> str | None:
     values = (value.get("value") if isinstance(value, dict) else value for value in graph.values(image, name))
     return as_text(next(values, None))

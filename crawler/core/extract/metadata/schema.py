@@ -13,7 +13,7 @@ _TAG = re.compile(r"</?(?:p|b|i|a|br|em|strong|span|div|ul|li|sup)\b[^<>]{0,300}
 
 
 @dataclass(slots=True)
-class Graph:
+class SchemaGraph:
     #: The items that are no other item's property, in document order.
     roots: list[Item] = field(default_factory=list)
     #: Every item, each before those that it holds.

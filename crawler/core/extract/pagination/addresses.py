@@ -26,7 +26,7 @@ _SESSION = re.compile(r"(?:php)?sess\w*|sid|utm_\w+")
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class SeriesUrl:
     """A URL without what makes no difference to the page: scheme, www, index file, last slash, session, fragment."""
 
     host: str
@@ -35,7 +35,7 @@ class Address:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class PageNumbers:
     """The numbers in two addresses of one series. A first page often has none."""
 
     here: int | None
@@ -53,19 +53,19 @@ class Turn:
 
 
 @lru_cache(maxsize=256)
-def address(url: str) -> Address:
+def address(url: str) -> SeriesUrl:
     match = _URL.match(url[:_MAX_URL])
     assert match is not None
     pairs = (unquote(pair).partition("=") for pair in re.split("[&;]", match[3]))
     query = frozenset((key.lower(), value) for key, _, value in pairs if key and not _SESSION.fullmatch(key.lower()))
-    return Address((match[1] or "").lower(), _FILE.sub("", unquote(match[2]).lower()), query)
+    return SeriesUrl((match[1] or "").lower(), _FILE.sub("", unquote(match[2]).lower()), query)
 
 
-def turn(here: Address, there: Address) -> Turn | None:
+def turn(here: SeriesUrl, there: SeriesUrl) -> PageNumbers | None:
     """Compare two addresses, or give ``None`` if they differ in more than a number."""
     (path, number), (other_path, other_number) = _page_number(here), _page_number(there)
     if number != other_number:
-        return Turn(number, other_number, True) if path == other_path else None
+        return PageNumbers(number, other_number, True) if path == other_path else None
     if here.path == there.path:
         ours, theirs = dict(here.query - there.query), dict(there.query - here.query)
         if len(ours | theirs) != 1:
@@ -76,7 +76,7 @@ def turn(here: Address, there: Address) -> Turn | None:
     return _differing_number(here.path, there.path)
 
 
-def _page_number(place: Address) -> tuple[str, int | None]:
+def _page_number(place: SeriesUrl) -> tuple[str, int | None]:
     """Give the path without a page number, and the number that the address calls a page's."""
     for match in reversed(list(_NAMED_NUMBER.finditer(place.path))):
         return _FILE.sub("", place.path[: match.start()] + place.path[match.end() :]), int(match[1])
@@ -87,18 +87,18 @@ def _page_number(place: Address) -> tuple[str, int | None]:
     return place.path, None
 
 
-def _differing_number(here: str, there: str, joint: str = "") -> Turn | None:
+def _differing_number(here: str, there: str, joint: str = "") -> PageNumbers | None:
     ours, theirs = _NUMBERS.split(here), _NUMBERS.split(there)
     if len(ours) == len(theirs):
         changes = [(one, other) for one, other in zip(ours, theirs, strict=True) if one != other]
         if len(changes) != 1 or not all(map(str.isdecimal, changes[0])):
             return None
         first, second = map(int, changes[0])
-        return Turn(first, second, False) if max(first, second) <= _MAX_BARE_NUMBER else None
+        return PageNumbers(first, second, False) if max(first, second) <= _MAX_BARE_NUMBER else None
     shorter, longer = sorted((here, there), key=len)
     rest = longer.removeprefix(shorter)
     if rest == longer and shorter:
         return None
     if match := _LAST_NUMBER.fullmatch(f"/{rest}" if joint else rest):
-        return Turn(None, int(match[1]), False) if longer is there else Turn(int(match[1]), None, False)
+        return PageNumbers(None, int(match[1]), False) if longer is there else PageNumbers(int(match[1]), None, False)
     return None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Literal
 
 from crawler.core.dom.document import Document
-from crawler.core.extract.pagination.addresses import Address, address
+from crawler.core.extract.pagination.addresses import SeriesUrl, address
 from crawler.core.extract.pagination.links import Candidate, Links, Way
 from crawler.core.extract.pagination.pagenumber import page_number
 from crawler.core.extract.pagination.prevnext import prev_next
@@ -25,7 +25,7 @@ def candidates(document: Document, url: str | None, algorithm: Algorithm) -> dic
 
 def choose(found: dict[str, list[Candidate]]) -> dict[Way, str | None]:
     """A page scores what its best link does, summed over the algorithms that name it. It lies one way only."""
-    scores, urls = defaultdict[tuple[Way, Address], dict[str, float]](dict), dict[Address, str]()
+    scores, urls = defaultdict[tuple[Way, SeriesUrl], dict[str, float]](dict), dict[SeriesUrl, str]()
     for name, listed in found.items():
         for candidate in sorted(listed, key=lambda candidate: -candidate.score):
             if candidate.score > 0:

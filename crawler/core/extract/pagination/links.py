@@ -6,7 +6,7 @@ from typing import Literal
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.pagination.addresses import Address, address
+from crawler.core.extract.pagination.addresses import SeriesUrl, address
 from crawler.core.extract.urls import Resolver
 
 Way = Literal["next", "prev"]
@@ -42,7 +42,7 @@ class Links:
             url = canonical.attr("href")
         self._resolve = Resolver(document, url)
         self.url = url or ""
-        self.here: Address = address(self.url)
+        self.here: SeriesUrl = address(self.url)
 
     def target(self, link: Element) -> str | None:
         """Give the URL of a link if it is on this site. Where the page's own URL is unknown, any site is."""

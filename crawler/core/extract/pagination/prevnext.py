@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.lexicon import lexicon, terms
-from crawler.core.extract.pagination.addresses import Address, address, turn
+from crawler.core.extract.pagination.addresses import SeriesUrl, address, turn
 from crawler.core.extract.pagination.links import Candidate, Links, Way, names, setting
 
 # A longer label is the title of another piece.
@@ -151,7 +151,7 @@ def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
     return [clue for clue, holds in clues.items() if holds]
 
 
-def _candidate(here: Address, link: Element, url: str, label: str, way: Way, clues: list[str]) -> Candidate:
+def _candidate(here: SeriesUrl, link: Element, url: str, label: str, way: Way, clues: list[str]) -> Candidate:
     there = address(url)
     step = turn(here, there)
     if step is None:

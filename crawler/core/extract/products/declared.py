@@ -8,7 +8,7 @@ from crawler.core.extract.entities.custom import key_of
 from crawler.core.extract.entities.prices import read_machine_amount
 from crawler.core.extract.metadata.jsonld import json_ld
 from crawler.core.extract.metadata.microdata import microdata
-from crawler.core.extract.metadata.schema import Graph, Item
+from crawler.core.extract.metadata.schema import Item, SchemaGraph
 from crawler.core.extract.metadata.tags import meta_tags
 
 # Of several products, the page's own has this much of its name in common with the headline.
@@ -24,7 +24,7 @@ _AVAILABILITY = {
 
 
 @dataclass(slots=True)
-class Declared:
+class DeclaredProduct:
     """Each list is in the order of trust."""
 
     names: list[str] = field(default_factory=list)
@@ -40,8 +40,8 @@ class Declared:
     several: bool = False
 
 
-def declared_product(document: Document, headline: str) -> Declared:
-    found = Declared()
+def declared_product(document: Document, headline: str) -> DeclaredProduct:
+    found = DeclaredProduct()
     for graph in (json_ld(document), microdata(document)):
         products = graph.of_type(*_TYPES)
         if item := _own_product(graph, products, headline):
@@ -65,7 +65,7 @@ def declared_product(document: Document, headline: str) -> Declared:
     return found
 
 
-def _own_product(graph: Graph, products: list[Item], headline: str) -> Item | None:
+def _own_product(graph: SchemaGraph, products: list[Item], headline: str) -> Item | None:
     """Tell the page's product from those that it recommends, lists or reviews."""
     reviewed = {id(value) for item in graph.items for value in graph.values(item, "itemReviewed")}
     products = [item for item in products if id(item) not in reviewed or "offers" in item]
@@ -84,7 +84,7 @@ def _own_product(graph: Graph, products: list[Item], headline: str) -> Item | No
     return outermost[0] if len(outermost) == 1 else None
 
 
-def _read_item(graph: Graph, item: Item, found: Declared) -> None:
+def _read_item(graph: SchemaGraph, item: Item, found: DeclaredProduct) -> None:
     variants = [value for value in graph.values(item, "hasVariant") if isinstance(value, dict)][:_MAX_OFFERS]
     found.names += graph.texts(item, "name")
     found.skus += graph.texts(item, "sku")
@@ -99,7 +99,7 @@ def _read_item(graph: Graph, item: Item, found: Declared) -> None:
     found.codes += (code.removeprefix("sku:") for code in graph.texts(item, "productID", "productGroupID", "mpn"))
 
 
-def _read_offer(graph: Graph, offer: Item, found: Declared) -> None:
+def _read_offer(graph: SchemaGraph, offer: Item, found: DeclaredProduct) -> None:
     specified = [value for value in graph.values(offer, "priceSpecification") if isinstance(value, dict)]
     for holder in [offer, *[value for value in specified if "priceType" not in value]]:
         found.prices += _amounts(*graph.texts(holder, "price", "lowPrice"))

@@ -9,8 +9,8 @@ from crawler.core.dom.document import Document
 from crawler.core.extract.entities.entity import Entity
 from crawler.core.extract.entities.locale import Locale
 from crawler.core.extract.entities.prices import currency_code
-from crawler.core.extract.products.declared import Declared, declared_product
-from crawler.core.extract.products.shown import Display, Price
+from crawler.core.extract.products.declared import DeclaredProduct, declared_product
+from crawler.core.extract.products.shown import Price, ShownProduct
 from crawler.core.extract.visible import VisibleText
 
 # With no markup, a page is a product's only if it shows a price that is at least this plain.
@@ -38,7 +38,7 @@ def read_product(
     visible: VisibleText, url: str | None, title: str, headline: int, entities: Sequence[Entity], locale: Locale
 ) -> Product | None:
     """``headline`` is where the title is in the visible text."""
-    declared, display = declared_product(visible.document, title), Display(visible, headline)
+    declared, display = declared_product(visible.document, title), ShownProduct(visible, headline)
     shown = display.prices(entities)
     if not (declared.single or _stands_out(shown) or (not declared.several and _is_for_sale(declared, display, shown))):
         return None
@@ -65,13 +65,13 @@ def _stands_out(shown: list[Price]) -> bool:
     return len(rivals) == 1
 
 
-def _is_for_sale(declared: Declared, display: Display, shown: list[Price]) -> bool:
+def _is_for_sale(declared: DeclaredProduct, display: ShownProduct, shown: list[Price]) -> bool:
     if not declared.prices and not (shown and shown[0].score >= _PLAIN_PRICE):
         return display.stated_stock() == "OutOfStock" and display.code("sku_labels") is not None
     return display.has_buy_button() or display.code("sku_labels") is not None
 
 
-def _price(declared: Declared, shown: list[Price]) -> str | None:
+def _price(declared: DeclaredProduct, shown: list[Price]) -> str | None:
     """Of several declared prices, the one that is shown best is the one that applies."""
     amounts = {Decimal(amount) for amount in declared.prices}
     likely = [price.amount for price in shown if price.score >= 0 and not price.struck]
@@ -91,7 +91,7 @@ def _with_cents(amount: str) -> str:
     return f"{whole}.{cents.rstrip('0'):0<2}"
 
 
-def _sku(declared: Declared, display: Display, visible: VisibleText, url: str | None) -> str | None:
+def _sku(declared: DeclaredProduct, display: ShownProduct, visible: VisibleText, url: str | None) -> str | None:
     """The code that customers see comes before one that only the markup has, which is often a database's key."""
     skus, codes = ([code for code in found if len(code) <= _LONGEST_CODE] for found in (declared.skus, declared.codes))
     label = display.code("sku_labels")

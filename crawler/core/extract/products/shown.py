@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.entities.entity import Entity
-from crawler.core.extract.entities.vocabulary import any_of
-from crawler.core.extract.lexicon import terms
+from crawler.core.extract.lexicon import any_of, terms
 from crawler.core.extract.visible import VisibleText
 
 # The price, the stock and the button are this many characters from the headline, at most.
@@ -50,7 +49,7 @@ class Price(NamedTuple):
     struck: bool
 
 
-class Display:
+class ShownProduct:
     """What a page shows around its headline."""
 
     def __init__(self, visible: VisibleText, headline: int) -> None:

@@ -20,16 +20,16 @@ from crawler.core.extract.urls import Resolver
 
 _FORMULA_TAGS = frozenset({"img", "math", "script"})
 _MEDIA_TAGS = EMBED_TAGS | IMAGE_TAGS | _FORMULA_TAGS | {"table"}
-_views: WeakKeyDictionary[Passage, "View"] = WeakKeyDictionary()
+_views: WeakKeyDictionary[Passage, "ReaderView"] = WeakKeyDictionary()
 
 
-def view_of(passage: Passage, url: str | None, selection: Selection | None) -> "View":
+def view_of(passage: Passage, url: str | None, selection: Selection | None) -> "ReaderView":
     if passage not in _views:
-        _views[passage] = View(passage, url, selection.headline if selection else None)
+        _views[passage] = ReaderView(passage, url, selection.headline if selection else None)
     return _views[passage]
 
 
-class View:
+class ReaderView:
     """Each part is worked out when it is first asked for."""
 
     def __init__(self, passage: Passage, url: str | None, headline: int | None) -> None:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Container, Iterator
 
-from crawler.core.extract.sentences.rules import CLOSERS, Rules
+from crawler.core.extract.sentences.rules import CLOSERS, SentenceRules
 
 _BULLET = re.compile(r"[•·▪●○■□◆◇★☆✓✔→►»*・※]|[–—-] |\(?\d{1,2}[.)] |[a-z]\) ")
 _LABEL = re.compile(r"[^\W\d_][\w ./-]{0,24}[:：]")
 _CONTINUING = ",-–—(/&+=、，"
 
 
-def line_ends(text: str, start: int, end: int, rules: Rules, headings: Container[int]) -> Iterator[int]:
+def line_ends(text: str, start: int, end: int, rules: SentenceRules, headings: Container[int]) -> Iterator[int]:
     """Yield the line ends in ``text[start:end]`` that are breaks. No stop in that stretch ends a sentence.
 
     Lines that lead up to a stop are prose, unless one plainly starts afresh. Lines with no stop are a list, such as
@@ -27,5 +27,5 @@ def line_ends(text: str, start: int, end: int, rules: Rules, headings: Container
             yield newline
 
 
-def _starts_afresh(text: str, position: int, rules: Rules) -> bool:
+def _starts_afresh(text: str, position: int, rules: SentenceRules) -> bool:
     return rules.opens(text, position) or _LABEL.match(text, position) is not None

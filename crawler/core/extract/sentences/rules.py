@@ -17,7 +17,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 
 
 @dataclass(frozen=True, slots=True)
-class Rules:
+class SentenceRules:
     """The lists are described in ``lexicon/sentences.toml``."""
 
     prefixes: frozenset[str]
@@ -46,7 +46,7 @@ class Rules:
 
 
 @lru_cache(maxsize=256)
-def rules_for(language: str | None) -> Rules:
+def rules_for(language: str | None) -> SentenceRules:
     tables = lexicon("sentences")
     own = tables.get(language or "en", {})
 
@@ -62,4 +62,4 @@ def rules_for(language: str | None) -> Rules:
     lists = (words(key) for key in ("prefixes", "numbering", "abbreviations", "starters", "joiners"))
     prefixes, numbering, abbreviations, starters, joiners = lists
     ordinals, spaced = own.get("ordinals", False), own.get("spaced", False)
-    return Rules(prefixes, numbering, abbreviations, starters, joiners, ordinals, spaced, stop, stops)
+    return SentenceRules(prefixes, numbering, abbreviations, starters, joiners, ordinals, spaced, stop, stops)

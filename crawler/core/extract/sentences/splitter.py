@@ -8,14 +8,14 @@ from operator import attrgetter
 from crawler.core.dom import tags
 from crawler.core.dom.nodes import Block, Range, Text
 from crawler.core.extract.sentences.lines import line_ends
-from crawler.core.extract.sentences.rules import Rules
+from crawler.core.extract.sentences.rules import SentenceRules
 from crawler.core.extract.sentences.stops import sentence_ends
 
 _BOLD = frozenset({"b", "strong"})
 _end = attrgetter("end")
 
 
-def split_block(block: Block, rules: Rules) -> list[Range]:
+def split_block(block: Block, rules: SentenceRules) -> list[Range]:
     """List the ranges of ``block.text`` that are sentences. Together they hold all of it that is not white space."""
     text = block.text
     if block.kind == "code" or not (rules.spaced or "\n" in text or rules.stop.search(text, 0, len(text) - 1)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crawler.core.extract.sentences.rules import FIRM_STOPS, Rules
+from crawler.core.extract.sentences.rules import FIRM_STOPS, SentenceRules
 from crawler.core.scripts import CJK_CODES, THAI_AND_LAO
 
 # No abbreviation is longer, so a longer word is not read to its start.
@@ -27,7 +27,7 @@ _SPACE_IN_THAI = re.compile(rf"(?<=[{THAI_AND_LAO}])(?<![ๆฯ]) (?=[\u0e01-\u0
 _QUOTING_PARTICLES = "とっのをがはにも"
 
 
-def sentence_ends(text: str, rules: Rules) -> Iterator[int]:
+def sentence_ends(text: str, rules: SentenceRules) -> Iterator[int]:
     """Yield the end of each sentence but the last."""
     start = 0
     if rules.spaced:
@@ -41,7 +41,7 @@ def sentence_ends(text: str, rules: Rules) -> Iterator[int]:
             start = end + text[end].isspace()
 
 
-def _end_at(stop: re.Match[str], start: int, rules: Rules) -> int:
+def _end_at(stop: re.Match[str], start: int, rules: SentenceRules) -> int:
     """Give the end of the sentence that began at ``start`` if it ends at this stop, or else 0."""
     text, end, marks = stop.string, stop.end(), stop[1]
     if end == len(text) or stop.start() == start:
@@ -80,7 +80,7 @@ def _firm_end(stop: re.Match[str]) -> int:
     return 0 if goes_on or text[end] in FIRM_STOPS or text[end] in "，、；" else end
 
 
-def _is_full_stop(stop: re.Match[str], start: int, first: str, position: int, rules: Rules) -> bool:
+def _is_full_stop(stop: re.Match[str], start: int, first: str, position: int, rules: SentenceRules) -> bool:
     text, word = stop.string, _word_before(stop, start)
     lower = word.lower()
     if stop.start() - start < _WORD_REACH and _ITEM_NUMBER.fullmatch(text, start, stop.start()):

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from crawler.core.dom import tags
 from crawler.core.dom.nodes import Element, Range
 from crawler.core.extract.entities.names.words import word
-from crawler.core.extract.entities.vocabulary import CAPITALS, any_of, cue_words, cues, known
+from crawler.core.extract.entities.vocabulary import CAPITALS, cue_words, cues, known
+from crawler.core.extract.lexicon import any_of
 from crawler.core.extract.sitename import letters
 from crawler.core.extract.visible import VisibleText
 
@@ -34,7 +35,7 @@ _COPYRIGHT = re.compile("©|Copyright")
 _ITEMS = frozenset({"a", "button", "option"})
 
 
-class Markup(NamedTuple):
+class PhraseMarkup(NamedTuple):
     tag: str = ""
     block: str = ""
     #: What the nearest telling class or id says.
@@ -52,7 +53,7 @@ class Phrase(NamedTuple):
     text: str
     before: str
     after: str
-    markup: Markup
+    markup: PhraseMarkup
     #: The names in the site's host and e-mail addresses.
     owners: tuple[str, ...]
     in_title: bool
@@ -97,7 +98,7 @@ def find_phrases(
                     closing = visible.node_at(last - 1)[2]
                 if (hint := hints.get(node.parent)) is None:
                     hint = hints[node.parent] = _hint(node.parent)
-                markup = Markup(
+                markup = PhraseMarkup(
                     node.parent.tag, blocks[node.block].kind, hint, opening == first, closing == last, borders
                 )
                 before, after = text[max(0, first - _CONTEXT) : first], text[last : last + _CONTEXT]

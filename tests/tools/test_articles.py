@@ -1,7 +1,7 @@
 import pytest
 
-from crawler.commands.articles import MAX_PARTS, series
 from crawler.core.errors import SitemillError
+from crawler.tools.articles import MAX_PARTS, series
 
 SITE = "https://mill.example/"
 

@@ -1,0 +1,66 @@
+"""Extracts one page that a user names by its URL or its file, with no output folder."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.exceptions import DropItem
+from scrapy.settings import Settings
+
+from crawler.core.distiller import run_profile
+from crawler.core.errors import SitemillError
+from crawler.core.extract.media import media_of
+from crawler.core.page import Page
+from crawler.core.profiles.profile import Profile
+from crawler.store.archived import MAX_SIZE
+from crawler.store.http import decompress
+
+if TYPE_CHECKING:
+    from crawler.crawl.fetching import Fetch
+
+_URL = re.compile(r"https?://", re.I)
+# A "next" link that never ends is a listing, and not an article.
+_MAX_PARTS = 50
+
+
+def distill_named(profile: Profile, names: list[str], url: str | None, settings: Settings, *, join: bool) -> list[Page]:
+    """``names`` are the page and then its siblings. With ``join``, the article's next pages follow it in the result."""
+    work = partial(_distill, profile, names, url, join)
+    try:
+        if join or any(map(_URL.match, names)):
+            from crawler.crawl.fetching import with_network
+
+            return with_network(settings, work)
+        return asyncio.run(work(None))
+    except DropItem as drop:
+        raise SitemillError(f"a step dropped the page: {drop}") from None
+
+
+async def _distill(profile: Profile, names: list[str], url: str | None, join: bool, fetch: Fetch | None) -> list[Page]:
+    page, *siblings = [await fetch(name, None) if fetch and _URL.match(name) else _read(name) for name in names]
+    if url:
+        page.url = page["url"] = url
+    pages = [run_profile(profile, page, siblings)]
+    while join and fetch and len(pages) < _MAX_PARTS:
+        following = pages[-1]["pagination"]["next"]
+        if not following or not _URL.match(following) or following in [part.url for part in pages]:
+            break
+        pages.append(run_profile(profile, await fetch(following, page), siblings))
+    return pages
+
+
+def _read(name: str) -> Page:
+    try:
+        body = sys.stdin.buffer.read() if name == "-" else Path(name).expanduser().read_bytes()
+    except OSError as error:
+        hint = "; a URL starts with http:// or https://" if isinstance(error, FileNotFoundError) else ""
+        raise SitemillError(f"cannot read {name}: {error.strerror}{hint}") from None
+    body = decompress(body, "gzip", max(MAX_SIZE, len(body)))
+    if media_of("text/html", body) == "other":
+        raise SitemillError(f"{name} is not an HTML page")
+    return Page(body, None if name == "-" else Path(name).expanduser().resolve().as_uri())
