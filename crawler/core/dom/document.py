@@ -98,7 +98,7 @@ class Document:
 
     def _elements_of(self, nodes: Iterable[parser.ElementNode]) -> Iterator[Element]:
         """What a ``<template>`` and its like hold has nodes, but is no part of the page."""
-        return (element for node in nodes if (element := self._by_node.get(node)))
+        return filter(None, map(self._by_node.get, nodes))
 
     @cached_property
     def _by_node(self) -> dict[parser.ElementNode, Element]:
