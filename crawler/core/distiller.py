@@ -8,7 +8,7 @@ from typing import Any
 from crawler.core.dom.collector import collector_paused
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.core.page import Page
-from crawler.core.pipelines.step import run_stages
+from crawler.core.pipelines.step import Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile
 
 #: A ``str``, ``bytes``, an open file, a parsel ``Selector`` or a Scrapy response.
@@ -36,11 +36,11 @@ def distill(
 
 def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
     if "template" in profile:
-        page.siblings = [_fingerprint(sibling) for sibling in siblings]
+        page.siblings = [sibling_of(profile.stages, sibling) for sibling in siblings]
     return run_stages(profile.stages, page)
 
 
-def _fingerprint(sibling: Page) -> Fingerprint:
+def sibling_of(stages: Iterable[Stage], sibling: Page) -> Fingerprint:
     return fingerprint(sibling.document, sibling.url)
 
 

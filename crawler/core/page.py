@@ -70,7 +70,7 @@ class Page(dict[str, Any]):
 
     @cached_property
     def document(self) -> Document:
-        return Document(self.source, self.get("content_type"), self.max_elements)
+        return Document(self.source, self.get("content_type"), self.max_elements, self.get("encoding") or "utf-8")
 
     @cached_property
     def passage(self) -> Passage:

@@ -21,7 +21,7 @@ from crawler.crawl.export import Export
 from crawler.crawl.run import Run
 from crawler.crawl.workers.jobs import LanguageFilter
 from crawler.crawl.workers.pool import Workers
-from crawler.store.archived import ArchivedPage
+from crawler.store.archived import ArchivedPage, Ticket
 
 # The page that the current item began as. A plain pipeline may return a copy, which is only a dict.
 _page: ContextVar[Page | None] = ContextVar("page")
@@ -50,6 +50,11 @@ class _Steps:
 
 
 class PipelineManager(ItemPipelineManager):
+    """It has the pipelines up to export itself. Those after export get only what was written."""
+
+    _export: Export | None
+    _after: ItemPipelineManager
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run, stages, pipelines = Run.of(crawler), list[Stage](), list[Any]()
@@ -65,38 +70,54 @@ class PipelineManager(ItemPipelineManager):
         if first < len(stages):
             pipelines.append(_Steps(run.workers, first, len(stages)))
         run.workers.install(stages)
-        return cls(*pipelines, crawler=crawler)
+        export = next((pipeline for pipeline in pipelines if isinstance(pipeline, Export)), None)
+        cut = pipelines.index(export) if export else len(pipelines)
+        manager = cls(*pipelines[:cut], crawler=crawler)
+        manager._export, manager._after = export, ItemPipelineManager(*pipelines[cut + 1 :], crawler=crawler)
+        return manager
+
+    async def open_spider_async(self) -> None:
+        await super().open_spider_async()
+        await self._after.open_spider_async()
+
+    async def close_spider_async(self) -> None:
+        await self._after.close_spider_async()
+        await super().close_spider_async()
 
     async def process_item_async(self, item: Any) -> Any:
         _page.set(item if isinstance(item, Page) else None)
         if not isinstance(item, ArchivedPage) or item.ticket is None:
-            return await super().process_item_async(item)
+            return await self._after.process_item_async(await super().process_item_async(item))
+        if (record := await self._extract(item, item.ticket)) is None:
+            # That is the one way to tell Scrapy that its feeds are to get nothing.
+            raise DropItem("it has no new record", log_level="DEBUG")
+        record = await self._after.process_item_async(record)
+        return record.to_dict() if isinstance(record, Page) else record
+
+    async def _extract(self, page: Page, ticket: Ticket) -> Any:
+        """Take a page as far as export, and end its task. Give its record if it has a new one."""
         assert self.crawler is not None
-        run, task = Run.of(self.crawler), item.ticket.task
+        run, task = Run.of(self.crawler), ticket.task
         try:
-            await run.fingerprints.give(item, item.ticket.siblings)
-            record = await super().process_item_async(item)
+            await run.fingerprints.give(page, ticket.siblings)
+            record = await super().process_item_async(page)
+            record = await self._export.write(record, ticket) if self._export else record
         except PageError as error:
-            if error.reason == "unchanged":
-                run.end(task)
-            else:
-                run.fail(task, error)
-            raise DropItem(str(error), log_level="DEBUG") from None
+            run.fail(task, error)
+            return None
         except DropItem as drop:
             run.end(task, "dropped", "dropped", str(drop))
             drop.log_level = getattr(drop, "log_level", None) or "DEBUG"
             raise
         except StoreError:
+            run.end(task, "pending")
             raise
         except Exception as error:
             self.crawler.stats.inc_value("sitemill/errors")
             run.end(task, "dropped", "step-failed", f"{type(error).__name__}: {error}")
             raise
-        finally:
-            # Even if the ledger cannot be told, or the pages behind this one would wait for ever.
-            run.turns.leave(task.key)
-        run.end(task)
-        return record.to_dict() if isinstance(record, Page) else record
+        run.end(task, "unchanged" if record is None else "done")
+        return record
 
 
 def _components(crawler: Crawler, run: Run) -> Iterator[Any]:

@@ -20,10 +20,10 @@ from crawler.crawl.addon import Addon
 from crawler.crawl.workers.fingerprints import Fingerprints
 from crawler.crawl.workers.ordering import ReorderBuffer
 from crawler.crawl.workers.pool import Workers
-from crawler.store.archived import Capture
+from crawler.store.archived import Ticket
 from crawler.store.folder import Store
-from crawler.store.ledger import FORMAT
 from crawler.store.listings import write_listings
+from crawler.store.migrations import FORMAT
 from crawler.store.parts import replace_file
 from crawler.store.queue import State, Task
 from crawler.store.warc import timestamp
@@ -31,6 +31,8 @@ from crawler.store.warc import timestamp
 logger = logging.getLogger(__name__)
 
 Outcome = Literal["running", "finished", "stopped", "failed"]
+#: How a task ends. ``unchanged`` is done, with an earlier record that still holds.
+Result = State | Literal["unchanged"]
 
 # A kill costs at most this many seconds of work, which is done again.
 _COMMIT_INTERVAL = 1.0
@@ -52,10 +54,12 @@ class Run:
             resume=resume,
             part_size=options.part_size,
             compress=options.compress,
+            siblings=options.siblings if "template" in self.profile else 0,
         )
         self.workers = Workers(options.workers, options.page_timeout)
         self.fingerprints = Fingerprints(self.workers, options.out, options.max_size, options.max_elements)
-        self.turns = ReorderBuffer()
+        #: A page that has joined it is written after those that joined before.
+        self.export_order = ReorderBuffer()
         #: Called with each task that leaves the crawl, and its state.
         self.listeners: list[Callable[[Task, State], None]] = []
         self.outcome: Outcome = "running"
@@ -84,23 +88,37 @@ class Run:
         engine = self.crawler.engine
         return not engine.running or bool(getattr(getattr(engine, "_slot", None), "closing", None))
 
-    def end(self, task: Task, state: State = "done", reason: str | None = None, detail: str | None = None) -> None:
-        """Take a task out of the crawl. One that ends as ``pending`` is handed out again."""
-        if state != "pending" and self.store.queue.settle(task.key, state, reason, detail) and reason:
-            if task.kind != "guess":
-                self.crawler.stats.inc_value(f"sitemill/skipped/{reason}")
-            logger.debug("Skipped %s: %s", task.url, PageError(reason, detail or ""))
-        for listener in self.listeners:
-            listener(task, state)
+    def end(self, task: Task, result: Result = "done", reason: str | None = None, detail: str | None = None) -> None:
+        """Settle a task. One that ends as ``pending`` is handed out again, and one that is ``waiting`` later on."""
+        state: State = "done" if result == "unchanged" else result
+        try:
+            if state != "pending" and self.store.queue.settle(task.key, state, reason, detail):
+                if result == "unchanged":
+                    self.crawler.stats.inc_value("sitemill/unchanged")
+                if reason and task.kind != "guess":
+                    self.crawler.stats.inc_value(f"sitemill/skipped/{reason}")
+                if reason:
+                    logger.debug("Skipped %s: %s", task.url, PageError(reason, detail or ""))
+        finally:
+            # Even if the ledger cannot be told, or the tasks behind this one would wait for ever.
+            self.export_order.leave(task.key)
+            for listener in self.listeners:
+                listener(task, state)
 
-    def unchanged(self, key: str, task: Task, capture: Capture) -> bool:
-        """End a task if its page was last extracted from this very response, and say so."""
-        if not self.store.records.came_from(key, capture.identity):
-            return False
-        self.store.records.seen(key, task, capture.identity)
-        self.crawler.stats.inc_value("sitemill/unchanged")
-        self.end(task)
-        return True
+    def is_unchanged(self, ticket: Ticket) -> bool:
+        """Tell whether a page was last extracted from this very response, and if so note that it was seen."""
+        if unchanged := self.store.records.came_from(ticket.key, ticket.capture.identity):
+            self.store.records.seen(ticket.key, ticket.task, ticket.capture.identity)
+        return unchanged
+
+    def admit(self, ticket: Ticket, *, may_wait: bool) -> tuple[bool, list[Task]]:
+        """Offer a page to its host's pool. Say whether it has to wait, and which tasks need wait no longer."""
+        released = self.store.pools.admit(ticket, may_wait=may_wait)
+        if (member := self.store.pools.member(ticket.task)) is None:
+            return False, released
+        # Now, while a worker still has the tree.
+        self.fingerprints.of(member[0])
+        return may_wait and member[1], released
 
     def fail(self, task: Task, error: PageError) -> None:
         """End a task whose response is archived, but gets no record."""

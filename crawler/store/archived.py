@@ -2,13 +2,13 @@
 
 import hashlib
 from base64 import b32encode, b64encode
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from crawler.core.dom.document import MAX_ELEMENTS
 from crawler.core.errors import ArchiveError, PageError
+from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.store.http import Head, decompress, split_response, unchunk
 from crawler.store.queue import Task
@@ -41,9 +41,9 @@ class Capture:
     def identity(self) -> str:
         return self.record_id or f"{self.file}:{self.offset}"
 
-    def others(self, captures: Iterable["Capture"]) -> list["Capture"]:
-        """Leave out those that are of the same URL or have the same bytes."""
-        return [c for c in captures if c.url != self.url and (c.digest != self.digest or not c.digest)]
+    def differs_from(self, other: "Capture") -> bool:
+        """Tell whether two responses have neither the same URL nor the same bytes."""
+        return other.url != self.url and (other.digest != self.digest or not other.digest)
 
 
 @dataclass(slots=True)
@@ -54,6 +54,8 @@ class Ticket:
     #: What the versions of one page have in common.
     key: str
     capture: Capture
+    #: Once the page has been parsed, if it can be a sibling.
+    skeleton: Skeleton | None = None
     siblings: list[Capture] = field(default_factory=list)
 
 

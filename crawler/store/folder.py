@@ -10,6 +10,7 @@ from typing import Any
 
 from crawler.core.errors import BusyError, PageError, SitemillError, StoreError
 from crawler.core.page import Page
+from crawler.core.profiles.reading import read_spec, shipped_profiles
 from crawler.store.archive import Archive
 from crawler.store.archived import Ticket
 from crawler.store.ledger import NAME, Ledger, check_format
@@ -20,6 +21,16 @@ from crawler.store.queue import Queue
 from crawler.store.records import Records, content_digest, to_line
 
 _PER_ROUND = ("queue", "sources", "choices", "scans")
+# A folder notes the steps that the shipped profiles had. Those of format 1 did not.
+_TEXT = ["template", "content", "export"]
+_DEFAULT = [*_TEXT, "metadata", "pagination", "language", "images", "embeds", "tables", "markdown", "spans"]
+_DEFAULT += ["features", "sentences", "duplicates"]
+_SHIPPED_IN_FORMAT_1 = {
+    "text": _TEXT,
+    "default": _DEFAULT,
+    "full": [*_DEFAULT, "html", "entities", "groups", "product", "fields"],
+    "verbatim": ["content", "language", "spans", "sentences", "export"],
+}
 
 
 class Store:
@@ -29,7 +40,15 @@ class Store:
     """
 
     def __init__(
-        self, out: Path, spider: str, profile: dict[str, Any], *, resume: bool, part_size: int, compress: bool
+        self,
+        out: Path,
+        spider: str,
+        profile: dict[str, Any],
+        *,
+        resume: bool,
+        part_size: int,
+        compress: bool,
+        siblings: int,
     ) -> None:
         self.out = out
         with ExitStack() as stack:
@@ -52,7 +71,7 @@ class Store:
             self.archive = Archive(ledger, self._parts[0], self.round)
             self.records = Records(ledger, self._parts[1], self.round)
             self._originals = Originals(ledger)
-            self.pools = Pools(ledger, self.round)
+            self.pools = Pools(ledger, self.round, siblings)
             self.queue = Queue(ledger)
             self.queue.revive()
             ledger.set_fact("listed", False)
@@ -67,23 +86,25 @@ class Store:
             if (ledger.fact("spider"), ledger.fact("profile")) != (spider, profile):
                 ledger.set_fact("finished", True)
             ledger.set_fact("spider", spider)
-            ledger.set_fact("profile", profile)
         elif ledger.fact("spider") != spider:
             raise SitemillError(f"{self.out} holds the output of the {ledger.fact('spider')} spider: use a new out")
-        elif ledger.fact("profile") != profile:
+        elif not has_profile(ledger, profile):
             raise SitemillError(
                 f"{self.out} was written with a profile that has other steps or options; to extract its pages "
                 f"again, run: scrapy crawl warc -a path={self.out} -a profile=… -a out=NEW"
             )
+        ledger.set_fact("profile", profile)
+        ledger.set_fact("shipped", _shipped_steps())
 
     def _start_round(self) -> None:
         for table in _PER_ROUND:
             self.ledger.run(f"DELETE FROM {table}")
+        self.ledger.run("DELETE FROM pool WHERE round < ?", self.ledger.fact("round") or 0)
         self.ledger.set_fact("round", (self.ledger.fact("round") or 0) + 1)
         self.ledger.set_fact("finished", False)
 
     def export(self, page: Page, ticket: Ticket) -> dict[str, Any] | None:
-        """Write a page's record and mark its task as done. Give the record, or ``None`` if an earlier one holds."""
+        """Write a page's record and give it, or give ``None`` if an earlier one holds."""
         key, task, capture = ticket.key, ticket.task, ticket.capture
         content, record = content_digest(page, page.body), None
         if (change := self.records.change(key, content)) != "unchanged":
@@ -103,7 +124,6 @@ class Store:
             )
             self.records.add(key, task, line, content, change)
         self.records.seen(key, task, capture.identity)
-        self.queue.settle(task.key, "done")
         return record
 
     def _original(self, page: Page, ticket: Ticket) -> str | None:
@@ -136,6 +156,21 @@ class Store:
 
     def close(self) -> None:
         self._resources.close()
+
+
+def has_profile(ledger: Ledger, profile: dict[str, Any]) -> bool:
+    """Tell whether a folder was written with this profile, but for steps that a shipped one has gained since."""
+
+    def without(steps: set[str], description: dict[str, Any]) -> dict[str, Any]:
+        return description | {"pipelines": [step for step in description["pipelines"] if step not in steps]}
+
+    now, then = _shipped_steps(), ledger.fact("shipped") or _SHIPPED_IN_FORMAT_1
+    gains = (set(now[name]) - set(then[name]) for name in then)
+    return any(without(gained, ledger.fact("profile")) == without(gained, profile) for gained in gains)
+
+
+def _shipped_steps() -> dict[str, list[str]]:
+    return {name: read_spec(name).pipelines for name in shipped_profiles()}
 
 
 def lock(out: Path) -> int:

@@ -4,14 +4,12 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from crawler.core.errors import SitemillError, StoreError
+from crawler.store.migrations import FORMAT, migrate
 
-#: The version of the ledger and of the folder around it.
-FORMAT = 1
 NAME = "ledger.sqlite"
 
 # Where SQLite's file header keeps user_version.
@@ -52,9 +50,8 @@ class Ledger:
             _check_version(out, version)
             if write:
                 self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-            if write and not version:
-                schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
-                self._db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
+            if write and version < FORMAT:
+                migrate(self._db, version)
         except sqlite3.Error as error:
             raise SitemillError(f"cannot open {out / NAME}: {error}") from None
 

@@ -12,9 +12,10 @@ from typing import Any
 
 from crawler.core.errors import SitemillError
 from crawler.core.version import VERSION
-from crawler.store.folder import lock
-from crawler.store.ledger import FORMAT, Ledger
+from crawler.store.folder import has_profile, lock
+from crawler.store.ledger import Ledger
 from crawler.store.listings import write_listings
+from crawler.store.migrations import FORMAT
 from crawler.store.parts import sync_folder
 from crawler.store.warc import timestamp
 
@@ -48,9 +49,10 @@ def merge(folders: Sequence[Path], to: Path) -> dict[str, Any]:
 def _check_alike(shards: Sequence[Ledger]) -> None:
     owners: dict[str, Path] = {}
     for shard in shards:
-        for fact in ("spider", "profile"):
-            if shard.fact(fact) != shards[0].fact(fact):
-                raise SitemillError(f"{shard.out} was written with another {fact} than {shards[0].out}")
+        if shard.fact("spider") != shards[0].fact("spider"):
+            raise SitemillError(f"{shard.out} was written with another spider than {shards[0].out}")
+        if not (has_profile(shard, shards[0].fact("profile")) or has_profile(shards[0], shard.fact("profile"))):
+            raise SitemillError(f"{shard.out} was written with another profile than {shards[0].out}")
         for (name,) in shard.run("SELECT name FROM files WHERE length").fetchall():
             if owners.setdefault(name, shard.out) != shard.out:
                 raise SitemillError(f"{shard.out} and {owners[name]} both have {name}: one is a copy of the other")
@@ -58,6 +60,7 @@ def _check_alike(shards: Sequence[Ledger]) -> None:
 
 def _fill(ledger: Ledger, shards: Sequence[Ledger]) -> dict[str, Any]:
     facts = {name: shards[0].fact(name) for name in ("spider", "profile")}
+    ledger.set_fact("shipped", shards[0].fact("shipped"))
     round_ = max(shard.fact("round") or 1 for shard in shards)
     for name, value in (facts | {"id": secrets.token_hex(4), "round": round_, "finished": True}).items():
         ledger.set_fact(name, value)
@@ -69,7 +72,6 @@ def _fill(ledger: Ledger, shards: Sequence[Ledger]) -> dict[str, Any]:
         _take_originals(ledger, shard)
         _take_queue(ledger, shard)
         _copy(ledger, shard, "captures", round=f"round + {later}")
-        _copy(ledger, shard, "pools", round=f"round + {later}")
         for table in ("aliases", "sources", "choices", "extracted"):
             _copy(ledger, shard, table)
     skipped, changes = write_listings(ledger, "pending")

@@ -1,23 +1,113 @@
-"""The pages that reveal each host's template."""
+"""The pages that show each host's layouts, and those that wait for more pages of their own layout."""
 
-from crawler.store.archived import COLUMNS, Capture
+from dataclasses import astuple
+from typing import NamedTuple
+
+from crawler.core.extract.template.choice import choose_siblings, same_layout
+from crawler.core.extract.template.places import Skeleton
+from crawler.store.archived import COLUMNS, Capture, Ticket
 from crawler.store.ledger import Ledger
+from crawler.store.queue import Queue, Task
+
+# Forty layouts. It bounds what each page of a host is held against.
+_MAX_PAGES = 240
+# A page that waits may be parsed twice. So a host's first pages may all wait, and then one in ten.
+_WAITS, _WAITS_PER_PAGE = 36, 0.1
+_FIELDS = "key, skeleton, is_sibling, waited, waiting"
+
+
+class _Member(NamedTuple):
+    key: str
+    skeleton: Skeleton
+    #: Not so for a copy of another member, which is only here in order to wait.
+    is_sibling: bool
+    #: One that has not waited takes its siblings from the members before it.
+    waited: bool
+    waiting: bool
+    capture: Capture
 
 
 class Pools:
-    def __init__(self, ledger: Ledger, round_: int) -> None:
-        self._ledger, self._round = ledger, round_
+    """A host's pool has the first pages of each layout: one more than a page has siblings, since none is its own.
 
-    def get(self, host: str) -> tuple[list[Capture], bool]:
-        """Give a host's pool, and whether it is this round's."""
-        rows = self._ledger.run(
-            f"SELECT pools.round, {COLUMNS} FROM pools JOIN captures USING (record_id) "
-            "WHERE host = ? ORDER BY position",
-            host,
+    If pages are admitted in an order that depends on the site alone, then so do their siblings, whenever they are
+    asked for. Admitting a page again, as a resumed run does, changes nothing.
+    """
+
+    def __init__(self, ledger: Ledger, round_: int, count: int) -> None:
+        self._ledger, self._round, self._queue = ledger, round_, Queue(ledger)
+        #: How many siblings of its own layout a page is to have.
+        self.count = count
+
+    def admit(self, ticket: Ticket, *, may_wait: bool) -> list[Task]:
+        """Add a page if its layout needs it, and give the waiting tasks that have enough siblings now."""
+        task, capture, skeleton = ticket.task, ticket.capture, ticket.skeleton
+        if not self.count or skeleton is None:
+            return []
+        pool = self._members(task.host)
+        if len(pool) >= _MAX_PAGES or any(member.key == task.key for member in pool):
+            return []
+        lacking = self._lacking(skeleton, capture, pool)
+        is_sibling = all(capture.differs_from(member.capture) for member in pool)
+        waiting = [member for member in pool if member.waiting and is_sibling]
+        akin = [waiting[position] for position in same_layout(skeleton, (member.skeleton for member in waiting))]
+        if lacking < (0 if is_sibling else 1) and not akin:
+            return []
+        waits = may_wait and lacking > 0 and self._can_wait(task, pool)
+        pool.append(_Member(task.key, skeleton, is_sibling, waits, waits, capture))
+        values = task.host, self._round, *pool[-1][:-1], *astuple(capture)
+        self._ledger.run(
+            f"REPLACE INTO pool (host, round, {_FIELDS}, {COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values
+        )
+        served = [member.key for member in akin if self._lacking(member.skeleton, member.capture, pool) <= 0]
+        self._ledger.run_many("UPDATE pool SET waiting = 0 WHERE key = ?", zip(served))
+        return [other for other in self.waiting(task.host) if other.key in served] if served else []
+
+    def member(self, task: Task) -> tuple[Capture, bool] | None:
+        """Give a member's response, and whether it has to wait."""
+        row = self._ledger.row(
+            f"SELECT {COLUMNS}, waiting FROM pool WHERE key = ? AND round = ?", task.key, self._round
+        )
+        return row and (Capture(*row[:-1]), bool(row[-1]))
+
+    def waiting(self, host: str) -> list[Task]:
+        where = "state = 'waiting' AND key IN (SELECT key FROM pool WHERE host = ? AND round = ?)"
+        return self._queue.tasks(where, host, self._round)
+
+    def siblings(self, ticket: Ticket) -> list[Capture]:
+        pool, skeleton = self._members(ticket.task.host), ticket.skeleton
+        for position, member in enumerate(pool):
+            if member.key == ticket.task.key:
+                pool, skeleton = pool if member.waited else pool[:position], member.skeleton
+                break
+        usable = _usable(pool, ticket.capture)
+        chosen = choose_siblings(skeleton, [member.skeleton for member in usable], self.count) if skeleton else []
+        return [usable[position].capture for position in chosen]
+
+    def size(self, host: str) -> int:
+        sql = "SELECT count(*) FROM pool WHERE host = ? AND round = ? AND is_sibling"
+        return int(self._ledger.value(sql, host, self._round))
+
+    def former(self) -> list[tuple[str, str, str, int]]:
+        """List the key, URL, host and depth of the last round's members that have a record, in their order."""
+        return self._ledger.run(
+            "SELECT key, pages.url, pages.host, depth FROM pool JOIN pages USING (key) "
+            "WHERE round < ? AND gone IS NULL ORDER BY pool.rowid",
+            self._round,
         ).fetchall()
-        return [Capture(*row[1:]) for row in rows], bool(rows) and rows[0][0] == self._round
 
-    def put(self, host: str, pool: list[Capture]) -> None:
-        self._ledger.run("DELETE FROM pools WHERE host = ?", host)
-        rows = ((host, position, capture.record_id, self._round) for position, capture in enumerate(pool))
-        self._ledger.run_many("INSERT INTO pools VALUES (?, ?, ?, ?)", rows)
+    def _members(self, host: str) -> list[_Member]:
+        sql = f"SELECT {_FIELDS}, {COLUMNS} FROM pool WHERE host = ? AND round = ? ORDER BY rowid"
+        return [_Member._make((*row[:5], Capture(*row[5:]))) for row in self._ledger.run(sql, host, self._round)]
+
+    def _lacking(self, skeleton: Skeleton, capture: Capture, pool: list[_Member]) -> int:
+        return self.count - len(same_layout(skeleton, (member.skeleton for member in _usable(pool, capture))))
+
+    def _can_wait(self, task: Task, pool: list[_Member]) -> bool:
+        """In a later round the members come first, and few of them are extracted again."""
+        waits = sum(member.waited for member in pool)
+        return self._round > 1 or waits < _WAITS or waits < _WAITS + _WAITS_PER_PAGE * self._queue.position(task)
+
+
+def _usable(pool: list[_Member], capture: Capture) -> list[_Member]:
+    return [member for member in pool if member.is_sibling and capture.differs_from(member.capture)]

@@ -1,19 +1,20 @@
 """What a round has to do, and what came of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal
 
 from crawler.store.ledger import Ledger
 
 #: ``listed`` is a page from a sitemap or a feed. ``guess`` is a sitemap that may not exist.
 Kind = Literal["seed", "page", "listed", "asset", "sitemap", "feed", "guess", "archive"]
-#: ``deferred`` failed for a cause that may pass. ``dropped`` was fetched, and then refused a record.
-State = Literal["pending", "done", "skipped", "deferred", "dropped"]
+#: ``waiting`` is archived, and needs more siblings. ``deferred`` failed for a cause that may pass. ``dropped`` was
+#: fetched, and then refused a record.
+State = Literal["pending", "waiting", "done", "skipped", "deferred", "dropped"]
 
 PAGE_KINDS = ("seed", "page", "listed")
 
-#: A host's tasks are taken by rank. Each step of depth is worth ``LEVEL``, and a page that is ``favoured`` one less.
+#: A host's tasks are taken by rank. Each step of depth is worth ``LEVEL``.
 LEVEL = 4
 #: A page of an earlier round waits behind all others, until a link to it is found.
 UNLINKED = 1 << 40
@@ -42,32 +43,44 @@ class Queue:
         self._ledger = ledger
 
     def add(self, tasks: Iterable[Task]) -> None:
-        """Add tasks. One that is still pending moves up if it has now been found nearer to a seed."""
+        """Add tasks. One that is still pending moves up if it has now been found nearer to a seed.
+
+        A page of an earlier round takes the place that it would have as a new one, so each round has the same order.
+        """
         self._ledger.run_many(
             f"""INSERT INTO queue ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             ON CONFLICT (key) DO UPDATE SET
                 kind = iif(excluded.kind IN ('seed', 'listed', 'sitemap') AND kind != 'seed', excluded.kind, kind),
                 depth = iif(rank = {UNLINKED}, excluded.depth, min(depth, excluded.depth)),
-                rank = iif(rank = {UNLINKED}, excluded.rank - 1, min(rank, excluded.rank)),
+                rank = min(rank, excluded.rank),
+                rowid = iif(rank = {UNLINKED}, (SELECT max(rowid) + 1 FROM queue), rowid),
                 url = iif(rank = {UNLINKED} AND excluded.kind = 'seed', excluded.url, url),
                 lastmod = coalesce(excluded.lastmod, lastmod)
             WHERE state = 'pending' AND (excluded.rank < rank OR excluded.kind != 'page')""",
             ((t.key, t.url, t.host, t.site, t.kind, t.depth, t.rank, t.hops, t.tries, t.lastmod) for t in tasks),
         )
 
-    def favour(self, key: str) -> None:
-        """Put a page before the others of its depth."""
-        self._ledger.run(f"UPDATE queue SET rank = min(rank, depth * {LEVEL}) WHERE key = ? AND rank < {UNLINKED}", key)
+    def refuse(self, task: Task, reason: str, detail: str | None = None) -> bool:
+        """List something that will not be read, and tell whether it is new."""
+        sql = f"INSERT OR IGNORE INTO queue ({_COLUMNS}, state, reason, detail) VALUES ({', '.join('?' * 13)})"
+        return self._ledger.run(sql, *astuple(task), "skipped", reason, detail).rowcount > 0
+
+    def tasks(self, where: str, *values: object, order: str = "tries, rank, rowid", count: int = -1) -> list[Task]:
+        sql = f"SELECT {_COLUMNS} FROM queue WHERE {where} ORDER BY {order} LIMIT {count}"
+        return [Task(*row) for row in self._ledger.run(sql, *values)]
 
     def next_tasks(self, host: str, count: int, *, shuffle: bool = False) -> list[Task]:
         order = "tries, random()" if shuffle else "tries, rank, rowid"
-        rows = self._ledger.run(
-            f"SELECT {_COLUMNS} FROM queue WHERE host = ? AND state = 'pending' ORDER BY {order} LIMIT ?", host, count
-        )
-        return [Task(*row) for row in rows]
+        return self.tasks("host = ? AND state = 'pending'", host, order=order, count=count)
 
-    def pending(self) -> Iterable[Task]:
-        return (Task(*row) for row in self._ledger.walk(_COLUMNS, "queue", "state = 'pending'"))
+    def position(self, task: Task) -> int:
+        """Count the tasks of its host that were found before this one."""
+        sql = "SELECT count(*) FROM queue WHERE host = ? AND rowid < (SELECT rowid FROM queue WHERE key = ?)"
+        return int(self._ledger.value(sql, task.host, task.key))
+
+    def has_failed(self, key: str) -> bool:
+        sql = "SELECT 1 FROM queue WHERE key = ? AND reason NOT IN ('depth-limit', 'redirect')"
+        return bool(self._ledger.value(sql, key))
 
     def pending_hosts(self) -> list[tuple[str, str]]:
         """List the hosts that have work, each with its site, in the order in which they were found."""
@@ -80,8 +93,8 @@ class Queue:
         return dict(self._ledger.run(sql).fetchall())
 
     def settle(self, key: str, state: State, reason: str | None = None, detail: str | None = None) -> bool:
-        """Say how a task ended, and tell whether it was still pending."""
-        sql = "UPDATE queue SET state = ?, reason = ?, detail = ? WHERE key = ? AND state = 'pending'"
+        """Say how a task ended, and tell whether it was still open."""
+        sql = "UPDATE queue SET state = ?, reason = ?, detail = ? WHERE key = ? AND state IN ('pending', 'waiting')"
         return self._ledger.run(sql, state, reason, detail or None, key).rowcount > 0
 
     def again(self, task: Task) -> None:
@@ -94,10 +107,10 @@ class Queue:
         self._ledger.run(sql, "host-given-up", detail, host)
 
     def revive(self) -> None:
-        """Give what failed for a passing cause a new set of tries."""
+        """Give what failed for a passing cause a new set of tries. What was waiting is looked at again."""
         self._ledger.run(
             "UPDATE queue SET state = 'pending', tries = 0, reason = NULL, detail = NULL "
-            "WHERE state = 'deferred' OR (state = 'pending' AND tries)"
+            "WHERE state IN ('deferred', 'waiting') OR (state = 'pending' AND tries)"
         )
 
     def forget(self, key: str) -> None:

@@ -1,4 +1,4 @@
--- Format 1. A later format needs a migration in ledger.py.
+-- Format 1, which never changes. Each later format is a script in migrations.py that starts from the one before.
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 

@@ -1,4 +1,4 @@
-"""What is in the archives that pages are extracted from, and which pages are each other's siblings."""
+"""What is in the archives that pages are extracted from."""
 
 import logging
 import re
@@ -11,18 +11,14 @@ from pathlib import Path
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import may_be_page, media_of
-from crawler.core.page import Page
-from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, Capture, Ticket, read_page
+from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, ArchivedPage, Capture, Ticket, read_page
 from crawler.store.ledger import Ledger
 from crawler.store.queue import Queue, Task
 from crawler.store.scanning import Damage, Record, scan
-from crawler.store.url_kinds import Candidates
 from crawler.store.warc import SIBLINGS_FIELD, timestamp
 
 logger = logging.getLogger(__name__)
 
-# Enough of a host's pages to show which kinds it has.
-_CANDIDATES = 300
 _BATCH = 200
 _USERINFO = re.compile(r"(?<=://)[^/]*@")
 
@@ -30,9 +26,8 @@ _USERINFO = re.compile(r"(?<=://)[^/]*@")
 class Sources:
     """The archives are read twice. The first pass only lists them, so that the second can go host by host."""
 
-    def __init__(self, ledger: Ledger, admits: Callable[[str], bool], siblings: int) -> None:
-        self._ledger, self._queue, self._admits, self._siblings = ledger, Queue(ledger), admits, siblings
-        self._pool: tuple[str | None, list[Capture]] = None, []
+    def __init__(self, ledger: Ledger, admits: Callable[[str], bool]) -> None:
+        self._ledger, self._queue, self._admits = ledger, Queue(ledger), admits
 
     def scan(self, path: Path) -> Iterator[None]:
         """List an archive from where this round left off. Yields after each record, when a commit may come."""
@@ -49,8 +44,7 @@ class Sources:
             self.damaged(path.as_uri(), f"{path}: {error.strerror if isinstance(error, OSError) else error}")
 
     def damaged(self, url: str, detail: str, reason: str = "damaged") -> None:
-        self._queue.add([Task(detail, url, "", "", "archive")])
-        if self._queue.settle(detail, "skipped", reason, detail):
+        if self._queue.refuse(Task(detail, url, "", "", "archive"), reason, detail):
             logger.warning("Cannot read %s", detail)
 
     def _list(self, file: str, record: Record) -> None:
@@ -83,19 +77,28 @@ class Sources:
         if added.rowcount and self._admits(capture.url):
             # By date, so that the last version of a page to be written is its latest.
             rank = int(re.sub(r"\D", "", capture.fetched_at or "") or 0)
-            self._queue.add([task := Task(str(added.lastrowid), capture.url, host, host, "page", rank=rank)])
+            task = Task(str(added.lastrowid), capture.url, host, host, "page", rank=rank)
             if reason:
-                self._queue.settle(task.key, "skipped", reason)
+                self._queue.refuse(task, reason)
+            else:
+                self._queue.add([task])
 
-    def tasks(self, in_flight: Callable[[], int]) -> Iterator[Task]:
-        """Yield each pending task once, host by host."""
-        for host, _ in self._queue.pending_hosts():
-            last = -1, -1
-            while tasks := [
-                t for t in self._queue.next_tasks(host, in_flight() + _BATCH) if (t.rank, int(t.key)) > last
-            ]:
-                yield from tasks
-                last = tasks[-1].rank, int(tasks[-1].key)
+    def tasks(self, host: str) -> Iterator[Task]:
+        """Yield each pending task of a host once."""
+        where, last = "host = ? AND state = 'pending' AND tries = 0 AND (rank, rowid) > (?, ?)", (-1, -1)
+        while tasks := self._queue.tasks(where, host, *last, count=_BATCH):
+            yield from tasks
+            last = tasks[-1].rank, self._ledger.value("SELECT rowid FROM queue WHERE key = ?", tasks[-1].key)
+
+    def is_latest(self, task: Task) -> bool:
+        """Tell whether no later version of a page follows."""
+        later = "SELECT 1 FROM sources WHERE url = ?1 AND kind != 'other' AND (coalesce(fetched_at, ''), rowid) > "
+        own = "(SELECT coalesce(fetched_at, ''), rowid FROM sources WHERE rowid = ?2)"
+        return not self._ledger.value(later + own, task.url, int(task.key))
+
+    def has_several(self, host: str) -> bool:
+        sql = "SELECT 1 FROM sources WHERE host = ? AND kind != 'other' LIMIT 1 OFFSET 1"
+        return bool(self._ledger.value(sql, host))
 
     def ticket(self, task: Task) -> Ticket:
         *columns, kind, refers_to, refers_to_url = self._ledger.row(
@@ -105,7 +108,7 @@ class Sources:
         if kind == "revisit":
             original = self._original(capture, refers_to, refers_to_url)
             capture = replace(original, url=capture.url, fetched_at=capture.fetched_at, ip=capture.ip or original.ip)
-        return Ticket(task, capture.url, capture, self._siblings_of(capture, task.host) if self._siblings else [])
+        return Ticket(task, capture.url, capture)
 
     def seen_before(self, capture: Capture) -> bool:
         return bool(self._ledger.value("SELECT 1 FROM extracted WHERE capture = ?", _name(capture)))
@@ -127,32 +130,14 @@ class Sources:
                 return Capture(*row[:-1])
         raise PageError("revisit-without-original", f"{revisit.file} at offset {revisit.offset}")
 
-    def _siblings_of(self, capture: Capture, host: str) -> list[Capture]:
-        """Take the siblings that the archive names, as one of our own does, or else the host's pool."""
+    def named_siblings(self, capture: Capture) -> list[Capture] | None:
+        """Give the siblings that the archive names, as one of our own does, if it has any of them."""
         chosen = self._ledger.value("SELECT siblings FROM choices WHERE record_id = ?", capture.record_id) or ""
         rows = (self._ledger.row(f"SELECT {COLUMNS} FROM sources WHERE record_id = ?", name) for name in chosen.split())
-        if (siblings := [Capture(*row) for row in rows if row]) or chosen == "none":
-            return siblings
-        if self._pool[0] != host:
-            self._pool = host, self._choose_pool(host)
-        return capture.others(self._pool[1])[: self._siblings]
-
-    def _choose_pool(self, host: str) -> list[Capture]:
-        where = "FROM sources WHERE host = ? AND kind = 'page'"
-        stride = self._ledger.value(f"SELECT count(*) {where}", host) // _CANDIDATES + 1
-        rows = self._ledger.run(f"SELECT {COLUMNS} {where} ORDER BY rowid", host)
-        sample = (Capture(*row) for position, row in enumerate(rows) if position % stride == 0)
-        captures = {capture.url: capture for capture in sample}
-        candidates, pool = Candidates(), list[Capture]()
-        candidates.add(captures)
-        # Poor siblings, such as a search page, are better than none.
-        for url in [*iter(candidates.take, None), *captures]:
-            if len(pool) <= self._siblings and captures[url].others(pool) == pool:
-                pool.append(captures[url])
-        return pool
+        return [Capture(*row) for row in rows if row] or ([] if chosen == "none" else None)
 
 
-def page_for(out: Path, ticket: Ticket, max_size: int, max_elements: int) -> Page:
+def page_for(out: Path, ticket: Ticket, max_size: int, max_elements: int) -> ArchivedPage:
     page = read_page(out, ticket.capture, max_size, max_elements)
     assert isinstance(page.body, bytes)
     if media_of(page["content_type"], page.body) != "page":

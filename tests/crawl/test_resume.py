@@ -12,6 +12,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from crawler.store.migrations import FORMAT
 from crawler.store.verification import Verification
 from tests.web import Output, Reply, in_turn, page, prose, star
 
@@ -139,11 +140,11 @@ def test_another_profile_and_a_newer_format_are_refused_and_nothing_is_touched(s
     assert "scrapy crawl warc" in crawl(site, profile="default", status=1).log
     assert snapshot() == before
 
-    assert json.loads(before["run.json"])["format"] == 1
+    assert json.loads(before["run.json"])["format"] == FORMAT
     with closing(sqlite3.connect(out / "ledger.sqlite")) as ledger:
-        ledger.execute("PRAGMA user_version = 2")
+        ledger.execute(f"PRAGMA user_version = {FORMAT + 1}")
     newer = True
     before = snapshot()
-    assert "has format 2, which is newer" in crawl(site, status=1).log
-    assert "has format 2, which is newer" in scrapy("verify", out).stderr
+    assert f"has format {FORMAT + 1}, which is newer" in crawl(site, status=1).log
+    assert f"has format {FORMAT + 1}, which is newer" in scrapy("verify", out).stderr
     assert snapshot() == before

@@ -19,8 +19,12 @@ MAX_ELEMENTS = 1_000_000
 class Document:
     """``elements``, ``texts`` and ``blocks`` are in document order. Steps read them and never change them."""
 
-    def __init__(self, source: str, content_type: str | None = None, max_elements: int = MAX_ELEMENTS) -> None:
+    def __init__(
+        self, source: str, content_type: str | None = None, max_elements: int = MAX_ELEMENTS, encoding: str = "utf-8"
+    ) -> None:
         self.source = source
+        #: What the source was decoded from, and so what its links' queries are sent in.
+        self.encoding = encoding
         self._markup = Markup(source, content_type)
         # The parser would take a BOM for text, and so miss the doctype and the head.
         text = self._markup.text

@@ -8,6 +8,8 @@ from crawler.core.dom import parser
 
 # Browsers read a <meta> anywhere in the head; heads longer than this are all inline script.
 _META_WINDOW = 128 * 1024
+# A <meta> ends within so many bytes of its word "charset".
+_META_SIZE = 256
 # Detection gains nothing from more text than this.
 _SAMPLE_SIZE = 32 * 1024
 # Fewer non-ASCII bytes in runs than this are too few for detection to overrule a declaration.
@@ -34,7 +36,7 @@ _DETECTED_AS = {"gb18030": "gbk", "koi8-r": "koi8-u", "iso-8859-8-i": "iso-8859-
 _UNDETECTABLE = frozenset({"x-mac-cyrillic"})
 _LATIN = re.compile(r"windows-125[02478]|iso-8859-(?:[234]|1[03456])|macintosh")
 
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.I | re.A)
+_CHARSET = re.compile(r"""charset\s*=\s*(["']?)\s*([\w.:-]+)\s*\1""", re.I | re.A)
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
 _ASCII = bytes(range(128))
 _HIGH_RUN = re.compile(rb"[\x80-\xff](?:[\x40-\x7e]?[\x80-\xff]){2,}")
@@ -95,11 +97,20 @@ def _declarations(body: bytes, content_type: str | None) -> list[str]:
     """List what the header, a ``<meta>`` and an XML declaration name, less what cannot hold ASCII markup."""
     header, xml = _CHARSET.search(content_type or ""), _XML_DECLARATION.match(body)
     names = (
-        parser.encoding_name(header[1]) if header else None,
-        parser.declared_encoding(body[:_META_WINDOW]),
+        parser.encoding_name(header[2]) if header else None,
+        _meta_encoding(body[:_META_WINDOW]),
         parser.encoding_name(xml[1].decode()) if xml else None,
     )
     return [name for name in names if name and not name.startswith(("utf-16", "replacement"))]
+
+
+def _meta_encoding(start: bytes) -> str | None:
+    for meta in parser.meta_attributes(start[: start.lower().rfind(b"charset") + _META_SIZE].decode("latin-1")):
+        pragma = meta.get("http-equiv", "").lower() == "content-type" and _CHARSET.search(meta.get("content", ""))
+        if name := parser.encoding_name(meta.get("charset", pragma[2] if pragma else "")):
+            # A declaration that could be read as ASCII cannot be in UTF-16.
+            return "utf-8" if name.startswith("utf-16") else name
+    return None
 
 
 def _decode_legacy(body: bytes, declared: list[str]) -> Decoded:

@@ -1,6 +1,8 @@
 """The one module that imports the HTML parser, so that it can be replaced."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import turbohtml
 import turbohtml.detect
@@ -12,10 +14,10 @@ __all__ = [
     "ElementNode",
     "Tags",
     "TextNode",
-    "declared_encoding",
     "encoding_name",
     "is_foreign",
     "likely_encodings",
+    "meta_attributes",
     "parse",
     "tags_of",
     "unescape",
@@ -55,6 +57,7 @@ def is_foreign(node: ElementNode) -> bool:
     return node.namespace is not turbohtml.Namespace.HTML
 
 
+@lru_cache(maxsize=256)
 def encoding_name(label: str) -> str | None:
     """Give the WHATWG name of a charset label, in lower case, or ``None`` if browsers do not know it."""
     try:
@@ -64,10 +67,11 @@ def encoding_name(label: str) -> str | None:
     return name and name.lower()
 
 
-def declared_encoding(markup: bytes) -> str | None:
-    """Give the WHATWG name of the charset that a ``<meta>`` declares, in lower case."""
-    document = turbohtml.parse(markup, positions=False)
-    return document.encoding.lower() if document.encoding and document.encoding_confidence == "certain" else None
+def meta_attributes(markup: str) -> Iterator[dict[str, str]]:
+    """Yield the attributes of each ``<meta>``, without building a tree."""
+    for token in turbohtml.tokenize(markup):
+        if token.type is turbohtml.TokenType.START_TAG and token.tag == "meta":
+            yield {name: value or "" for name, value in token.attrs or ()}
 
 
 def likely_encodings(sample: bytes) -> dict[str, float]:

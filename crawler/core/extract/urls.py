@@ -1,7 +1,9 @@
-"""Makes a page's references absolute, as a browser would."""
+"""Makes references absolute, as a browser would."""
 
 import re
-from urllib.parse import urljoin
+from urllib.parse import quote
+
+import ada_url
 
 from crawler.core.dom.document import Document
 from crawler.core.extract.caching import per_document
@@ -9,21 +11,30 @@ from crawler.core.extract.caching import per_document
 # Browsers drop these from a URL before they read its scheme, so "java\nscript:" is a script.
 _IGNORED = re.compile(r"[\t\n\r]")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
-_ORIGIN = re.compile(r"https?://[^/?#]+")
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.S)
 _WEB = frozenset({"http", "https"})
 _HARMLESS = _WEB | {"ftp", "mailto", "sms", "tel"}
-_CONTROLS = "".join(map(chr, range(33)))
+_ASCII = "".join(map(chr, range(128)))
+_CONTROLS = _ASCII[:33]
+
+
+def join(base: str, reference: str, encoding: str = "utf-8") -> str | None:
+    """Resolve by the WHATWG rules, or give ``None`` if that fails. A query is sent in the ``encoding`` of its page."""
+    if not reference.isascii() and not encoding.startswith("utf") and (parts := _QUERY.fullmatch(reference)):
+        reference = parts[1] + quote(parts[2], _ASCII, encoding, "xmlcharrefreplace") + parts[3]
+    try:
+        return ada_url.join_url(base, reference)
+    except ValueError:
+        return None
 
 
 class Resolver:
     """Resolves against the page's URL and its ``<base>``. With neither, a relative reference stays relative."""
 
     def __init__(self, document: Document, url: str | None) -> None:
-        self._base, self._origin = url or "", ""
-        if base := _base_href(document):
-            self._base = self(base) or self._base
-        if origin := _ORIGIN.match(self._base):
-            self._origin = origin[0]
+        self._base, self._encoding = url and join(url, ""), document.encoding
+        if (base := self(_base_href(document))) and _SCHEME.match(base):
+            self._base = base
 
     def __call__(self, reference: str) -> str | None:
         """Give the URL of a link, or ``None`` if it is empty, malformed, or would run a script."""
@@ -37,21 +48,12 @@ class Resolver:
         reference = reference.strip(_CONTROLS)
         if not reference.isprintable():
             reference = _IGNORED.sub("", reference)
-        if scheme := _SCHEME.match(reference):
-            return reference if scheme[1].lower() in schemes else None
-        if not reference:
+        scheme = _SCHEME.match(reference)
+        if not reference or (scheme and scheme[1].lower() not in schemes):
             return None
-        if reference.startswith("//") and not self._base:
-            return f"https:{reference}"
-        # urljoin is slow, and most references need none of it.
-        if self._origin and reference[0] == "/" and reference[1:2] != "/" and "/." not in reference:
-            return self._origin + reference
-        if reference[0] == "#":
-            return self._base.partition("#")[0] + reference
-        try:
-            return urljoin(self._base, reference)
-        except ValueError:
-            return None
+        if self._base or scheme or reference.startswith("//"):
+            return join(self._base or ("about:blank" if scheme else "https://host/"), reference, self._encoding)
+        return reference
 
 
 @per_document

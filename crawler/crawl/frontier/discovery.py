@@ -16,6 +16,8 @@ from crawler.store.queue import LEVEL, PAGE_KINDS, UNLINKED, Kind, Task
 _ASSET_RANK = -2 * LEVEL
 _FIRST_SITEMAP_RANK = -LEVEL
 _SITEMAP_RANK = LEVEL + 2
+# Right after the seeds.
+_POOL_RANK = 1
 # A site names its feed on its home page. Deeper ones, for each tag or author, repeat it.
 _FEED_DEPTH = 1
 # Most links are a menu's, which is on every page. Remembering the latest spares the ledger.
@@ -33,7 +35,7 @@ class Discovery:
         )
         self._depths: dict[str, int] = {}
 
-    def plan(self, seeds: list[Seed]) -> None:
+    def plan(self, seeds: list[Seed], *, pools_first: bool) -> None:
         """Queue the seeds and the pages of earlier rounds, and drop what is pending for sites no longer seeded."""
         store, queue = self._store, self._store.queue
         for host, site in store.ledger.run("SELECT host, site FROM aliases").fetchall():
@@ -43,12 +45,14 @@ class Discovery:
                 queue.forget_host(host)
         for seed in seeds:
             self.seed(seed.address, seed.address.host)
-        # So that a page which nothing links to any more is found to be gone, or to be still there.
-        queue.add(
-            Task(key, url, host, site, "page", depth, UNLINKED)
-            for key, url, host, depth in store.records.known()
-            if not store.resumed and (site := self._sites.of(host)) and self._patterns.admits(url)
-        )
+        # The same siblings give the same text. And a page which nothing links to any more is found to be gone, or to
+        # be still there.
+        for pages, rank in (store.pools.former() if pools_first else [], _POOL_RANK), (store.records.known(), UNLINKED):
+            queue.add(
+                Task(key, url, host, site, "page", depth, rank)
+                for key, url, host, depth in pages
+                if not store.resumed and (site := self._sites.of(host)) and self._patterns.admits(url)
+            )
         for host, site in queue.pending_hosts():
             self._frontier.wake(host, site)
 

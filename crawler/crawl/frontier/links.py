@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from urllib.parse import urljoin
 from zlib import crc32
 
-from crawler.core.dom import parser
-from crawler.core.dom.encoding import decode
-from crawler.core.dom.markup import Markup
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Element
 from crawler.core.extract.addresses import Address, address
+from crawler.core.extract.urls import Resolver
 
 #: The size of a gist. A page of 2,000 words sets about one bit in sixteen.
 GIST_BITS = 1 << 15
@@ -22,7 +21,6 @@ _ASSET_ATTRIBUTES = ("src", "data-src", "poster", "data", "background")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
 _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]+)(?::[0-9]*)?(?:[/?#]|$)")
-_SPACE = "".join(map(chr, range(33)))
 _WORD = re.compile(r"[^\W\d_]{1,20}")
 
 
@@ -50,94 +48,69 @@ class FoundLinks:
     gist: int = 0
 
 
-def find_links(body: bytes, url: str, content_type: str | None, robots_header: str, wishes: LinkOptions) -> FoundLinks:
-    decoded = decode(body, content_type)
-    root = parser.parse(Markup(decoded.text, content_type).text)
-    base = next((href for node in root.iter_elements("base") if (href := node.attr("href"))), "")
-    resolve = _Resolver(url, base, decoded.encoding)
-    found = FoundLinks()
-    directives = set(_directives(root, robots_header, wishes.robot)) if wishes.robot else set()
+def find_links(document: Document, url: str, robots_header: str, options: LinkOptions) -> FoundLinks:
+    resolver, own, found = Resolver(document, url), address(url), FoundLinks()
+
+    def resolve(references: Iterable[str]) -> list[Address]:
+        distinct = dict.fromkeys(reference.partition("#")[0] for reference in references)
+        return list({link.key: link for link in map(address, map(resolver.web, distinct)) if link}.values())
+
+    directives = set(_directives(document, robots_header, options.robot)) if options.robot else set()
     found.noindex = bool(directives & {"noindex", "none"})
     if not directives & {"nofollow", "none"}:
-        found.links = resolve.all(_near(_links(root, obey=bool(wishes.robot)), wishes.hosts))
-        found.feeds = resolve.all(_feeds(root))
-    if wishes.assets:
-        found.assets = resolve.all(_assets(root))
-    found.refresh = next((to for to in resolve.all(_refreshes(root)) if to.key != resolve.own_key), None)
-    if wishes.gist:
-        found.gist = _gist(root)
+        found.links = resolve(_near(_links(document, obey=bool(options.robot)), options.hosts))
+        found.feeds = resolve(_feeds(document))
+    if options.assets:
+        found.assets = resolve(_assets(document))
+    found.refresh = next((to for to in resolve(_refreshes(document)) if not own or to.key != own.key), None)
+    if options.gist:
+        found.gist = _gist(document)
     return found
 
 
-class _Resolver:
-    def __init__(self, url: str, base: str, encoding: str) -> None:
-        self._base, self._encoding = url, encoding
-        self.own_key = own.key if (own := address(url)) else None
-        if base and (given := address(self._join(base), encoding, clean=False)):
-            self._base = given.url
-
-    def all(self, references: Iterable[str | None]) -> list[Address]:
-        distinct = dict.fromkeys(reference.partition("#")[0] for reference in references if reference)
-        found = (address(self._join(reference), self._encoding) for reference in distinct if reference)
-        return list({link.key: link for link in found if link}.values())
-
-    def _join(self, reference: str) -> str:
-        path, mark, query = reference.strip(_SPACE).partition("?")
-        reference = path.replace("\\", "/") + mark + query
-        # urljoin is slow, and most references need none of it.
-        if reference.startswith(("http://", "https://")):
-            return reference
-        if reference[:1] == "/" and reference[1:2].isalnum():
-            return "/".join(self._base.split("/", 3)[:3]) + reference
-        try:
-            return urljoin(self._base, reference)
-        except ValueError:
-            return ""
+def _links(document: Document, *, obey: bool) -> Iterator[str]:
+    for element in document.find(*_LINKS):
+        if not obey or "nofollow" not in _tokens(element, "rel"):
+            yield element.get(_LINKS[element.tag])
+    for element in document.find("link"):
+        if not {"next", "prev"}.isdisjoint(_tokens(element, "rel")):
+            yield element.get("href")
 
 
-def _links(root: parser.ElementNode, *, obey: bool) -> Iterator[str | None]:
-    for node in root.iter_elements(tuple(_LINKS)):
-        if not obey or "nofollow" not in _tokens(node, "rel"):
-            yield node.attr(_LINKS[node.tag])
-    for node in root.iter_elements("link"):
-        if not {"next", "prev"}.isdisjoint(_tokens(node, "rel")):
-            yield node.attr("href")
-
-
-def _near(references: Iterable[str | None], hosts: tuple[str, ...]) -> Iterator[str | None]:
+def _near(references: Iterable[str], hosts: tuple[str, ...]) -> Iterator[str]:
     for reference in references:
-        plain = hosts and reference and _PLAIN_HOST.match(reference)
+        plain = hosts and _PLAIN_HOST.match(reference)
         if not plain or plain[1].rstrip(".").endswith(hosts):
             yield reference
 
 
-def _feeds(root: parser.ElementNode) -> Iterator[str | None]:
+def _feeds(document: Document) -> Iterator[str]:
     """A feed of comments leads to no new page, and some sites have one for each post."""
-    for node in root.iter_elements("link"):
-        href = node.attr("href") or ""
-        is_feed = (node.attr("type") or "").lower().strip() in _FEED_TYPES or "sitemap" in _tokens(node, "rel")
-        if is_feed and "comment" not in f"{href} {node.attr('title')}".lower():
+    for element in document.find("link"):
+        href = element.get("href")
+        is_feed = element.get("type").lower().strip() in _FEED_TYPES or "sitemap" in _tokens(element, "rel")
+        if is_feed and "comment" not in f"{href} {element.get('title')}".lower():
             yield href
 
 
-def _assets(root: parser.ElementNode) -> Iterator[str | None]:
-    for node in root.iter_elements(_ASSETS):
-        yield from map(node.attr, _ASSET_ATTRIBUTES)
-        yield from (words[0] for choice in (node.attr("srcset") or "").split(",") if (words := choice.split()))
+def _assets(document: Document) -> Iterator[str]:
+    for element in document.find(*_ASSETS):
+        yield from map(element.get, _ASSET_ATTRIBUTES)
+        yield from (words[0] for choice in element.get("srcset").split(",") if (words := choice.split()))
 
 
-def _refreshes(root: parser.ElementNode) -> Iterator[str]:
-    for node in root.iter_elements("meta"):
-        refresh = "refresh" in _tokens(node, "http-equiv") and _REFRESH.match(node.attr("content") or "")
+def _refreshes(document: Document) -> Iterator[str]:
+    for element in document.find("meta"):
+        refresh = "refresh" in _tokens(element, "http-equiv") and _REFRESH.match(element.get("content"))
         # In <noscript> it leads to a notice about JavaScript.
-        if refresh and int(refresh[1]) <= _MAX_REFRESH and getattr(node.parent, "tag", "") != "noscript":
+        if refresh and int(refresh[1]) <= _MAX_REFRESH and getattr(element.parent, "tag", "") != "noscript":
             yield refresh[2]
 
 
-def _directives(root: parser.ElementNode, header: str, robot: str) -> Iterator[str]:
-    for node in root.iter_elements("meta"):
-        if (node.attr("name") or "").strip().lower() in ("robots", robot):
-            yield from re.split(r"[\s,;]+", (node.attr("content") or "").lower())
+def _directives(document: Document, header: str, robot: str) -> Iterator[str]:
+    for element in document.find("meta"):
+        if element.get("name").strip().lower() in ("robots", robot):
+            yield from re.split(r"[\s,;]+", element.get("content").lower())
     # In the header, "otherbot: noindex, nofollow" is for that robot alone. "max-snippet: 0" names no robot.
     addressee = robot
     for directive in header.lower().split(","):
@@ -148,12 +121,12 @@ def _directives(root: parser.ElementNode, header: str, robot: str) -> Iterator[s
             yield name
 
 
-def _tokens(node: parser.ElementNode, name: str) -> list[str]:
-    return (node.attr(name) or "").lower().split()
+def _tokens(element: Element, name: str) -> list[str]:
+    return element.get(name).lower().split()
 
 
-def _gist(root: parser.ElementNode) -> int:
-    texts = (text for node in root.iter_elements("body") for text in node.strings)
+def _gist(document: Document) -> int:
+    texts = (block.text for block in document.blocks)
     words = _WORD.findall(" ".join(texts).lower())
     bits = bytearray(GIST_BITS // 8)
     for start in range(len(words)):

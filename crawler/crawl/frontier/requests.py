@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Any
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.http import Response
@@ -11,6 +11,7 @@ from scrapy.settings import BaseSettings
 from w3lib.http import basic_auth_header
 
 from crawler.core.extract.addresses import Address, address
+from crawler.core.extract.urls import join
 from crawler.crawl.frontier.privacy import has_private_name, hostname, is_link_local
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.middlewares.handler import PUBLIC_ONLY
@@ -61,10 +62,7 @@ def redirect_target(response: Response) -> Address | None:
         text = location.decode()
     except UnicodeDecodeError:
         text = quote(location, _PRINTABLE)
-    try:
-        return address(urljoin(response.url, text.strip()), clean=False)
-    except ValueError:
-        return None
+    return address(join(response.url, text), clean=False)
 
 
 def tries_allowed(settings: BaseSettings) -> int:

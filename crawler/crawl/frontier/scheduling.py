@@ -5,20 +5,22 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from time import monotonic
 
 from scrapy.crawler import Crawler
 
 from crawler.crawl.middlewares.politeness import PolitenessMiddleware
 from crawler.crawl.run import Run
+from crawler.crawl.workers.ordering import ReorderBuffer
 from crawler.store.queue import LEVEL, PAGE_KINDS, State, Task
 
 # At one request a second each, these keep a large machine busy. The cap bounds the templates and rules in memory.
 MAX_LANES = 500
 # After this many failures in a row, the next URL is picked at random: a broken section is not a broken host.
 _SHUFFLE_AFTER = 2
-# A host whose first responses all come to nothing is no longer held back for its siblings.
-_COLD_TASKS = 20
+# An answer that is this many seconds late no longer holds back those behind it.
+_PATIENCE = 15
 # Not everything that frees a place says so.
 _POLL = 0.05
 _POLLS_UNTIL_LOST = 40
@@ -31,15 +33,21 @@ class _Lane:
     #: The tasks that were handed out and have not ended, and the keys of those among them that are being fetched.
     busy: dict[str, Task] = field(default_factory=dict)
     fetching: set[str] = field(default_factory=set)
-    #: One task at a time until a page is through, so that nothing is fetched beside the same page as a sibling.
-    cold: int = _COLD_TASKS
+    #: The busy tasks whose links and layout have not been taken in yet. That is done in the order of handing out.
+    unread: ReorderBuffer = field(default_factory=ReorderBuffer)
+    #: The tasks that have waited for siblings and need no longer.
+    released: list[Task] = field(default_factory=list)
     #: When the last task was handed out.
     last: float = 0.0
     timer: asyncio.TimerHandle | None = None
 
 
 class Frontier:
-    """Only the tasks in flight are in memory."""
+    """Only the tasks in flight are in memory.
+
+    A host's tasks come in an order that depends on the site alone: none is handed out while an answer is unread that
+    could name one to come before it.
+    """
 
     def __init__(self, crawler: Crawler, max_pages: int) -> None:
         self._crawler, self._run, self._max_pages = crawler, Run.of(crawler), max_pages
@@ -49,7 +57,7 @@ class Frontier:
         self._per_host = max(1, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         self._max_backlog = 4 * max(1, self._run.workers.size)
         # Under a limit, one depth is finished before the next, so that each run takes the same pages.
-        self._by_level = bool(max_pages or crawler.settings.getint("DEPTH_LIMIT"))
+        self._limited = bool(max_pages or crawler.settings.getint("DEPTH_LIMIT"))
         self._lanes: dict[str, _Lane] = {}
         self._ready: dict[str, _Lane] = {}
         self._waiting: dict[str, str] = {}
@@ -75,28 +83,43 @@ class Frontier:
             self._fetching -= 1
             self.wake(lane.host, lane.site)
 
+    async def turn(self, task: Task) -> None:
+        """Wait until all that was handed out before this task has been read."""
+        if lane := self._lanes.get(task.host):
+            await lane.unread.wait(task.key)
+
+    def read(self, task: Task, released: list[Task]) -> None:
+        """Hear that a page's links and layout have been taken in, and which tasks need wait no longer."""
+        if lane := self._lanes.get(task.host):
+            lane.unread.leave(task.key)
+            lane.released += released
+            self.wake(lane.host, lane.site)
+
     def _ended(self, task: Task, state: State) -> None:
         lane = self._lanes.get(task.host)
         if lane is None or (taken := lane.busy.pop(task.key, None)) is None:
             return
-        answered = task.key not in lane.fetching
         self.fetched(task)
         self._promised[lane.site] -= taken.kind in PAGE_KINDS
-        is_page = task.kind in PAGE_KINDS
-        self._done[lane.site] += is_page and state == "done"
-        lane.cold = 0 if is_page and state in ("done", "dropped") else max(0, lane.cold - answered)
-        self.wake(lane.host, lane.site)
+        self._done[lane.site] += task.kind in PAGE_KINDS and state in ("done", "waiting")
+        self.read(task, [])
 
-    async def tasks(self) -> AsyncIterator[Task]:
+    async def tasks(self) -> AsyncIterator[tuple[Task, bool]]:
+        """Yield each task, and whether it has waited, so that its response is in the archive."""
         idle_polls = 0
         while (self._lanes or self._waiting) and not self._run.closing:
             while self._waiting and len(self._lanes) < MAX_LANES:
                 host = next(iter(self._waiting))
-                self._lanes[host] = self._ready[host] = _Lane(host, self._waiting.pop(host))
+                self._lanes[host] = self._ready[host] = lane = _Lane(host, self._waiting.pop(host))
+                lane.unread = ReorderBuffer(_PATIENCE, partial(self.wake, host, lane.site))
             if self._ready and self._fetching < self._max_fetching and self._run.workers.backlog < self._max_backlog:
-                if task := self._take(self._ready.pop(next(iter(self._ready)))):
+                lane = self._ready.pop(next(iter(self._ready)))
+                if waited := bool(lane.released):
+                    self._done[lane.site] -= 1
+                if task := lane.released.pop(0) if waited else self._next(lane):
+                    self._hand_out(lane, task, waited=waited)
                     idle_polls = 0
-                    yield task
+                    yield task, waited
                 continue
             self._news.clear()
             with suppress(TimeoutError):
@@ -107,7 +130,7 @@ class Frontier:
                 for task in [task for lane in self._lanes.values() for task in lane.busy.values()]:
                     self._run.end(task, "dropped", "dropped", "a middleware took its request or its item away")
 
-    def _take(self, lane: _Lane) -> Task | None:
+    def _next(self, lane: _Lane) -> Task | None:
         """Give the lane's next task if it is due. If none is, see to it that the lane is woken, or close it."""
         host_state = self._politeness.state_of(lane.host)
         if host_state.given_up and not lane.busy:
@@ -118,11 +141,9 @@ class Frontier:
         task = next((task for task in tasks if task.key not in lane.busy), None)
         limited = task and self._max_pages and task.kind != "asset"
         if task is None or (limited and self._done[lane.site] >= self._max_pages):
-            if not lane.busy:
-                self._sleep(lane, None)
-                del self._lanes[lane.host]
+            self._drain(lane)
             return None
-        if self._by_level and any(other.rank // LEVEL < task.rank // LEVEL for other in lane.busy.values()):
+        if any(self._must_precede(lane, other, task) for other in lane.busy.values()):
             return None
         if limited and self._done[lane.site] + self._promised[lane.site] >= self._max_pages:
             self._sleep(lane, _POLL)
@@ -132,18 +153,36 @@ class Frontier:
         if due > monotonic():
             self._sleep(lane, due - monotonic())
             return None
-        lane.last = monotonic()
+        return task
+
+    def _must_precede(self, lane: _Lane, busy: Task, task: Task) -> bool:
+        if busy.key in lane.unread and (busy.kind not in PAGE_KINDS or busy.rank < task.rank):
+            return True
+        return self._limited and busy.rank // LEVEL < task.rank // LEVEL
+
+    def _drain(self, lane: _Lane) -> None:
+        """The host has no more to give. Let the pages go that still wait, and then close the lane."""
+        if not lane.busy:
+            lane.released = self._run.store.pools.waiting(lane.host)
+            self._sleep(lane, 0 if lane.released else None)
+            if not lane.released:
+                del self._lanes[lane.host]
+
+    def _hand_out(self, lane: _Lane, task: Task, *, waited: bool) -> None:
+        if not waited:
+            lane.last = monotonic()
+        if not waited and task.kind != "asset":
+            lane.unread.join(task.key)
         lane.busy[task.key] = task
         lane.fetching.add(task.key)
         self._fetching += 1
         self._promised[lane.site] += task.kind in PAGE_KINDS
         self._ready[lane.host] = lane
-        return task
 
     def _full(self, lane: _Lane, *, failing: bool) -> bool:
         if len(lane.fetching) >= (1 if failing else self._per_host):
             return True
-        return len(lane.busy) >= (1 if lane.cold else self._per_host + self._max_backlog)
+        return len(lane.busy) >= self._per_host + self._max_backlog
 
     def _sleep(self, lane: _Lane, seconds: float | None) -> None:
         if lane.timer:

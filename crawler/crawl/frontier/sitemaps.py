@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
 
 from lxml import etree
 
 from crawler.core.dom.encoding import decode
 from crawler.core.extract.addresses import Address, address
+from crawler.core.extract.urls import join
 
 _ROOT = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 # Sites forget to escape the ampersands of their URLs.
@@ -36,15 +36,8 @@ def read_listing(body: bytes, url: str) -> list[Entry]:
     return [
         Entry(link, is_sitemap, lastmod)
         for reference, is_sitemap, lastmod in references
-        if reference.strip() and (link := resolve(url, reference.strip()))
+        if reference.strip() and (link := address(join(url, reference.strip())))
     ]
-
-
-def resolve(base: str, reference: str) -> Address | None:
-    try:
-        return address(reference if reference.startswith(("http://", "https://")) else urljoin(base, reference))
-    except ValueError:
-        return None
 
 
 def _xml_references(xml: str) -> Iterator[tuple[str, bool, str | None]]:

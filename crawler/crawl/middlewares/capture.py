@@ -25,6 +25,8 @@ from crawler.store.archived import Capture, read_archived
 CAPTURE = "sitemill_capture"
 #: A response from this round will do.
 REUSE = "sitemill_reuse"
+#: The ``Capture`` to answer with.
+ARCHIVED = "sitemill_archived"
 #: A sitemap's date for the page. A response from after it will do.
 LASTMOD = "sitemill_lastmod"
 #: The flag of a response for which no server was asked.
@@ -58,6 +60,9 @@ class CaptureMiddleware:
         if request.meta.pop(_EARLIER, None):
             for name in _CONDITIONS:
                 request.headers.pop(name, None)
+        if (capture := request.meta.get(ARCHIVED)) and (response := self._replay(request, capture, [REPLAYED])):
+            request.meta[CAPTURE] = capture
+            return response
         url = _target(request)
         if request.method != "GET" or any(name in request.headers for name in (*_CONDITIONS, b"Range")):
             return None
@@ -132,7 +137,7 @@ class CaptureMiddleware:
             status=archived.head.status or 200,
             headers=headers,
             body=archived.body,
-            flags=flags,
+            flags=[*flags, "dataloss"] if "truncated" in archived.warnings else flags,
             ip_address=ip,
         )
 

@@ -8,10 +8,9 @@ from scrapy.http import Response
 
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import media_of
-from crawler.core.page import Page
 from crawler.crawl.middlewares.capture import CAPTURE
 from crawler.crawl.run import Run
-from crawler.store.archived import Ticket, captured_page
+from crawler.store.archived import ArchivedPage, Ticket, captured_page
 from crawler.store.http import Head
 from crawler.store.queue import Task
 
@@ -31,25 +30,25 @@ class PageMiddleware:
         if link and is_page and response.status in PAGE_STATUSES and CAPTURE in response.meta:
             task = Task(link.key, response.meta[CAPTURE].url, link.host, link.host, "page")
             self._run.store.queue.add([task])
-            # First, so that the siblings are in the archive by the time that the spider asks for them.
-            if (page := page_of(self._run, response, task)) is not None:
+            page, ticket = page_of(self._run, response, task)
+            if self._run.is_unchanged(ticket):
+                self._run.end(task, "unchanged")
+            else:
+                # First, so that the siblings are in the archive by the time that the spider asks for them.
                 yield page
         async for output in result:
             yield output
 
 
-def page_of(run: Run, response: Response, task: Task) -> Page | None:
-    """Make the item for a response, or end its task if an earlier round has extracted this very response."""
+def page_of(run: Run, response: Response, task: Task) -> tuple[ArchivedPage, Ticket]:
     capture = response.meta[CAPTURE]
-    if run.unchanged(task.key, task, capture):
-        return None
     headers = ((name, value) for name, values in response.headers.items() for value in values)
     head = Head(response.status, tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers))
     page = captured_page(capture, head, response.body, run.options.max_elements)
     page.ticket = Ticket(task, task.key, capture)
     if "dataloss" in response.flags:
         page.warn("truncated")
-    return page
+    return page, page.ticket
 
 
 def header(response: Response, name: str) -> str:

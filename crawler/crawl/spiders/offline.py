@@ -6,12 +6,13 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from crawler.core.errors import PageError, SitemillError
+from crawler.core.errors import SitemillError
 from crawler.core.page import Page
 from crawler.crawl.spiders.base import LedgerSpider
+from crawler.crawl.spiders.read_ahead import ReadAhead
 from crawler.store.archived import Ticket
 from crawler.store.queue import State, Task
-from crawler.store.sources import Sources, page_for
+from crawler.store.sources import Sources
 
 # Scrapy does not throttle items from start(). This many for each worker keep it busy past one slow page.
 _PAGES_PER_WORKER = 8
@@ -35,12 +36,12 @@ class OfflineSpider(LedgerSpider):
         raise NotImplementedError
 
     def is_stale(self, ticket: Ticket) -> bool:
-        """End the task of a page that an earlier round has extracted, and say so."""
-        return self.run.unchanged(ticket.key, ticket.task, ticket.capture)
+        """Tell whether an earlier round has extracted this page."""
+        return self.run.is_unchanged(ticket)
 
     async def work(self) -> AsyncIterator[Page]:
-        run, options = self.run, self.run.options
-        self.sources = Sources(run.store.ledger, self.patterns.admits, options.siblings * ("template" in run.profile))
+        run = self.run
+        self.sources = Sources(run.store.ledger, self.patterns.admits)
         run.listeners.append(self.ended)
         breathed = monotonic()
         for _ in self.list_sources(self.sources):
@@ -49,20 +50,16 @@ class OfflineSpider(LedgerSpider):
                 breathed = monotonic()
             if run.closing:
                 return
-        for task in self.sources.tasks(run.turns.__len__):
-            await asyncio.sleep(0)
-            while len(run.turns) >= _PAGES_PER_WORKER * max(1, options.workers) and not run.closing:
+        window = _PAGES_PER_WORKER * max(1, run.options.workers)
+        async for page in ReadAhead(run, self.sources, self.is_stale, window).pages():
+            while len(run.export_order) >= window and not run.closing:
                 self._freed.clear()
                 await self._freed.wait()
             if run.closing:
                 return
-            try:
-                if not self.is_stale(ticket := self.sources.ticket(task)):
-                    page = page_for(options.out, ticket, options.max_size, options.max_elements)
-                    run.turns.join(task.key)
-                    yield page
-            except PageError as error:
-                run.fail(task, error)
+            assert page.ticket is not None
+            run.export_order.join(page.ticket.task.key)
+            yield page
 
     def ended(self, task: Task, state: State) -> None:
         self._freed.set()

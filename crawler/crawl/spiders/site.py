@@ -12,22 +12,23 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from crawler.core.errors import PageError, SitemillError, StoreError
-from crawler.core.extract.addresses import Address
+from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
+from crawler.core.extract.urls import join
 from crawler.core.page import Page
 from crawler.crawl.frontier.discovery import Discovery
-from crawler.crawl.frontier.guide import SiteGuide
-from crawler.crawl.frontier.links import LinkOptions, find_links
+from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
 from crawler.crawl.frontier.scheduling import Frontier
 from crawler.crawl.frontier.scope import Sites
 from crawler.crawl.frontier.seeds import read_seeds
-from crawler.crawl.frontier.sitemaps import Entry, resolve
-from crawler.crawl.frontier.traps import Traps
-from crawler.crawl.middlewares.capture import CAPTURE, LASTMOD, REUSE
+from crawler.crawl.frontier.sitemaps import Entry
+from crawler.crawl.frontier.traps import Traps, shape_trap
+from crawler.crawl.middlewares.capture import ARCHIVED, CAPTURE, LASTMOD, REUSE
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
 from crawler.crawl.middlewares.pages import PAGE_STATUSES, header, page_of
 from crawler.crawl.middlewares.robots import product_token, sitemaps_found
+from crawler.crawl.middlewares.sibling_search import SiblingPolicy
 from crawler.crawl.options import number, truth
 from crawler.crawl.spiders.base import LedgerSpider
 from crawler.crawl.workers import jobs
@@ -39,6 +40,8 @@ MORE_SEEDS = "_seeds_"
 _TASK = "sitemill_task"
 _LISTINGS = ("sitemap", "feed", "guess")
 _GONE = (301, 308, 404, 410)
+# Enough of a sitemap to show which kinds of page it has.
+_LEADS = 300
 
 
 class SiteSpider(LedgerSpider):
@@ -73,21 +76,23 @@ class SiteSpider(LedgerSpider):
         return Requests(self.seeds, self.settings)
 
     @cached_property
-    def wishes(self) -> LinkOptions:
+    def link_options(self) -> LinkOptions:
         return LinkOptions(product_token(self.settings) if self.run.options.obey_robots_meta else None, self.assets)
 
     @cached_property
-    def guide(self) -> SiteGuide:
-        return SiteGuide(self)
+    def sibling_policy(self) -> SiblingPolicy:
+        return _SitePolicy(self)
 
     async def work(self) -> AsyncIterator[Request]:
         self.traps = Traps(self.run.options.trap_pages)
         self.frontier = Frontier(self.crawler, self.max_pages)
         self.discovery = Discovery(self.run.store, self.frontier, self.sites, self.patterns, assets=self.assets)
-        self.discovery.plan(self.seeds)
+        self.discovery.plan(self.seeds, pools_first=not self.max_pages)
         self.crawler.signals.connect(self._sitemaps_found, sitemaps_found)
-        async for task in self.frontier.tasks():
-            if self._admit(task):
+        async for task, has_waited in self.frontier.tasks():
+            if has_waited:
+                yield self._replay(task)
+            elif self._admit(task):
                 yield self._request(task)
             else:
                 await asyncio.sleep(0)
@@ -128,12 +133,26 @@ class SiteSpider(LedgerSpider):
         request.callback, request.errback = self.parse, self._failed
         return request
 
+    def _replay(self, task: Task) -> Request:
+        """A page that has waited comes as a response again, so that it passes the user's spider middlewares."""
+        member = self.run.store.pools.member(task)
+        meta = {_TASK: task, ARCHIVED: member and member[0], "dont_obey_robotstxt": True}
+        request = self.requests.build(_link(task), task.site, **meta)
+        request.callback, request.errback = self._replayed, self._failed
+        return request
+
+    def _replayed(self, response: Response) -> Page:
+        self.frontier.fetched(task := response.meta[_TASK])
+        return page_of(self.run, response, task)[0]
+
     async def parse(self, response: Response) -> AsyncIterator[Page]:
         task: Task = response.meta[_TASK]
         self.frontier.fetched(task)
         if task.url.startswith("https:"):
             self._guessed.discard(task.host)
         try:
+            if response.status not in PAGE_STATUSES:
+                await self.frontier.turn(task)
             if self._succeeded(task, response) and (page := await self._read(task, response)) is not None:
                 yield page
         except PageError as error:
@@ -162,6 +181,7 @@ class SiteSpider(LedgerSpider):
         named_sitemap = media == "other" and task.url.endswith((".xml.gz", "sitemap.txt"))
         if task.kind in _LISTINGS or media == "listing" or named_sitemap:
             entries = await run.workers.call(jobs.listing, response.body, task.url, run.options.max_sitemap_size)
+            await self.frontier.turn(task)
             self.discovery.listing(task.site, entries, first=task.rank <= 0)
             if task.kind in _LISTINGS or entries:
                 run.store.queue.again(task := replace(task, kind="sitemap"))
@@ -173,9 +193,14 @@ class SiteSpider(LedgerSpider):
         if media != "page":
             run.end(task, "skipped", "not-html", content_type)
             return None
-        wishes = replace(self.wishes, gist=self.traps.watches(task), hosts=self.sites.names(task.site))
-        directives = b", ".join(response.headers.getlist("X-Robots-Tag")).decode("latin-1")
-        found = await run.workers.call(find_links, response.body, task.url, content_type, directives, wishes)
+        return await self._take_in(task, response)
+
+    async def _take_in(self, task: Task, response: Response) -> Page | None:
+        """Queue a page's links and offer it to the pool. Give it if it can be extracted now."""
+        run, (page, ticket) = self.run, page_of(self.run, response, task)
+        options = replace(self.link_options, gist=self.traps.watches(task), hosts=self.sites.names(task.site))
+        found, ticket.skeleton = await run.workers.read(page, options)
+        await self.frontier.turn(task)
         self.traps.learn(task, found.gist)
         self.discovery.found(task, found)
         if found.refresh and self.settings.getbool("METAREFRESH_ENABLED"):
@@ -184,7 +209,13 @@ class SiteSpider(LedgerSpider):
         if found.noindex:
             run.store.records.gone(task.key)
             raise PageError("noindex")
-        return page_of(run, response, task)
+        unchanged = run.is_unchanged(ticket)
+        waits, released = run.admit(ticket, may_wait=not unchanged)
+        self.frontier.read(task, released)
+        if unchanged or waits:
+            run.end(task, "unchanged" if unchanged else "waiting")
+            return None
+        return page
 
     def _redirect(self, task: Task, target: Address, *, moved: bool) -> None:
         run, may_be_private = self.run, self.requests.may_be_private
@@ -233,8 +264,38 @@ class SiteSpider(LedgerSpider):
             self.run.end(task, "pending")
 
     def _sitemaps_found(self, sitemaps: list[str], request: Request) -> None:
-        links = filter(None, (resolve(request.url, sitemap) for sitemap in sitemaps))
+        links = filter(None, (address(join(request.url, sitemap)) for sitemap in sitemaps))
         self.discovery.listing(request.meta.get(SITE, ""), [Entry(link, True) for link in links], first=True)
+
+
+class _SitePolicy(SiblingPolicy):
+    """Holds the search for siblings to the spider's rules."""
+
+    fills_pools = True
+
+    def __init__(self, spider: SiteSpider) -> None:
+        super().__init__(spider.crawler)
+        self._spider = spider
+
+    @property
+    def link_options(self) -> LinkOptions:
+        return LinkOptions(self._spider.link_options.robot)
+
+    def leads(self, task: Task) -> list[str]:
+        tasks = self._spider.run.store.queue.next_tasks(task.host, _LEADS)
+        return [other.url for other in tasks if other.kind in PAGE_KINDS]
+
+    def allows(self, link: Address, *, last_resort: bool) -> bool:
+        """A page that ``include`` does not name is fetched only for a site that has no other sibling."""
+        patterns = self._spider.patterns
+        wanted = not patterns.excludes(link.url) if last_resort else patterns.admits(link.url)
+        return wanted and not shape_trap(link.key) and not self._spider.run.store.queue.has_failed(link.key)
+
+    def request(self, link: Address, task: Task) -> Request:
+        return self._spider.requests.build(link, task.site, **{REUSE: True})
+
+    def fetched(self, link: Address, task: Task, hops: int) -> None:
+        self._spider.discovery.links(task, [link], task.depth + hops)
 
 
 def _link(task: Task) -> Address:

@@ -19,7 +19,6 @@ class WarcSpider(OfflineSpider):
         self._archives = archives_in(self.path) if self.path.is_dir() else [self.path]
         if not self._archives:
             raise SitemillError(f"{self.path} has no WARC, ARC or WACZ file")
-        self._tickets: dict[str, Ticket] = {}
 
     def list_sources(self, sources: Sources) -> Iterator[None]:
         for path in self._archives:
@@ -29,14 +28,9 @@ class WarcSpider(OfflineSpider):
 
     def is_stale(self, ticket: Ticket) -> bool:
         """An archive may hold several versions of a page, so the page's latest record cannot tell."""
-        if not self.sources.seen_before(ticket.capture):
-            self._tickets[ticket.task.key] = ticket
-            return False
-        self.crawler.stats.inc_value("sitemill/unchanged")
-        self.run.end(ticket.task)
-        return True
+        return self.sources.seen_before(ticket.capture)
 
     def ended(self, task: Task, state: State) -> None:
         super().ended(task, state)
-        if (ticket := self._tickets.pop(task.key, None)) and state == "done":
-            self.sources.mark_seen(ticket.capture)
+        if state == "done":
+            self.sources.mark_seen(self.sources.ticket(task).capture)

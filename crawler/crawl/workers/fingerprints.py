@@ -8,23 +8,23 @@ from pathlib import Path
 from crawler.core.errors import PageError
 from crawler.core.extract.template.fingerprint import Fingerprint
 from crawler.core.page import Page
-from crawler.crawl.workers import jobs
+from crawler.crawl.workers import jobs, trees
 from crawler.crawl.workers.pool import Workers
 from crawler.store.archived import Capture
 
-# Six for each of the hosts that are crawled at once. A fingerprint has about 6 KB, and at most 64.
-_KEPT = 3600
+# Eight for each of the hosts that are crawled at once. A fingerprint has about 20 KB.
+_KEPT = 4000
 
 
 class Fingerprints:
     def __init__(self, workers: Workers, out: Path, max_size: int, max_elements: int) -> None:
         self._workers, self._out, self._limits = workers, out, (max_size, max_elements)
-        self._made: OrderedDict[str, asyncio.Future[Fingerprint | None]] = OrderedDict()
+        self._made: OrderedDict[Capture, asyncio.Future[Fingerprint | None]] = OrderedDict()
 
     def of(self, capture: Capture) -> "asyncio.Future[Fingerprint | None]":
         """Give a page's fingerprint, or ``None`` if it cannot be read or has no text."""
-        made = self._made.pop(capture.identity, None) or asyncio.ensure_future(self._make(capture))
-        self._made[capture.identity] = made
+        made = self._made.pop(capture, None) or asyncio.ensure_future(self._make(capture))
+        self._made[capture] = made
         if len(self._made) > _KEPT:
             self._made.popitem(last=False)
         return made
@@ -34,8 +34,11 @@ class Fingerprints:
         page.siblings = [fingerprint for made in pending if (fingerprint := await made)]
 
     async def _make(self, capture: Capture) -> Fingerprint | None:
+        tree = trees.key_of({"warc": capture.pointer})
         try:
-            fingerprint = await self._workers.call(jobs.fingerprint_of, self._out, capture, *self._limits)
+            fingerprint = await self._workers.call(
+                jobs.fingerprint_of, self._workers.run, self._out, capture, *self._limits, tree=tree
+            )
         except PageError:
             return None
         return fingerprint if fingerprint.texts else None

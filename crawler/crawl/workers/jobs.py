@@ -4,11 +4,15 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
+from crawler.core.distiller import sibling_of
 from crawler.core.errors import PageError
-from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.extract.template.places import Skeleton, places_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step, run_stages
+from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
 from crawler.crawl.frontier.sitemaps import Entry, read_listing
+from crawler.crawl.workers import trees
 from crawler.store.archived import Capture, read_page
 from crawler.store.http import decompress
 
@@ -28,7 +32,15 @@ class LanguageFilter(Step):
         return page
 
 
+def read(page: Page, options: LinkOptions | None) -> tuple[FoundLinks, Skeleton | None]:
+    """Find a page's links if there are ``options``, and its skeleton if it has any text."""
+    document, directives = trees.keep(page), page.notes.get("x-robots-tag", "")
+    links = find_links(document, page.url or "", directives, options) if options else FoundLinks()
+    return links, places_of(document).skeleton if document.blocks else None
+
+
 def run_steps(run: str, first: int, end: int, page: Page) -> Page:
+    trees.take(page)
     for stage in stages[run][first:end]:
         try:
             run_stages([stage], page)
@@ -41,8 +53,9 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
     return page
 
 
-def fingerprint_of(out: Path, capture: Capture, max_size: int, max_elements: int) -> Fingerprint:
-    return fingerprint(read_page(out, capture, max_size, max_elements).document, capture.url)
+def fingerprint_of(run: str, out: Path, capture: Capture, max_size: int, max_elements: int) -> Fingerprint:
+    trees.keep(page := read_page(out, capture, max_size, max_elements))
+    return sibling_of(stages[run], page)
 
 
 def listing(body: bytes, url: str, max_size: int) -> list[Entry]:

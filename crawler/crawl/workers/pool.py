@@ -7,14 +7,18 @@ import pickle
 import socket
 import subprocess
 import sys
-from collections.abc import Callable
+from collections import OrderedDict, defaultdict, deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 from uuid import uuid4
 
 from crawler.core.errors import PageError
+from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage
-from crawler.crawl.workers import child, jobs
+from crawler.crawl.frontier.links import FoundLinks, LinkOptions
+from crawler.crawl.workers import child, jobs, trees
 
 T = TypeVar("T")
 
@@ -27,6 +31,8 @@ _BOOT = (
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # With room for a whole page, a worker never waits for the reactor in the middle of a message.
 _BUFFER = 4 * 1024 * 1024
+# For each worker. It keeps fewer trees than this.
+_REMEMBERED_TREES = 256
 
 
 def available_cores() -> int:
@@ -68,45 +74,53 @@ class _Worker:
 
 
 class Workers:
-    """Processes start when they are first needed. With a ``size`` of 0, jobs run here, with no deadline."""
+    """Processes start when they are first needed. With a ``size`` of 0, jobs run here, with no deadline.
+
+    All jobs for one page go to one worker, which has its tree.
+    """
 
     def __init__(self, size: int, deadline: float) -> None:
         self.size = size
         #: How many jobs are waiting or running.
         self.backlog = 0
+        #: Names the run's stages in a job.
+        self.run = uuid4().hex
         self._deadline = deadline or None
-        self._run = uuid4().hex
         self._greeting = b""
-        self._turns = asyncio.Semaphore(size)
-        self._idle: list[_Worker] = []
-        self._all: set[_Worker] = set()
+        self._workers: dict[int, _Worker] = {}
+        self._idle = list(range(size))
+        #: The jobs that wait for one worker, by its number, or for any.
+        self._lines: dict[int | None, deque[asyncio.Future[int]]] = defaultdict(deque)
+        self._holders: OrderedDict[str | None, int] = OrderedDict()
 
     def install(self, stages: list[Stage]) -> None:
-        """Give all workers the stages that ``run_steps`` refers to."""
-        child.install(self._run, stages)
-        self._greeting = pickle.dumps((child.install, (self._run, stages))) if self.size else b""
+        """Give all workers the stages that jobs refer to."""
+        child.install(self.run, stages)
+        self._greeting = pickle.dumps((child.install, (self.run, stages))) if self.size else b""
+
+    async def read(self, page: Page, options: LinkOptions | None = None) -> tuple[FoundLinks, Skeleton | None]:
+        return await self.call(jobs.read, page, options, tree=trees.key_of(page))
 
     async def run_steps(self, first: int, end: int, page: Page) -> Page:
-        return await self.call(jobs.run_steps, self._run, first, end, page)
+        try:
+            return await self.call(jobs.run_steps, self.run, first, end, page, tree=(tree := trees.key_of(page)))
+        finally:
+            self._holders.pop(tree, None)
 
-    async def call(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def call(self, function: Callable[..., T], *arguments: Any, tree: str | None = None) -> T:
         """Run a job. Its worker may have been killed from outside, so one that dies gets a second try."""
         result: T
         if not self.size:
             result = child.call(function, arguments)
             return result
-        self.backlog += 1
-        try:
-            async with self._turns:
-                request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
-                try:
-                    reply = await self._ask(request, self._idle.pop() if self._idle else None)
-                except PageError as error:
-                    if error.reason != "worker-died":
-                        raise
-                    reply = await self._ask(request, None)
-        finally:
-            self.backlog -= 1
+        async with self._worker_for(tree) as number:
+            request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+            try:
+                reply = await self._ask(request, number)
+            except PageError as error:
+                if error.reason != "worker-died":
+                    raise
+                reply = await self._ask(request, number)
         # The next job is sent before this one's result is unpacked.
         await asyncio.sleep(0)
         failure, result = pickle.loads(reply)
@@ -114,27 +128,55 @@ class Workers:
             raise failure
         return result
 
-    async def _ask(self, request: bytes, worker: _Worker | None) -> bytearray:
-        fresh, worker = worker is None, worker or _Worker()
-        self._all.add(worker)
+    @asynccontextmanager
+    async def _worker_for(self, tree: str | None) -> AsyncIterator[int]:
+        turn: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._lines[self._holders.get(tree)].append(turn)
+        self.backlog += 1
+        try:
+            self._dispatch()
+            number = await turn
+            if tree:
+                self._holders[tree] = number
+                if len(self._holders) > _REMEMBERED_TREES * self.size:
+                    self._holders.popitem(last=False)
+            yield number
+        finally:
+            self.backlog -= 1
+            if turn.done() and not turn.cancelled():
+                self._idle.insert(0, turn.result())
+                self._dispatch()
+
+    def _dispatch(self) -> None:
+        """A worker finishes the pages that it holds before it takes another."""
+        for number in self._idle[:]:
+            while line := self._lines[number] or self._lines[None]:
+                if not (turn := line.popleft()).done():
+                    self._idle.remove(number)
+                    turn.set_result(number)
+                    break
+
+    async def _ask(self, request: bytes, number: int) -> bytearray:
+        if fresh := number not in self._workers:
+            self._workers[number] = _Worker()
+        worker = self._workers[number]
         try:
             if fresh and (failure := pickle.loads(await worker.ask(self._greeting))[0]):
                 raise PageError("step-failed", f"a worker cannot load the steps: {failure}")
             async with asyncio.timeout(self._deadline):
                 reply = await worker.ask(request)
         except BaseException as error:
-            self._all.discard(worker)
+            self._workers.pop(number, None)
             status = worker.kill()
             if isinstance(error, TimeoutError):
                 raise PageError("too-slow", f"more than {self._deadline:g} seconds") from None
             if isinstance(error, OSError):
                 raise PageError("worker-died", f"exit status {status}") from None
             raise
-        self._idle.append(worker)
         return reply
 
     def close(self) -> None:
-        while self._all:
-            self._all.pop().kill()
-        self._idle.clear()
-        jobs.stages.pop(self._run, None)
+        while self._workers:
+            self._workers.popitem()[1].kill()
+        jobs.stages.pop(self.run, None)
+        trees.clear()

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from urllib.parse import urljoin
 
 from crawler.core.dom.encoding import decode
+from crawler.core.extract.urls import join
 
 _DIRECTIVE = re.compile(r"<!--#([a-z]+)\b((?:(?!-->|<!--).){0,2000})-->", re.I | re.S)
 _ARGUMENT = re.compile(r"""\b([a-z]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""", re.I)
@@ -57,9 +57,7 @@ class Includes:
         return None
 
     def _include(self, path: str, chain: tuple[str, ...]) -> str | None:
-        try:
-            url = urljoin(self._root, path.lstrip("/")) if path.startswith("/") else urljoin(chain[-1], path)
-        except ValueError:
+        if (url := join(self._root, path.lstrip("/")) if path.startswith("/") else join(chain[-1], path)) is None:
             return None
         self._count += 1
         if url in chain or len(chain) > _MAX_DEPTH or self._count > _MAX_INCLUDES or self._length > _MAX_LENGTH:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from crawler.core.errors import PageError
 from crawler.core.extract.addresses import address
+from crawler.core.extract.urls import join
 from crawler.store.ledger import Ledger
 from crawler.store.reading import Responses
 
@@ -63,8 +64,10 @@ class Origin:
     def join(self, base: str, reference: str) -> str:
         """Resolve a reference. In a folder with no URL, a path from ``/`` starts at the folder."""
         if base.startswith("file:") and reference.startswith("/") and not reference.startswith("//"):
-            return self.base + urljoin("http://host/", reference).removeprefix("http://host/")
-        return urljoin(base, reference)
+            base, reference = self.base, "." + (join("http://host/", reference) or "").removeprefix("http://host")
+        if (url := join(base, reference)) is None:
+            raise ValueError(f"{reference!r} is not a URL")
+        return url
 
     def redirect(self, key: str) -> str | None:
         """Give the key that the old site redirected this one to."""
@@ -72,7 +75,7 @@ class Origin:
             try:
                 archived = self._responses.get(url)
                 if archived and archived.head.status in _REDIRECTS and (location := archived.head.get("location")):
-                    return self.key(urljoin(url, location))
+                    return self.key(self.join(url, location))
             except (PageError, ValueError):
                 return None
         return self.key(self._moved[key]) if key in self._moved else None

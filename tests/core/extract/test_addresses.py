@@ -1,6 +1,7 @@
 import pytest
 
 from crawler.core.extract.addresses import address
+from crawler.core.extract.urls import join
 
 
 @pytest.mark.parametrize(
@@ -13,6 +14,8 @@ from crawler.core.extract.addresses import address
         ("http://example.org/?sid=0123456789abcdef01&t=2", "http://example.org/?t=2"),
         ("http://example.org/?sid=12&s=mills", "http://example.org/?sid=12&s=mills"),
         ("http://Bücher.example./café au lait?q=é", "http://xn--bcher-kva.example/caf%C3%A9%20au%20lait?q=%C3%A9"),
+        ("http://example.org/a//b/%2e%2e/c\\d?", "http://example.org/a//c/d"),
+        ("http://0x7f.1/it's|[a]?q={^'}", "http://127.0.0.1/it's%7C%5Ba%5D?q=%7B%5E%27%7D"),
         ("http://[0:0::1]:8080/", "http://[::1]:8080/"),
     ],
 )
@@ -21,7 +24,7 @@ def test_the_form_that_is_fetched(written, fetched):
 
 
 def test_a_query_is_sent_in_the_encoding_of_its_page():
-    assert address("http://example.org/я?q=я", "cp1251").url == "http://example.org/%D1%8F?q=%FF"
+    assert address(join("http://example.org/", "я?q=я", "cp1251")).url == "http://example.org/%D1%8F?q=%FF"
 
 
 def test_variants_of_a_page_have_one_key_and_other_pages_another():

@@ -1,3 +1,4 @@
+from crawler.core.dom.document import Document
 from crawler.crawl.frontier.links import LinkOptions, find_links
 
 OURS = [
@@ -12,8 +13,8 @@ OURS = [
 
 def test_only_links_that_evidently_leave_the_site_are_passed_over():
     def links(references, hosts):
-        body = "".join(f'<a href="{reference}">Link</a>' for reference in references).encode()
-        return find_links(body, "http://xn--mhle-0ra.example/", "text/html", "", LinkOptions(hosts=hosts)).links
+        body = "".join(f'<a href="{reference}">Link</a>' for reference in references)
+        return find_links(Document(body), "http://xn--mhle-0ra.example/", "", LinkOptions(hosts=hosts)).links
 
     away = ["https://elsewhere.example/xn--mhle-0ra.example", "http://elsewhere.example:81"]
     assert links(OURS + away, ("xn--mhle-0ra.example",)) == links(OURS, ())

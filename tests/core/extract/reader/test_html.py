@@ -6,7 +6,7 @@ import pytest
     [
         ("<p class=a onclick=go()>a <b style=color:red>b</b><script>go()</script>", "<p>a <strong>b</strong></p>"),
         ("<p><a href=' jav&#9;ascript:go()'>a</a> &lt;script&gt;", "<p>a &lt;script&gt;</p>"),
-        ("<p><a href='/a\"b'>a</a>", '<p><a href="https://mill.example/a&quot;b">a</a></p>'),
+        ("<p><a href='/a\"b'>a</a>", '<p><a href="https://mill.example/a%22b">a</a></p>'),
         ("<ol start=3><li>a<li>b</ol>", '<ol start="3">\n<li>a</li>\n<li>b</li>\n</ol>'),
         ("<pre class='brush: js'> a &lt; b</pre>", '<pre><code class="language-js"> a &lt; b</code></pre>'),
         ("<p><math alttext=x^2><mi>x</mi></math>", '<p><span class="math">\\(x^2\\)</span></p>'),

@@ -1,4 +1,4 @@
-"""Finds and fetches the pages of a host's pool."""
+"""Fetches siblings for a crawl that brings too few: one of a few pages, or that of another project's spider."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -9,33 +9,34 @@ from scrapy.http.request import NO_CALLBACK
 from crawler.core.errors import PageError, StoreError
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
+from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
-from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
+from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.frontier.requests import redirect_target
+from crawler.crawl.frontier.url_kinds import Candidates, is_poor_sibling
 from crawler.crawl.middlewares.capture import CAPTURE, REUSE, CaptureMiddleware
-from crawler.crawl.middlewares.pages import PAGE_STATUSES, header
+from crawler.crawl.middlewares.pages import PAGE_STATUSES, header, page_of
 from crawler.crawl.run import Run
-from crawler.store.archived import Capture, Ticket
+from crawler.store.archived import Ticket
 from crawler.store.queue import Task
-from crawler.store.url_kinds import Candidates, is_poor_sibling
 
 # Old sites are full of dead links. This many requests for each page of the pool are enough to get past them.
 _REQUESTS_PER_PAGE = 3
-# A host that fails this often is better asked for the pages that the crawl wants.
+# A host that fails this often is left in peace.
 _MAX_FAILURES = 3
 
 
-class Guide:
-    """What a spider allows the scout to fetch. This one is for spiders that know nothing of siblings."""
+class SiblingPolicy:
+    """What a spider allows a search to fetch. This one is for spiders that know nothing of siblings."""
 
-    #: Whether a page that is not extracted now is extracted by the next run.
-    resumes = False
+    #: Whether the spider admits its pages to the pools itself, and can let them wait.
+    fills_pools = False
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
 
     @property
-    def wishes(self) -> LinkOptions:
+    def link_options(self) -> LinkOptions:
         return LinkOptions()
 
     def leads(self, task: Task) -> list[str]:
@@ -55,11 +56,12 @@ class Guide:
             capture.held.add(link.url)
 
 
-class Scout:
-    def __init__(self, run: Run, guide: Guide, ticket: Ticket, size: int) -> None:
-        self._run, self._guide, self._ticket, self._size = run, guide, ticket, size
-        self._task = ticket.task
-        self._pool: list[Capture] = []
+class SiblingSearch:
+    """Follows the links of one page until its host's pool has ``wanted`` pages more."""
+
+    def __init__(self, run: Run, policy: SiblingPolicy, ticket: Ticket, wanted: int) -> None:
+        self._run, self._policy, self._ticket, self._task = run, policy, ticket, ticket.task
+        self._wanted = wanted
         self._candidates = Candidates([ticket.task.url])
         #: How many links away from the first page each candidate is, by key.
         self._hops = {ticket.task.key: 0}
@@ -67,35 +69,28 @@ class Scout:
         self._spare: list[Address] = []
         self._requests = self._failures = 0
 
-    async def gather(self, page: Page, before: list[Capture]) -> list[Capture]:
-        """Take the pages that were the pool before, the page itself, and then what links lead to."""
-        task = self._task
-        for link in filter(None, (address(capture.url) for capture in before)):
-            if link.key == task.key:
-                await self._admit(self._ticket.capture)
-            elif self._guide.allows(link, last_resort=True):
-                await self._try(link, None)
-        await self._admit(self._ticket.capture)
-        assert isinstance(page.body, bytes)
-        self._note((await self._links(page.body, task.url, page["content_type"], "")).links, 1)
-        self._note(list(filter(None, map(address, self._guide.leads(task)))), None)
+    async def start(self, page: Page) -> None:
+        task, pools = self._task, self._run.store.pools
+        self._note((await self._read(page))[0].links, 1)
+        self._note(list(filter(None, map(address, self._policy.leads(task)))), None)
         while self._wanting and (url := self._candidates.take()):
             if candidate := address(url):
                 await self._try(candidate, self._hops.get(candidate.key))
         home = address("/".join(task.url.split("/", 3)[:3]))
         for link in [*self._spare, *filter(None, [home])]:
-            if len(self._pool) < 2 and self._guide.allows(link, last_resort=True):
+            if not pools.siblings(self._ticket) and self._policy.allows(link, last_resort=True):
                 await self._try(link, 1)
-        return self._pool
 
     @property
     def _wanting(self) -> bool:
-        tired = self._requests >= _REQUESTS_PER_PAGE * self._size or self._failures >= _MAX_FAILURES
-        return len(self._pool) < self._size and not tired and not self._run.closing
+        tired = (
+            self._requests >= _REQUESTS_PER_PAGE * (self._run.store.pools.count + 1) or self._failures >= _MAX_FAILURES
+        )
+        return self._wanted > 0 and not tired and not self._run.closing
 
     def _note(self, links: list[Address], hops: int | None) -> None:
         links = [link for link in links if link.host == self._task.host and not link.is_file]
-        self._candidates.add(link.url for link in links if self._guide.allows(link, last_resort=False))
+        self._candidates.add(link.url for link in links if self._policy.allows(link, last_resort=False))
         if hops is not None:
             self._hops = dict.fromkeys((link.key for link in links), hops) | self._hops
         if hops == 1:
@@ -105,27 +100,30 @@ class Scout:
         if not self._wanting or link.host != self._task.host or (link.key in self._tried and not redirects):
             return
         self._tried.add(link.key)
-        if (response := await self._fetch(link)) is None:
+        task, pools = Task(link.key, link.url, link.host, self._task.site, "page"), self._run.store.pools
+        if pools.member(task) or (response := await self._fetch(link)) is None:
             return
         if hops is not None:
-            self._guide.fetched(link, self._task, hops)
+            self._policy.fetched(link, self._task, hops)
         if target := redirect_target(response):
             unseen = target.key == link.key or target.key not in self._tried
-            if unseen and redirects < 2 and self._guide.allows(target, last_resort=True):
+            if unseen and redirects < 2 and self._policy.allows(target, last_resort=True):
                 await self._try(target, hops, redirects + 1)
             return
-        content_type = header(response, "Content-Type")
-        if response.status in PAGE_STATUSES and media_of(content_type, response.body) == "page":
-            found = await self._links(response.body, response.url, content_type, header(response, "X-Robots-Tag"))
-            if not found.refresh and "dataloss" not in response.flags:
-                await self._admit(response.meta[CAPTURE])
+        if response.status in PAGE_STATUSES and media_of(header(response, "Content-Type"), response.body) == "page":
+            page, ticket = page_of(self._run, response, task)
+            found, ticket.skeleton = await self._read(page)
+            if not found.refresh and not page["warnings"] and ticket.capture.differs_from(self._ticket.capture):
+                self._wanted += pools.size(task.host)
+                self._run.admit(ticket, may_wait=False)
+                self._wanted -= pools.size(task.host)
             if hops == 1:
                 self._note(found.links, 2)
 
     async def _fetch(self, link: Address) -> Response | None:
         """Not through the scheduler, where the request could wait behind the very pages that wait for it."""
         try:
-            response = await self._run.crawler.engine.download_async(self._guide.request(link, self._task))
+            response = await self._run.crawler.engine.download_async(self._policy.request(link, self._task))
         except StoreError:
             raise
         except Exception as error:
@@ -136,13 +134,8 @@ class Scout:
         self._failures += response.status >= 500 or response.status == 429
         return response if CAPTURE in response.meta else None
 
-    async def _admit(self, capture: Capture) -> None:
-        new = all(capture.digest != member.digest for member in self._pool)
-        if new and len(self._pool) < self._size and await self._run.fingerprints.of(capture):
-            self._pool.append(capture)
-
-    async def _links(self, body: bytes, url: str, content_type: str | None, directives: str) -> FoundLinks:
+    async def _read(self, page: Page) -> tuple[FoundLinks, Skeleton | None]:
         try:
-            return await self._run.workers.call(find_links, body, url, content_type, directives, self._guide.wishes)
+            return await self._run.workers.read(page, self._policy.link_options)
         except PageError:
-            return FoundLinks()
+            return FoundLinks(), None

@@ -1,0 +1,54 @@
+"""Brings a ledger from each format to the next. A new one starts as ``schema.sql`` and goes the same way."""
+
+import sqlite3
+from importlib import resources
+
+from crawler.core.extract.addresses import address
+
+# Pools are by layout. Those of format 1 were for one round, and the pages that are left form new ones.
+_POOLS_BY_LAYOUT = """
+DROP TABLE pools;
+-- The pages that show each host's layouts, in the order of their admission.
+CREATE TABLE pool (
+    key TEXT NOT NULL UNIQUE,
+    host TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    skeleton BLOB NOT NULL,
+    is_sibling INTEGER NOT NULL,
+    waited INTEGER NOT NULL,
+    waiting INTEGER NOT NULL,
+    file TEXT NOT NULL,
+    offset INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    record_id TEXT,
+    url TEXT NOT NULL,
+    fetched_at TEXT,
+    ip TEXT,
+    digest TEXT
+);
+CREATE INDEX pool_host ON pool (host, round);
+CREATE INDEX queue_host ON queue (host);
+
+-- URLs are read as browsers read them, so a few have another key, such as one with "%2e%2e" in its path.
+CREATE TEMP TABLE rekeyed AS SELECT key AS old, key_of(url) AS new
+    FROM (SELECT key, url FROM pages UNION SELECT key, url FROM queue)
+    WHERE (SELECT value FROM facts WHERE name = 'spider') IN ('"site"', '"add-on"') AND new != key
+        AND new NOT IN (SELECT key FROM pages UNION SELECT key FROM queue)
+    GROUP BY new;
+UPDATE queue SET key = new FROM rekeyed WHERE key = old;
+UPDATE pages SET key = new FROM rekeyed WHERE key = old;
+UPDATE records SET key = new FROM rekeyed WHERE key = old;
+UPDATE originals SET key = new FROM rekeyed WHERE key = old;
+DROP TABLE rekeyed;
+"""
+_SCRIPTS = (_POOLS_BY_LAYOUT,)
+
+#: The version of the ledger and of the folder around it.
+FORMAT = 1 + len(_SCRIPTS)
+
+
+def migrate(database: sqlite3.Connection, version: int) -> None:
+    """All of it happens, or nothing. An empty database has version 0."""
+    scripts = [resources.files(__package__).joinpath("schema.sql").read_text("utf-8"), *_SCRIPTS][version:]
+    database.create_function("key_of", 1, lambda url: (link := address(url)) and link.key, deterministic=True)
+    database.executescript(f"BEGIN; {''.join(scripts)} PRAGMA user_version = {FORMAT}; COMMIT")
