@@ -58,7 +58,7 @@ def imported(*folders):
 
 
 def test_the_package_imports_what_is_declared_and_nothing_else():
-    assert imported("crawler") | {"ada-url"} == set(requirements(PROJECT["dependencies"] + EXTRAS))
+    assert imported("crawler") == set(requirements(PROJECT["dependencies"] + EXTRAS))
 
 
 def test_the_tests_import_only_what_is_pinned():

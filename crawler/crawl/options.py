@@ -10,8 +10,7 @@ from typing import TypeVar
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
-from crawler.core.errors import SitemillError
-from crawler.core.profiles.reading import unknown
+from crawler.core.errors import SitemillError, unknown
 from crawler.crawl.defaults import OWN
 from crawler.crawl.workers.pool import available_cores
 

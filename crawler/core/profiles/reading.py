@@ -9,8 +9,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from crawler.core.errors import ProfileError, within
-from crawler.core.errors import unknown as unknown
+from crawler.core.errors import ProfileError, unknown, within
 from crawler.core.textfile import read_text
 from crawler.core.validation import Strings, Table, read_toml, validate
 

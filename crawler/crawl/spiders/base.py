@@ -10,8 +10,7 @@ from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
-from crawler.core.errors import SitemillError, StoreError
-from crawler.core.profiles.reading import unknown
+from crawler.core.errors import SitemillError, StoreError, unknown
 from crawler.crawl.addon import Addon
 from crawler.crawl.frontier.scope import Patterns
 from crawler.crawl.run import Run
