@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from crawler.core.dom.collector import collector_paused
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.core.page import Page
+from crawler.core.pipelines.content import Content
 from crawler.core.pipelines.step import Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile
 
@@ -36,12 +38,15 @@ def distill(
 
 def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
     if "template" in profile:
-        page.siblings = [sibling_of(profile.stages, sibling) for sibling in siblings]
+        page.siblings = [sibling_of(profile.stages, sibling, page.url) for sibling in siblings]
     return run_stages(profile.stages, page)
 
 
-def sibling_of(stages: Iterable[Stage], sibling: Page) -> Fingerprint:
-    return fingerprint(sibling.document, sibling.url)
+def sibling_of(stages: Iterable[Stage], sibling: Page, url: str | None = None) -> Fingerprint:
+    """Reduce a page to what others need of it. It is judged with the options for ``url``, or else for its own."""
+    steps = (stage.step_for(url or sibling.url) for stage in stages)
+    places = next((step.judge_sibling(sibling) for step in steps if isinstance(step, Content)), None)
+    return replace(fingerprint(sibling.document, sibling.url), places=places)
 
 
 def page_from(html: Html, url: str | None = None) -> Page:

@@ -56,6 +56,8 @@ class Run:
             compress=options.compress,
             siblings=options.siblings if "template" in self.profile else 0,
         )
+        files = self.profile.spec.files
+        self.store.ledger.set_fact("profile_file", str(files[-1]) if files else None)
         self.workers = Workers(options.workers, options.page_timeout)
         self.fingerprints = Fingerprints(self.workers, options.out, options.max_size, options.max_elements)
         #: A page that has joined it is written after those that joined before.
@@ -66,7 +68,7 @@ class Run:
         self.error: str | None = None
         #: What ``run.json`` says.
         self.report: dict[str, Any] = {}
-        self._started, self._ticks = time.time(), 0
+        self._started, self._ticks, self._has_logged_traceback = time.time(), 0, False
         self._clock = create_looping_call(self._tick)
         self._write_report(None, Counter(), Counter())
         crawler.signals.connect(self._start_clock, signals.spider_opened)
@@ -124,8 +126,8 @@ class Run:
         """End a task whose response is archived, but gets no record."""
         if error.reason == "step-failed" or error.reason in _PASSING:
             self.crawler.stats.inc_value("sitemill/errors")
-            first = self.crawler.stats.get_value(f"sitemill/skipped/{error.reason}") is None
-            notes = getattr(error, "__notes__", []) if first else []
+            notes = [] if self._has_logged_traceback else getattr(error, "__notes__", [])
+            self._has_logged_traceback |= bool(notes)
             logger.error("%s: %s", task.url, "\n".join([str(error), *notes]).rstrip())
         elif error.reason in ("damaged", "too-large", "too-many-elements"):
             logger.warning("%s: %s", task.url, error)

@@ -1,6 +1,6 @@
 """Reads an output folder, also while a crawl is writing to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
@@ -11,7 +11,7 @@ from zlib import crc32
 import orjson
 from isal import isal_zlib
 
-from crawler.core.errors import SitemillError
+from crawler.core.errors import PageError, SitemillError
 from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, Archived, Capture, read_archived, read_page
 from crawler.store.ledger import Ledger
@@ -39,9 +39,11 @@ def records(out: Path, url: str | None = None) -> Iterator[dict[str, Any]]:
     return map(orjson.loads, lines(out, url))
 
 
-def archived_page(out: Path, record: dict[str, Any]) -> Page:
-    """Give the page that a record was made from, before any step."""
-    capture = Capture(**record["warc"], url=record["url"], fetched_at=record["fetched_at"], ip=record["ip"])
+def archived_page(out: Path, record: Mapping[str, Any]) -> Page:
+    """Give the page that a record was made from, before any step. A user's step may have removed any key."""
+    if not record.get("warc"):
+        raise PageError("not-archived")
+    capture = Capture(**record["warc"], url=record["url"], fetched_at=record.get("fetched_at"), ip=record.get("ip"))
     return read_page(out, capture, max_size=0)
 
 

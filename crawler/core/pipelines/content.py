@@ -8,7 +8,7 @@ from crawler.core.dom.document import Document
 from crawler.core.dom.passage import Passage
 from crawler.core.extract.content import engines
 from crawler.core.extract.content.comments import find_replies, set_apart
-from crawler.core.extract.content.learned import learned
+from crawler.core.extract.content.learned import judged_places, learned
 from crawler.core.extract.content.model import load_model
 from crawler.core.extract.content.rules import apply_rules
 from crawler.core.extract.content.selection import KEPT, Lean, Selection, Verdict
@@ -17,6 +17,7 @@ from crawler.core.extract.content.table import block_table
 from crawler.core.extract.content.words import count_words
 from crawler.core.extract.error_pages import error_page_warning
 from crawler.core.extract.selectors import to_xpath
+from crawler.core.extract.template.places import PlaceTable
 from crawler.core.extract.title import find_title
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
@@ -46,7 +47,7 @@ class Content(Step):
 
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
-        title = find_title(document, [sibling.title for sibling in overlay.siblings] if overlay else ())
+        title = find_title(document, [sibling.title for sibling in overlay.compared] if overlay else ())
         page.selection = self._select(page, title.block)
         passage, source_of = page.passage, document.source_of
         page["title"] = title.text
@@ -64,6 +65,13 @@ class Content(Step):
             page.warn(warning)
             page["confidence"] = page.selection.confidence = 0.0
         return page
+
+    def judge_sibling(self, page: Page) -> PlaceTable | None:
+        if self.engine != "learned":
+            return None
+        document = page.document
+        table = block_table(document, page.url, find_title(document).block, find_replies(document))
+        return judged_places(document, table, load_model(self.model))
 
     def _select(self, page: Page, headline: int | None) -> Selection:
         document = page.document

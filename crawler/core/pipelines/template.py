@@ -19,7 +19,7 @@ class Template(Step):
 
     def process_item(self, page: Page) -> Page:
         page.overlay = overlay(page.document, page.url, page.siblings, self.threshold)
-        siblings = [sibling.url for sibling in page.overlay.siblings]
+        siblings = [sibling.url for sibling in page.overlay.compared]
         page["template"] = {"siblings": siblings, "layout": layout_signature(page.document)}
         if not page.overlay.siblings:
             page.warn("no-sibling")

@@ -1,7 +1,7 @@
 """Trains a network by gradient descent, a few pages at a time."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy import sparse
@@ -10,9 +10,17 @@ from crawler.core.extract.content.arrays import Floats, sigmoid
 from crawler.core.extract.content.network import Network, Pools
 from crawler.tools.training.examples import Example
 
-# Cross-validation gains nothing from a larger network, and every page would pay for it.
-_WIDTH, _MESSAGE, _ROUNDS = 64, 8, 2
-_EPOCHS = 4
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    width: int
+    message: int
+    rounds: int
+    epochs: int
+
+
+# Cross-validation gains nothing from larger networks, and every page would pay for them.
+FIRST, REVIEW = Plan(64, 8, 2, 4), Plan(32, 4, 1, 6)
 # A small corpus is gone through more often, until the network has taken this many steps.
 _LEAST_STEPS = 300
 _BATCH = 8
@@ -30,7 +38,9 @@ _LEAST_SPREAD = 0.05
 class NetworkInput:
     """An example as a network sees it."""
 
-    def __init__(self, example: Example, inputs: Floats) -> None:
+    def __init__(self, example: Example, inputs: Floats, prior: Floats | float = 0.0) -> None:
+        #: The log odds that the network's own are added to.
+        self.prior = prior
         # Half precision is enough for features, and they are most of the memory that training takes.
         self.example, self.inputs = example, np.ascontiguousarray(inputs, np.float16)
         self.pools = pools = Pools(example.groups)
@@ -41,27 +51,30 @@ class NetworkInput:
         self._differences = sparse.csc_array((values, rows, columns), (len(pools.order) + 1, len(columns) - 1))
         self._copies = pools.order.argsort(kind="stable").reshape(len(inputs), -1).T
 
+    def logits(self, network: Network) -> Floats:
+        return self.prior + network.logits(self.inputs, self.pools)
+
     def unpool(self, errors: Floats, width: int) -> Floats:
         later = (self._differences @ errors.reshape(-1, width))[:0:-1].cumsum(0)[::-1]
         return (later[self._copies].sum(0) * self.pools.say).astype(errors.dtype)  # type: ignore[no-any-return]
 
 
-def train_network(network_inputs: Sequence[NetworkInput], seed: int = 0) -> Network:
+def train_network(pages: Sequence[NetworkInput], plan: Plan = FIRST, seed: int = 0) -> Network:
     random = np.random.default_rng(seed)
     some = np.concatenate(
-        [network_input.inputs[:: len(network_input.inputs) // 30 + 1] for network_input in network_inputs],
+        [page.inputs[:: len(page.inputs) // 30 + 1] for page in pages],
         dtype=np.float32,
     )
     mean, spread = some.mean(0), some.std(0) + _LEAST_SPREAD
-    network = random_network(len(mean), network_inputs[0].pools.starts.shape[1], random)
+    network = random_network(len(mean), pages[0].pools.starts.shape[1], random, plan)
     weights = [getattr(network, field.name) for field in fields(Network)]
     moments, squares = [np.zeros_like(w) for w in weights], [np.zeros_like(w) for w in weights]
-    batches = _batches(np.array([network_input.example.share for network_input in network_inputs]), random)
+    batches = _batches(np.array([page.example.share for page in pages]), plan.epochs, random)
     for step, batch in enumerate(batches, 1):
         sums = [np.zeros_like(weight) for weight in weights]
-        for network_input in (network_inputs[index] for index in batch):
+        for page in (pages[index] for index in batch):
             scale = (random.random(len(mean)) > _DROPOUT) / (spread * (1 - _DROPOUT))
-            slopes = gradient(network, network_input, (network_input.inputs - mean) * scale)
+            slopes = gradient(network, page, (page.inputs - mean) * scale)
             for total, field in zip(sums, fields(Network), strict=True):
                 total += getattr(slopes, field.name)
         clip = _MAX_GRADIENT / max(_MAX_GRADIENT, sum(float(np.vdot(total, total)) for total in sums) ** 0.5)
@@ -75,33 +88,33 @@ def train_network(network_inputs: Sequence[NetworkInput], seed: int = 0) -> Netw
     return replace(network, entry=entry, entry_bias=network.entry_bias - mean @ entry)
 
 
-def _batches(shares: Floats, random: np.random.Generator) -> list[list[int]]:
+def _batches(shares: Floats, epochs: int, random: np.random.Generator) -> list[list[int]]:
     order: list[int] = []
-    while len(order) < max(_EPOCHS * shares.sum(), _LEAST_STEPS * _BATCH):
+    while len(order) < max(epochs * shares.sum(), _LEAST_STEPS * _BATCH):
         order += random.permutation(np.flatnonzero(random.random(len(shares)) < shares)).tolist()
     return [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
 
 
-def random_network(features: int, pools: int, random: np.random.Generator) -> Network:
+def random_network(features: int, pools: int, random: np.random.Generator, plan: Plan = FIRST) -> Network:
     def layer(gain: float, *shape: int) -> Floats:
         return random.normal(0, gain / shape[-2] ** 0.5, shape).astype(np.float32)
 
     return Network(
-        entry=layer(1, features, _WIDTH),
-        entry_bias=np.zeros(_WIDTH, np.float32),
-        write=layer(1, _ROUNDS, _WIDTH, _MESSAGE),
-        read=layer(0.5, _ROUNDS, pools * _MESSAGE, _WIDTH),
-        recall=layer(0.5, _ROUNDS, _WIDTH, _WIDTH),
-        bias=np.zeros((_ROUNDS, _WIDTH), np.float32),
-        exit=layer(0.3, _WIDTH, 1)[:, 0],
+        entry=layer(1, features, plan.width),
+        entry_bias=np.zeros(plan.width, np.float32),
+        write=layer(1, plan.rounds, plan.width, plan.message),
+        read=layer(0.5, plan.rounds, pools * plan.message, plan.width),
+        recall=layer(0.5, plan.rounds, plan.width, plan.width),
+        bias=np.zeros((plan.rounds, plan.width), np.float32),
+        exit=layer(0.3, plan.width, 1)[:, 0],
     )
 
 
-def gradient(network: Network, network_input: NetworkInput, inputs: Floats) -> Network:
+def gradient(network: Network, page: NetworkInput, inputs: Floats) -> Network:
     """Give the slope of the loss for every weight. The loss is the weighted cross entropy less the page's F1."""
-    example = network_input.example
-    state, rounds = network.run(inputs, network_input.pools)
-    beliefs = sigmoid(state @ network.exit)
+    example = page.example
+    state, rounds = network.run(inputs, page.pools)
+    beliefs = sigmoid(state @ network.exit + page.prior)
     errors = example.weights * (beliefs - example.labels)
     if example.gold_words:
         words = example.words * (example.weights > 0)
@@ -112,7 +125,7 @@ def gradient(network: Network, network_input: NetworkInput, inputs: Floats) -> N
     back = errors[:, None] * network.exit
     for number, (before, messages, heard, change) in reversed(list(enumerate(rounds))):
         changed = back * (change > 0)
-        written = network_input.unpool(changed @ network.read[number].T, messages.shape[1]) * (1 - messages**2)
+        written = page.unpool(changed @ network.read[number].T, messages.shape[1]) * (1 - messages**2)
         write[number], read[number], recall[number] = before.T @ written, heard.T @ changed, before.T @ changed
         bias[number] = changed.sum(0)
         back = back + changed @ network.recall[number].T + written @ network.write[number].T

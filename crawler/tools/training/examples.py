@@ -13,11 +13,13 @@ from crawler.core.extract.content.arrays import Floats
 from crawler.core.extract.content.comments import find_replies
 from crawler.core.extract.content.features import Evidence
 from crawler.core.extract.content.groups import BlockGroups
-from crawler.core.extract.content.learned import evidence_of
+from crawler.core.extract.content.site import SiteEvidence, place_table, site_evidence
 from crawler.core.extract.content.table import block_table
 from crawler.core.extract.content.words import count_words
+from crawler.core.extract.template.choice import choose_siblings
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.core.extract.template.overlay import overlay
+from crawler.core.extract.template.places import PlaceTable
 from crawler.core.extract.title import find_title
 from crawler.tools.training.corpus import Sample
 from crawler.tools.training.omissions import left_out
@@ -51,6 +53,10 @@ class Example:
     gold_words: int
     #: How often the example is to be used, from 0 to 1.
     share: float
+    #: What real siblings say.
+    site: SiteEvidence | None = None
+    #: The table that the page's siblings hear of it. Training fills in its beliefs once there is a first network.
+    places: PlaceTable | None = None
 
     def f1(self, kept: Floats) -> float:
         """Score a choice of blocks, or a chance for each, against the whole gold text."""
@@ -66,35 +72,42 @@ def make_examples(samples: Iterable[Sample]) -> list[Example]:
 
 
 def _host_examples(samples: list[Sample]) -> Iterator[Example]:
-    """Give each page of one host alone, and once more with some of the others as its siblings."""
+    """Give each page of one host alone, and once more with the siblings that a crawl would choose."""
     random, share = Random(samples[0].host), min(1, _PAGES_PER_HOST / len(samples))
-    prints = [fingerprint(Document(sample.html()), sample.url) for sample in samples if len(samples) > 1]
-    for number, sample in enumerate(samples):
-        others = prints[:number] + prints[number + 1 :]
-        siblings = random.sample(others, min(len(others), random.choice(SIBLING_COUNTS)))
-        yield from _page_examples(sample, Document(sample.html()), siblings, share)
+    alone, prints = list[Example](), list[Fingerprint]()
+    for sample in samples:
+        if example := _example(sample, document := Document(sample.html()), share):
+            if len(samples) > 1:
+                example = replace(example, places=place_table(document, example.groups, np.zeros(len(example.labels))))
+                prints.append(replace(fingerprint(document, sample.url), places=example.places))
+            alone.append(example)
+    yield from alone
+    for example, own in zip(alone, prints, strict=False):
+        pool = random.sample([other for other in prints if other is not own], len(prints) - 1)
+        chosen = choose_siblings(own.skeleton, [other.skeleton for other in pool], random.choice(SIBLING_COUNTS))
+        document = Document(example.sample.html())
+        if site := site_evidence(document, example.groups, overlay(document, own.url, [pool[i] for i in chosen])):
+            yield replace(example, evidence=site.layout, site=site)
 
 
-def _page_examples(sample: Sample, document: Document, siblings: list[Fingerprint], share: float) -> Iterator[Example]:
+def _example(sample: Sample, document: Document, share: float) -> Example | None:
     headline = find_title(document).block
     page = block_table(document, sample.url, headline, find_replies(document))
     if page is None:
-        return
+        return None
     groups, texts = BlockGroups(page), [document.blocks[index].text for index in page.indices]
     words, gold_words = np.array([count_words(text) for text in texts], float), count_words(sample.text or "")
     if sample.text:
         labels = np.array(align(texts, sample.text))
         if labels @ words < _LEAST_FOUND * gold_words:
-            return
+            return None
         weights = block_weights(words, labels) * ~left_out(groups, labels)
     else:
         labels, unwanted = _holding(texts, sample.wanted), _holding(texts, sample.unwanted)
         weights = _SNIPPET_WEIGHT * np.abs(labels - unwanted)
     if page.headline >= 0:
         weights[page.headline] = 0  # The profile decides on the headline, and gold texts disagree about it.
-    yield (alone := Example(sample, groups, None, labels, weights, words, gold_words, share))
-    if evidence := evidence_of(overlay(document, sample.url, siblings), page):
-        yield replace(alone, evidence=evidence)
+    return Example(sample, groups, None, labels, weights, words, gold_words, share)
 
 
 def block_weights(words: Floats, labels: Floats) -> Floats:

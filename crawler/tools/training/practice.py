@@ -27,10 +27,10 @@ _TAG = re.compile(r"</?(?:a|b|em|code|span)\b[^>]*>|(<[^>]*>)")
 
 
 def practice_samples() -> list[Sample]:
-    return [sample for number in range(_SITES) for sample in _Site(number).samples()]
+    return [sample for number in range(_SITES) for sample in PracticeSite(number).samples()]
 
 
-class _Site:
+class PracticeSite:
     """A template, and pages of one kind in it. Whatever passes through ``_gold`` is a page's content."""
 
     def __init__(self, number: int) -> None:

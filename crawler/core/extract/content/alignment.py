@@ -1,13 +1,13 @@
 """Finds the blocks that a plain text was taken from: another extractor's output, or a gold text."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from crawler.core.extract.content.words import tokens
 
 # Long runs are placed first, so that a sentence that also stands in a teaser goes to the article around it.
-_RUN_LENGTHS = (40, 12, 5)
+_LONG_RUNS, _SHORT_RUN = (40, 12), 5
 
 _Gram = tuple[str, ...]
 
@@ -16,11 +16,14 @@ def align(blocks: Sequence[str], text: str) -> list[float]:
     """Give the share of each block's words that ``text`` has. Each word of ``text`` is counted once."""
     words = [tokens(block) for block in blocks]
     page, wanted = _Words([word for block in words for word in block]), _Words(tokens(text))
-    for length in _RUN_LENGTHS:
-        _match_runs(page, wanted, length)
     bounds = list(pairwise([0, *accumulate(map(len, words))]))
+    for length in _LONG_RUNS:
+        _match_runs(page, wanted, length)
+    # A title is in the breadcrumb and in the heading, and a price on several cards. Whole blocks tell which is meant.
+    _match_blocks(page, wanted, bounds, range(_SHORT_RUN, _LONG_RUNS[-1]))
+    _match_runs(page, wanted, _SHORT_RUN)
+    _match_blocks(page, wanted, bounds, range(1, _SHORT_RUN))
     shares = [page.taken.count(1, start, end) / max(end - start, 1) for start, end in bounds]
-    _match_short_blocks(words, wanted, shares)
     # A block with no words, such as a brace in a listing, goes with the blocks around it.
     for index in range(1, len(words) - 1):
         if not words[index] and blocks[index]:
@@ -70,13 +73,19 @@ def _match_runs(page: _Words, wanted: _Words, length: int) -> None:
                 here, there = here + 1, there + 1
 
 
-def _match_short_blocks(words: list[list[str]], wanted: _Words, shares: list[float]) -> None:
-    """Match whole blocks that are too short to be a run, those nearest to the text found so far first."""
-    distances = [0 if share > 0.5 else len(shares) for share in shares]
-    for _ in range(2):
-        distances = list(accumulate(reversed(distances), lambda before, own: min(before + 1, own)))
-    places = {length: wanted.index(length) for length in range(1, _RUN_LENGTHS[-1])}
-    for index in sorted(range(len(words)), key=distances.__getitem__):
-        block = words[index]
-        if not shares[index] and len(block) in places:
-            shares[index] = float(wanted.take(places[len(block)].get(hash(tuple(block))), len(block)) is not None)
+def _match_blocks(page: _Words, wanted: _Words, bounds: list[tuple[int, int]], lengths: range) -> None:
+    """Match whole blocks: those that the page has once, and then the others, the nearest to what is found first."""
+    places = {length: wanted.index(length) for length in lengths}
+    grams = [tuple(page.words[start:end]) if end - start in lengths else () for start, end in bounds]
+    counts = Counter(grams)
+    for is_repeated in (False, True):
+        distances = [0 if 2 * page.taken.count(1, start, end) > end - start else len(bounds) for start, end in bounds]
+        for _ in range(2):
+            distances = list(accumulate(reversed(distances), lambda before, own: min(before + 1, own)))
+        for index in sorted(range(len(bounds)), key=distances.__getitem__):
+            gram, (start, end) = grams[index], bounds[index]
+            # A word or two may be anywhere by chance, so for those nearness counts for more.
+            is_due = is_repeated or (counts[gram] == 1 and len(gram) > 2)
+            is_free = gram and is_due and page.taken.find(1, start, end) < 0
+            if is_free and wanted.take(places[len(gram)].get(hash(gram)), len(gram)) is not None:
+                page.taken[start:end] = b"\1" * len(gram)

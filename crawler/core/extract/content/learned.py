@@ -3,16 +3,18 @@
 import numpy as np
 
 from crawler.core.dom.document import Document
-from crawler.core.extract.content.arrays import Floats, Mask
+from crawler.core.extract.content.arrays import Floats, Mask, sigmoid
 from crawler.core.extract.content.confidence import confidence
 from crawler.core.extract.content.engines import LABEL_LENGTH
 from crawler.core.extract.content.features import Evidence
 from crawler.core.extract.content.groups import BlockGroups
 from crawler.core.extract.content.model import Model
-from crawler.core.extract.content.network import one_thread
+from crawler.core.extract.content.network import Pools, one_thread
 from crawler.core.extract.content.selection import Lean, Verdict
+from crawler.core.extract.content.site import place_table, site_evidence
 from crawler.core.extract.content.table import BlockTable
 from crawler.core.extract.template.overlay import Overlay
+from crawler.core.extract.template.places import PlaceTable
 
 # The belief above which a block is kept.
 _THRESHOLDS = {"precision": 0.8, "balanced": 0.45, "recall": 0.12}
@@ -26,9 +28,10 @@ def learned(document: Document, page: BlockTable | None, overlay: Overlay | None
     reasons, scores = [block.hidden or "" for block in document.blocks], [0.0] * len(document.blocks)
     if page is None:
         return Verdict(reasons, scores, 0.0)
-    groups, evidence = BlockGroups(page), evidence_of(overlay, page)
+    groups = BlockGroups(page)
+    evidence = site.layout if (site := site_evidence(document, groups, overlay)) else None
     with one_thread():
-        beliefs = model.judge(groups, evidence)
+        beliefs = model.judge(groups, site)
     kept = choose(groups, beliefs, evidence, lean)
     codes = kept + 2 * (evidence.marked > 0.5 if evidence else 0)
     for index, code, belief in zip(page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):
@@ -36,13 +39,13 @@ def learned(document: Document, page: BlockTable | None, overlay: Overlay | None
     return Verdict(reasons, scores, confidence(groups, beliefs, kept, model.calibration))
 
 
-def evidence_of(overlay: Overlay | None, page: BlockTable) -> Evidence | None:
-    """Only siblings in the page's template count. A bare error page has none of it, and must not dilute the others."""
-    if overlay is None:
+def judged_places(document: Document, page: BlockTable | None, model: Model) -> PlaceTable | None:
+    """Judge a page by itself, so that it can tell the pages of its layout which places hold content."""
+    if page is None or model.review is None:
         return None
-    counts = np.array([overlay.shared, overlay.marked])[:, page.indices]
-    alike = counts[1].max()
-    return Evidence(*np.minimum(counts / alike, 1)) if alike else None
+    groups = BlockGroups(page)
+    with one_thread():
+        return place_table(document, groups, sigmoid(model.first_look(groups, Pools(groups))))
 
 
 def choose(groups: BlockGroups, beliefs: Floats, evidence: Evidence | None, lean: Lean = "balanced") -> Mask:

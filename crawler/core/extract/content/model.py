@@ -13,9 +13,13 @@ from crawler.core.extract.content.arrays import Floats, sigmoid
 from crawler.core.extract.content.features import Evidence, TokenScores, describe
 from crawler.core.extract.content.groups import BlockGroups
 from crawler.core.extract.content.network import Network, Pools
+from crawler.core.extract.content.review import describe_again
+from crawler.core.extract.content.site import SiteEvidence
 
-#: Goes up whenever the features change, since a model is of no use with any but its own.
-FORMAT = 2
+#: Goes up whenever the features change. Format 2 has no second network, and is still read.
+FORMAT = 3
+_OLDEST_FORMAT = 2
+_REVIEW = "review_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +44,22 @@ class Model:
     network: Network
     #: The weights that turn the signs of a good extraction into its expected score.
     calibration: Floats
+    #: A second network, which corrects the first by the content's container and by what the site says.
+    review: Network | None = None
 
-    def judge(self, groups: BlockGroups, evidence: Evidence | None) -> Floats:
+    def judge(self, groups: BlockGroups, site: SiteEvidence | None) -> Floats:
         """Give the chance that each block is content."""
-        inputs, pools = describe(groups, self.vocabulary.token_scores(groups), evidence), Pools(groups)
-        return sigmoid(self.network.logits(inputs, pools))
+        logits = self.first_look(groups, pools := Pools(groups), site.layout if site else None)
+        if self.review:
+            logits = logits + self.review.logits(describe_again(groups, logits, site), pools)
+        return sigmoid(logits)
+
+    def first_look(self, groups: BlockGroups, pools: Pools, evidence: Evidence | None = None) -> Floats:
+        return self.network.logits(describe(groups, self.vocabulary.token_scores(groups), evidence), pools)
 
     def save(self, path: Path) -> None:
-        arrays = {field.name: getattr(self.vocabulary, field.name) for field in fields(Vocabulary)}
-        arrays |= {field.name: getattr(self.network, field.name) for field in fields(Network)}
+        parts = ("", self.vocabulary), ("", self.network), (_REVIEW, self.review)
+        arrays = {prefix + f.name: getattr(part, f.name) for prefix, part in parts if part for f in fields(part)}
         with path.open("wb") as file:
             np.savez_compressed(file, format=FORMAT, calibration=self.calibration, **arrays)
 
@@ -59,11 +70,13 @@ def load_model(path: Path | None = None) -> Model:
     source = path or resources.files(__package__).joinpath("model.npz")
     try:
         with source.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            if arrays["format"] != FORMAT:
+            if not _OLDEST_FORMAT <= arrays["format"] <= FORMAT:
                 raise SitemillError(f"the model {source} is for another version of Sitemill: train it again")
             vocabulary = Vocabulary(*(arrays[field.name] for field in fields(Vocabulary)))
             network = Network(*(arrays[field.name] for field in fields(Network)))
-            return Model(vocabulary, network, arrays["calibration"])
+            names = [_REVIEW + field.name for field in fields(Network)]
+            review = Network(*(arrays[name] for name in names)) if names[0] in arrays else None
+            return Model(vocabulary, network, arrays["calibration"], review)
     except OSError as error:
         raise SitemillError(f"cannot read the model {source}: {error.strerror}") from None
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError):

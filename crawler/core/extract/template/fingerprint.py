@@ -6,6 +6,7 @@ from zlib import crc32
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.extract.template.places import PlaceTable, Skeleton, places_of
 
 # A template is at the two ends of a page, and none is this long. The cap bounds a site's memory.
 MAX_BLOCKS = 4000
@@ -33,6 +34,9 @@ class Fingerprint:
     headings: frozenset[int]
     #: The hashes of the headline and of the text that opens the content below it, if the page has both.
     lead: tuple[int, int] | None
+    skeleton: Skeleton
+    #: What the content model makes of the page's places, if that is the profile's engine.
+    places: PlaceTable | None = None
 
 
 def fingerprint(document: Document, url: str | None = None, *, whole: bool = False) -> Fingerprint:
@@ -46,16 +50,16 @@ def fingerprint(document: Document, url: str | None = None, *, whole: bool = Fal
         element = block.element
         path, in_landmark = places.get(element) or _place(element, places)
         names = element.get("id") + element.get("class")
-        texts.append(_digest(block.text))
+        texts.append(digest(block.text))
         paths.append(path)
-        labels.append(_digest(element.tag + names) if names else 0)
+        labels.append(digest(element.tag + names) if names else 0)
         prose.append(0 if in_landmark or block.hidden else len(block.text) - block.link_length)
     headings = frozenset(text for text, block in zip(texts, blocks, strict=True) if block.kind == "heading")
     lead = _lead(document.title, blocks, prose)
-    return Fingerprint(url, document.title, texts, paths, labels, prose, headings, lead)
+    return Fingerprint(url, document.title, texts, paths, labels, prose, headings, lead, places_of(document).skeleton)
 
 
-def _digest(text: str, seed: int = 0) -> int:
+def digest(text: str, seed: int = 0) -> int:
     return crc32(text.encode("utf-8", "replace"), seed)
 
 
@@ -65,7 +69,7 @@ def _place(element: Element, places: dict[Element | None, tuple[int, bool]]) -> 
         unplaced.append(parent)
     path, in_landmark = places[parent]
     for step in reversed(unplaced):
-        path, in_landmark = places[step] = _digest(step.tag, path), in_landmark or step.tag in _LANDMARKS
+        path, in_landmark = places[step] = digest(step.tag, path), in_landmark or step.tag in _LANDMARKS
     return path, in_landmark
 
 
@@ -86,4 +90,4 @@ def _lead(title: str, blocks: list[Block], prose: "array[int]") -> tuple[int, in
     if not paragraphs:
         return None
     opening = next((i for i in paragraphs if prose[i] >= _LEAD_LENGTH or blocks[i].text[-1] in _STOPS), paragraphs[0])
-    return _digest(blocks[position].text), _digest(blocks[opening].text)
+    return digest(blocks[position].text), digest(blocks[opening].text)

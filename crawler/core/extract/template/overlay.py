@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
+from crawler.core.extract.template.choice import SAME_LAYOUT, SIBLINGS, likeness
 from crawler.core.extract.template.copies import without_copies
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 
@@ -15,6 +16,8 @@ from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 DEFAULT_THRESHOLD = 0.9
 # Shorter text that differs from the siblings' may be just that menu item or date.
 _OWN_LENGTH = 60
+# With fewer pages of its own layout, a page is held against those of other layouts as well.
+_ENOUGH_AKIN = 2
 
 _Hashes = NDArray[np.int64]
 _Mask = NDArray[np.bool_]
@@ -24,12 +27,22 @@ _Mask = NDArray[np.bool_]
 class Overlay:
     """The template's evidence. The lists count siblings, and have one entry for each block."""
 
-    #: The siblings that the page was compared with.
+    #: The pages of its own layout that the page was compared with, or with too few of those the nearest to it.
     siblings: tuple[Fingerprint, ...]
     #: How many have a block with the same text, anywhere.
     shared: list[int]
     #: How many match a subtree that holds the block.
     marked: list[int]
+    #: How alike each one's layout is, from 0 to 1.
+    likeness: tuple[float, ...] = ()
+    #: The same for the pages of other layouts, which show the site's frame.
+    others: "Overlay | None" = None
+
+    @property
+    def compared(self) -> list[Fingerprint]:
+        """All the pages, those of the page's own layout first."""
+        others = self.others.siblings if self.others else ()
+        return list({id(sibling): sibling for sibling in (*self.siblings, *others)}.values())
 
 
 def overlay(
@@ -49,7 +62,16 @@ def overlay(
     own = _own_blocks(document, page, shared.tolist())
     marks = _mark(equal, lengths, _subtrees(document, own), threshold)
     marks[:, own] = False
-    return Overlay(tuple(usable), shared.tolist(), marks.sum(0).tolist())
+    shares = likeness(page.skeleton, (sibling.skeleton for sibling in usable))
+
+    def part(rows: list[int], others: Overlay | None = None) -> Overlay:
+        counts = same_text[rows].sum(0).tolist(), marks[rows].sum(0).tolist()
+        return Overlay(tuple(usable[row] for row in rows), *counts, tuple(shares[row] for row in rows), others)
+
+    nearest = sorted(range(len(usable)), key=lambda row: -min(shares[row], SAME_LAYOUT))
+    akin = sum(share >= SAME_LAYOUT for share in shares)
+    others = part(nearest[akin:]) if akin < len(usable) else None
+    return part(nearest[: akin if akin >= _ENOUGH_AKIN else SIBLINGS], others)
 
 
 def _keys(page: Fingerprint) -> _Hashes:

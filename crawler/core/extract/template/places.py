@@ -7,6 +7,7 @@ from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
@@ -39,6 +40,18 @@ class Places:
     named: list[int]
     bare: list[int]
     skeleton: Skeleton
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceTable:
+    """A page's visible blocks and its boxes, as other pages of its layout need them."""
+
+    #: For each block, three hashes: of its text, and of its place with its first and with its last letters.
+    hashes: NDArray[np.uint32]
+    #: For each block: its size, its share of links, and the belief that it is content with no sibling to go by.
+    values: NDArray[np.float32]
+    #: For each box: its named and its bare place, and its first and its end block.
+    boxes: NDArray[np.uint32]
 
 
 @per_document

@@ -1,0 +1,161 @@
+"""What only a site can tell of a block: what stands in its place on the other pages of its layout, and elsewhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crawler.core.dom.document import Document
+from crawler.core.extract.content.arrays import Features, Floats, Ints, running
+from crawler.core.extract.content.features import Evidence
+from crawler.core.extract.content.groups import AROUND, FAR, MIDDLE, NEAR, PLACE, BlockGroups
+from crawler.core.extract.content.table import BlockTable
+from crawler.core.extract.template.fingerprint import MAX_BLOCKS, digest
+from crawler.core.extract.template.overlay import Overlay
+from crawler.core.extract.template.places import PlaceTable, places_of
+
+# "Previous message:" and "Last modified on" are known by so many letters, whatever follows them.
+_AFFIX = 12
+_NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
+# A place is the layout's if this share of its pages have it.
+_STEADY = 0.5
+# Doubling the way up this often reaches the root from any depth that the parser allows.
+_DOUBLINGS = 9
+_POOLS = [NEAR, MIDDLE, FAR, PLACE, AROUND]
+#: The rows of what the siblings say of a place: whether they have it, the belief in it, how much of it varies, its
+#: share of their content and of all their own text, and how well it fits their content.
+_PRESENT, _BELIEF, _VARIES, _CONTENT_SHARE, _OWN_SHARE, _FIT = _SAID = range(6)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteEvidence:
+    #: From the pages of the page's own layout, and from those of other layouts.
+    layout: Evidence
+    frame: Evidence | None
+    own: PlaceTable
+    #: The pages of its layout, each with its likeness.
+    siblings: list[tuple[PlaceTable, float]]
+    #: The hashes of the other pages' headlines and openings.
+    leads: list[int]
+
+
+def evidence_of(overlay: Overlay | None, page: BlockTable) -> Evidence | None:
+    """Only siblings in the page's template count. A bare error page has none of it, and must not dilute the others."""
+    if overlay is None:
+        return None
+    counts = np.array([overlay.shared, overlay.marked])[:, page.indices]
+    alike = counts[1].max()
+    return Evidence(*np.minimum(counts / alike, 1)) if alike else None
+
+
+def site_evidence(document: Document, groups: BlockGroups, overlay: Overlay | None) -> SiteEvidence | None:
+    if overlay is None or (layout := evidence_of(overlay, groups.page)) is None:
+        return None
+    tables = [(page.places, share) for page, share in zip(overlay.siblings, overlay.likeness, strict=True)]
+    return SiteEvidence(
+        layout,
+        evidence_of(overlay.others, groups.page),
+        place_table(document, groups, np.zeros(groups.count), whole=True),
+        [(table, share) for table, share in tables if table],
+        [text for page in overlay.compared for text in page.lead or ()],
+    )
+
+
+def place_table(document: Document, groups: BlockGroups, beliefs: Floats, *, whole: bool = False) -> PlaceTable:
+    page, places, count = groups.page, places_of(document), groups.count if whole else MAX_BLOCKS
+    hashes = []
+    for index, box in zip(page.indices[:count].tolist(), page.boxes.tolist(), strict=False):
+        text, place = document.blocks[index].text, places.bare[box]
+        opening, ending = text[: 3 * _AFFIX].translate(_NO_DIGITS), text[-3 * _AFFIX :].translate(_NO_DIGITS)
+        hashes.append((digest(text), digest(opening[:_AFFIX], place), digest(ending[-_AFFIX:], place)))
+    boxes = np.array([places.named, places.bare, page.first, np.minimum(page.end, count)], np.uint32)
+    values = np.array([groups.size, groups.link_share, beliefs], np.float32)[:, :count]
+    return PlaceTable(np.array(hashes, np.uint32).T, values, boxes if whole else boxes[:, page.first < count])
+
+
+def site_features(groups: BlockGroups, site: SiteEvidence | None, beliefs: Floats) -> Features:
+    """Without a site, all of them are 0."""
+    nothing = np.zeros(groups.count)
+    layout, frame = (site and site.layout) or Evidence(nothing, nothing), site and site.frame
+    size, marked, framed = groups.size, layout.marked, frame.marked if frame else nothing
+    has_site, has_frame, is_everywhere = site is not None, frame is not None, (framed == 1) * marked
+    is_lead = np.isin(site.own.hashes[0], site.leads) if site else nothing
+    is_passing = (layout.shared > 0) & (layout.shared < 1)
+    sums = groups.sums(size, size * layout.shared, size * (marked == 1), size * framed * marked, size * is_passing)
+    pooled = sums[1:, _POOLS] / sums[0, _POOLS]
+    return {
+        "has site": has_site,
+        "shared": (1 - 2 * layout.shared) * has_site,
+        "marked": (1 - 2 * marked) * has_site,
+        "marked by any": marked > 0,
+        "marked by all": marked == 1,
+        "size marked by all": (marked == 1) * np.log(size) / 2,
+        "has frame": has_frame,
+        "in frame": (1 - 2 * framed) * has_frame,
+        "on other layouts": frame.shared if frame else 0,
+        "everywhere": is_everywhere,
+        "size everywhere": is_everywhere * np.log(size) / 2,
+        "another page's lead": is_lead,
+        "leads in place": groups.sums(is_lead)[0, PLACE] > 0,
+        "pooled own": (1 - 2 * pooled[0]) * has_site,
+        "pooled marked by all": pooled[1],
+        "pooled everywhere": pooled[2],
+        "pooled on some pages": pooled[3],
+        "own share of content": (size * beliefs) @ (1 - marked) / (size @ beliefs + 1e-3) * has_site,
+        **_places(groups, site),
+    }
+
+
+def _places(groups: BlockGroups, site: SiteEvidence | None) -> Features:
+    """Pool what the layout's other pages have in each place. A place that is new is judged by the one around it."""
+    page, boxes = groups.page, len(groups.page.first)
+    said, echoes, whole = np.zeros((len(_SAID), 2 * boxes)), np.zeros((3, groups.count)), np.zeros(3)
+    if site and site.siblings:
+        texts = np.sort(np.concatenate([np.unique(t.hashes[0]) for t in (site.own, *(t for t, _ in site.siblings))]))
+        total = sum(share**2 for _, share in site.siblings)
+        for table, share in site.siblings:
+            twins = texts.searchsorted(table.hashes[0], "right") - texts.searchsorted(table.hashes[0]) - 1
+            heard = _hear(site.own, table, 1 - twins / len(site.siblings), share)
+            for pooled, more in zip((said, echoes, whole), heard, strict=True):
+                pooled += more * share**2 / total
+    named, bare = said[:, :boxes], said[:, boxes:]
+    steady = np.where(named[_PRESENT] >= _STEADY, np.arange(boxes), page.parents)
+    for _ in range(_DOUBLINGS if site else 0):
+        steady = steady[steady]
+    is_container = named[_FIT] == (fit := named[_FIT].max())
+    near, middle, far = groups.containers[[NEAR, MIDDLE, FAR]]
+    return {
+        "place": named[:, page.boxes],
+        "bare place": bare[:_CONTENT_SHARE, page.boxes],
+        "steady place": named[_BELIEF:, steady[page.boxes]],
+        "near place": named[:, near],
+        "middle place": named[:, middle],
+        "far place": named[:_FIT, far],
+        "in the layout's container": (2 * (groups.inherited(is_container) > 0) - 1) * fit,
+        "echoes": echoes,
+        "layout": whole[:, None],
+    }
+
+
+def _hear(own: PlaceTable, sibling: PlaceTable, varies: Floats, share: float) -> tuple[Floats, Floats, Floats]:
+    """Give what one sibling says of each box, of each block, and of the layout as a whole."""
+    size, link_share, beliefs = sibling.values
+    believed = size * beliefs * (varies > 0)
+    before = running(np.array([size, believed, size * varies, believed * varies]))
+    in_boxes = np.tile(before[:, sibling.boxes[3]] - before[:, sibling.boxes[2]], 2)
+    held, belief, varying, content = _look_up(sibling.boxes[:2].ravel(), in_boxes, own.boxes[:2].ravel())
+    all_believed, all_varying, all_content = before[1:, -1] + 1e-3
+    is_present, held = held > 0, held + 1e-6
+    shares = np.minimum([content / all_content, varying / all_varying], 1)
+    said = [is_present, 2 * belief / held - 1, 2 * varying / held - 1, *shares, 2 * content / (held + all_content)]
+    count, same = _look_up(sibling.hashes[0], np.array([np.ones_like(size), beliefs]), own.hashes[0])
+    affixes = [np.isin(own.hashes[row], sibling.hashes[row]) & (count == 0) for row in (1, 2)]
+    echoes = [(2 * same - count) / np.maximum(count, 1), *affixes]
+    layout = [share, believed @ link_share / all_believed, np.log(all_content + 1) / 4]
+    return np.array(said) * is_present, np.array(echoes), np.array(layout)
+
+
+def _look_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
+    """Add up each row of values over the entries that have a wanted key."""
+    order = keys.argsort(kind="stable")
+    find, before = keys[order].searchsorted, running(values[:, order])
+    return before[:, find(wanted, "right")] - before[:, find(wanted)]
