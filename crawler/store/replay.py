@@ -50,10 +50,10 @@ class Replay:
         Each is taken as it was in the round that wrote the record. Give the URLs of those that cannot be read.
         """
         round_ = self._ledger.value("SELECT round FROM records WHERE latest AND url = ?", record["url"])
-        found = {}
+        found: dict[str, Fingerprint | None] = {}
         for url in (record.get("template") or {}).get("siblings") or spare:
             then = self._ledger.value("SELECT max(fetched_at) FROM captures WHERE url = ? AND round <= ?", url, round_)
-            found[url] = (capture := self._responses.capture(url, then)) and self._fingerprint(capture)
+            found[url] = self._fingerprint(capture) if (capture := self._responses.capture(url, then)) else None
         page.siblings = list(filter(None, found.values()))
         run_stages(self.stages, page)
         return [url for url, sibling in found.items() if not sibling]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,10 @@ import orjson
 
 from crawler.core.dom.nodes import Block
 from crawler.core.errors import PageError, SitemillError
-from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.core.page import Page
-from crawler.core.pipelines.content import Content
-from crawler.core.pipelines.template import Template
-from crawler.store.reading import archived_page, lines, records
+from crawler.core.profiles.profile import load_profile
+from crawler.store.reading import lines, records
+from crawler.store.replay import Replay
 from crawler.tools.layouts.judged import JudgedPage
 from crawler.tools.layouts.margins import Margins
 from crawler.tools.migration.includes import Includes
@@ -26,7 +24,7 @@ Record = dict[str, Any]
 
 _INDEX = re.compile(r"(?<=/)index\.\w+$")
 # As many siblings as show a template, for the pages whose records cannot be used.
-_SIBLINGS = 4
+_SIBLINGS = 6
 # Enough pages to show a layout that one page in fifty has.
 _MARGIN_PAGES = 300
 
@@ -38,16 +36,19 @@ class OldPage:
     site: "Site"
     record: Record
     page: Page
-    is_expanded: bool
-    unresolved: list[str]
+
+    @property
+    def unresolved(self) -> list[str]:
+        """The includes that could not be resolved."""
+        return list(self.page.notes["unresolved"])
 
     @cached_property
     def judged(self) -> JudgedPage:
         """The record's verdict is used, unless it is of other HTML or of a profile that keeps the template."""
         record, document = self.record, self.page.document
-        if self.is_expanded or not {"template", "blocks", "comments"} <= record.keys():
-            self.page.siblings = self.site.siblings(record)
-            record = Content().process_item(Template().process_item(self.page))
+        if self.page.notes["is expanded"] or not {"template", "blocks", "comments"} <= record.keys():
+            self.site.replay.judge(self.page, record, self.site.spare_siblings)
+            record = self.page
         starts = {block["source"][0] for block in record["blocks"]}
         places = [document.source_of(block)[0] for block in document.blocks]
         kept = {index for index, start in enumerate(places) if start in starts}
@@ -86,9 +87,12 @@ class Site:
         #: By URL, a hash of the page's title and text.
         self.digests: dict[str, int] = {r["url"]: hash((r.get("title"), r.get("text"))) for r in records(out)}
         self.urls = list(self.digests)
-        self._fingerprints: dict[str, Fingerprint | None] = {}
         if not self.urls:
             raise SitemillError(f"{out} has no pages")
+        self.replay = Replay(out, self._resolve_includes)
+        if len(self.replay.stages) < len(stages := load_profile("text").stages):
+            self.replay.stages = stages
+        self.spare_siblings = self.urls[:: max(1, len(self.urls) // _SIBLINGS)][:_SIBLINGS]
 
     @cached_property
     def margins(self) -> Margins:
@@ -105,12 +109,13 @@ class Site:
 
     def open(self, record: Record) -> OldPage:
         """Read a page from the archive. One that is damaged there is a ``PageError``."""
-        page = archived_page(self.out, record)
-        source = page.source
-        root = self.origin.base or self.origin.join(record["url"], "/")
-        includes = Includes(self.origin.read, root, page["encoding"])
-        page.source = includes.expand(source, record["url"])
-        return OldPage(self, record, page, page.source != source, includes.unresolved)
+        return OldPage(self, record, self.replay.page(record))
+
+    def _resolve_includes(self, page: Page) -> None:
+        source, url = page.source, page["url"]
+        includes = Includes(self.origin.read, self.origin.base or self.origin.join(url, "/"), page["encoding"])
+        page.source = includes.expand(source, url)
+        page.notes |= {"is expanded": page.source != source, "unresolved": includes.unresolved}
 
     def pages(self, urls: Collection[str] | None = None) -> Iterator[OldPage]:
         """Yield the pages that can be read."""
@@ -122,20 +127,8 @@ class Site:
                 continue
             yield old
 
-    def siblings(self, record: Record) -> list[Fingerprint]:
-        named = record.get("template", {}).get("siblings")
-        spread = self.urls[:: max(1, len(self.urls) // (_SIBLINGS + 1))]
-        urls = list(islice((url for url in [*(named or ()), *spread] if url and url != record["url"]), _SIBLINGS))
-        if missing := [url for url in urls if url not in self._fingerprints]:
-            self._fingerprints |= dict.fromkeys(missing)
-            for sibling in (found for url in missing for found in records(self.out, url)):
-                try:
-                    self._fingerprints[sibling["url"]] = fingerprint(self.open(sibling).page.document, sibling["url"])
-                except PageError:
-                    continue
-        return [found for url in dict.fromkeys(urls) if (found := self._fingerprints[url])]
-
     def close(self) -> None:
+        self.replay.close()
         self.origin.close()
 
 

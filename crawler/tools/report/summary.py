@@ -15,10 +15,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from crawler.core.errors import PageError
-from crawler.store.reading import records
+from crawler.store.reading import archived_page, records
 from crawler.tools.report.offers import site_of
 from crawler.tools.report.panels import removal
-from crawler.tools.report.replay import read_archived_page
 
 # Measuring what was removed means parsing the page. This many give the mean to within a few points.
 MEASURED = 300
@@ -130,5 +129,5 @@ def _doubt(row: Row) -> tuple[float, int, int, str]:
 
 def _removed(out: Path, record: Mapping[str, Any]) -> tuple[int, int]:
     with suppress(PageError):
-        return removal(read_archived_page(out, record).document, record)
+        return removal(archived_page(out, record).document, record)
     return 0, 0

@@ -8,15 +8,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from crawler.core.errors import SitemillError
+from crawler.core.errors import PageError, SitemillError
 from crawler.core.extract.addresses import address
-from crawler.store.ledger import Ledger
+from crawler.core.page import Page
 from crawler.store.parts import replace_file
-from crawler.store.reading import Responses, records
+from crawler.store.reading import records
+from crawler.store.replay import Replay
 from crawler.tools.report.charts import charts
+from crawler.tools.report.inspector import inspect
 from crawler.tools.report.rendering import render, to_json
-from crawler.tools.report.replay import Replay
-from crawler.tools.report.summary import Row, Summary, name_of, read_run, skipped_urls, take_census
+from crawler.tools.report.summary import Row, Summary, name_of, skipped_urls, take_census
 
 FOLDER = "report"
 INDEX = "index.html"
@@ -63,12 +64,12 @@ def choose(pages: Sequence[Row], count: int) -> list[Row]:
 @contextmanager
 def _writing(out: Path) -> Iterator[tuple[Path, Replay]]:
     """Make the folders, and afterwards tell the overview which pages have an inspector."""
-    folder, profile = out / FOLDER, read_run(out).get("profile") or {}
-    with closing(Ledger(out)) as ledger, closing(Responses(out)) as responses:
+    folder = out / FOLDER
+    with closing(Replay(out)) as replay:
         try:
             for name in "pages", "list":
                 (folder / name).mkdir(parents=True, exist_ok=True)
-            yield folder, Replay(ledger, responses, profile.get("name", ""))
+            yield folder, replay
             names = sorted(path.stem for path in folder.glob("pages/*.html"))
             _write(folder / "list" / "inspected.js", f"addInspected({to_json(names)})\n")
         except OSError as error:
@@ -76,7 +77,14 @@ def _writing(out: Path) -> Iterator[tuple[Path, Replay]]:
 
 
 def _write_inspector(folder: Path, replay: Replay, record: dict[str, Any]) -> Path:
-    return _write(folder / "pages" / f"{name_of(record['url'])}.html", replay.inspect(record, f"../{INDEX}"))
+    content = next((stage for stage in replay.stages if stage.name == "content"), None)
+    try:
+        lost = replay.judge(page := replay.page(record), record)
+        notices = [f"The sibling {url} cannot be read, so the reasons may differ from the crawl's." for url in lost]
+    except PageError as error:
+        page, notices = Page("", record["url"]), [f"The archived page cannot be shown ({error})."]
+    inspector = inspect(page, record, content, [*replay.notices, *notices], f"../{INDEX}")
+    return _write(folder / "pages" / f"{name_of(record['url'])}.html", inspector)
 
 
 def _write_overview(folder: Path, summary: Summary) -> list[Path]:
