@@ -7,17 +7,20 @@ import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crawler.commands.base import Command
 
 if TYPE_CHECKING:
+    from crawler.tools.layouts.template_text import TemplateText
     from crawler.tools.migration.discovery import SiteLayouts
 
 # What fits on a screen. --json has all.
 _SIGNATURES = 10
 _UNMATCHED = 50
+_SHORT = 30
 
 
 class Layouts(Command):
@@ -25,7 +28,7 @@ class Layouts(Command):
         return "OUT [--json]"
 
     def short_desc(self) -> str:
-        return "Group the pages by layout, and write each group's rules"
+        return "Show each layout and its template text, and write the rules for a migration"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -38,9 +41,45 @@ class Layouts(Command):
 
         out = self.folder(args)
         with closing(Site(out)) as site:
-            found = find_layouts(site)
+            found, templates = find_layouts(site), site.templates()
         path = write_rules(out, found)
-        print(json.dumps(_as_json(found, path), ensure_ascii=False) if opts.json else "\n".join(_as_text(found, path)))
+        if opts.json:
+            print(json.dumps(_as_json(found, path) | _templates_as_json(templates), ensure_ascii=False))
+        else:
+            lines = *_templates_as_text(templates), *_as_text(found, path)
+            # A page must not be able to send control characters to the terminal.
+            print(
+                "".join(
+                    char for char in "\n".join(lines) if char == "\n" or not "\0" <= char < "\xa0" or char.isprintable()
+                )
+            )
+
+
+def _templates_as_json(templates: TemplateText) -> dict[str, Any]:
+    layouts = [
+        {"name": one.name, "host": one.host, "size": len(one.urls), "example": one.urls[0], "template": removed}
+        for one, removed in templates.removed.items()
+    ]
+    return {"layouts": layouts, "frames": templates.frames}
+
+
+def _templates_as_text(templates: TemplateText) -> Iterator[str]:
+    for host, frame in templates.frames.items():
+        yield from _removed(f"The frame of {host or 'the site'}, removed from most layouts:", frame)
+        for layout, removed in templates.removed.items():
+            if layout.host == host:
+                yield f"\nLayout {layout.name}: {len(layout.urls):,} page{'s' * (len(layout.urls) > 1)}"
+                yield f"  example  {layout.urls[0]}"
+                yield from _removed("  removed besides the frame:", [text for text in removed if text not in frame])
+        yield ""
+    yield "For a migration, the pages are grouped by what surrounds their content."
+
+
+def _removed(heading: str, texts: list[str]) -> list[str]:
+    """A menu's entries share a line."""
+    runs = groupby(texts, lambda text: len(text) <= _SHORT)
+    lines = [line for is_short, run in runs for line in ([" | ".join(run)] if is_short else run)]
+    return [heading, *(f"    {line}" for line in lines)] if lines else []
 
 
 def _as_json(layouts: SiteLayouts, rules: Path) -> dict[str, Any]:

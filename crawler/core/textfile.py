@@ -1,5 +1,7 @@
 """Reads the text files that users write, as their editors and spreadsheets save them."""
 
+import json
+from collections.abc import Iterator
 from pathlib import Path
 
 from crawler.core.errors import SitemillError
@@ -24,3 +26,12 @@ def read_text(path: Path) -> str:
         raise SitemillError(f"{path} is not a text file in UTF-8, UTF-16 or windows-1252: save it as one") from None
     # Files that were joined together have a BOM in the middle too.
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def read_json_lines(path: Path) -> Iterator[tuple[str, object]]:
+    """Yield each line's place, as an error names it, and its value."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            yield from [(f"{path}, line {number}", json.loads(line))] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise SitemillError(f"{path}, line {number}: each line must be one JSON object: {error.msg}") from None

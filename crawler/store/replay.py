@@ -14,6 +14,7 @@ from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile
 from crawler.store.archived import Capture, read_page
+from crawler.store.folder import has_profile
 from crawler.store.ledger import Ledger
 from crawler.store.reading import Responses, archived_page
 
@@ -58,6 +59,9 @@ class Replay:
         run_stages(self.stages, page)
         return [url for url, sibling in found.items() if not sibling]
 
+    def was_made_with(self, profile: Profile) -> bool:
+        return has_profile(self._ledger, json.loads(json.dumps(profile.describe(), default=str)))
+
     def close(self) -> None:
         self._responses.close()
         self._ledger.close()
@@ -67,7 +71,7 @@ class Replay:
             return []
 
         def chosen(tables: dict[str, Any]) -> dict[str, Any]:
-            return {name: self._with_model(tables[name]) for name in steps if name in tables}
+            return {name: self.with_model(tables[name]) for name in steps if name in tables}
 
         sites = {site: chosen(tables) for site, tables in self.profile["sites"].items()}
         description = {"pipelines": steps, "sites": sites, "options": chosen(self.profile["options"])}
@@ -77,12 +81,13 @@ class Replay:
             self.notices.append(f"The reasons are those of the default options ({error}).")
             return load_profile(Profile.inline({"pipelines": steps})).stages
 
-    def _with_model(self, options: dict[str, Any]) -> dict[str, Any]:
+    def with_model(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Give a step's options with the whole path of their model, or with none if it is gone."""
         if "model" not in options:
             return options
         model = Path(options["model"]).expanduser()
         if path := next((path for path in (Path(self.profile_name).parent / model, model) if path.is_file()), None):
-            return options | {"model": str(path)}
+            return options | {"model": str(path.resolve())}
         self.notices.append(f"The model {model} was not found, so the reasons are those of the shipped model.")
         return {name: value for name, value in options.items() if name != "model"}
 

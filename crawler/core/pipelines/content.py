@@ -1,16 +1,18 @@
 """Chooses the blocks that are the page's content, and writes its text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.passage import Passage
+from crawler.core.errors import within
 from crawler.core.extract.content import engines
 from crawler.core.extract.content.comments import find_replies, set_apart
 from crawler.core.extract.content.learned import judged_places, learned
 from crawler.core.extract.content.model import load_model
-from crawler.core.extract.content.rules import apply_rules
+from crawler.core.extract.content.rules import LayoutRules, apply_rules
 from crawler.core.extract.content.selection import KEPT, Lean, Selection, Verdict
 from crawler.core.extract.content.shell import needs_javascript
 from crawler.core.extract.content.table import block_table
@@ -21,6 +23,7 @@ from crawler.core.extract.template.places import PlaceTable
 from crawler.core.extract.title import find_title
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.validation import validate
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,23 @@ class Content(Step):
     #: CSS or XPath selectors for what is content, and what is not, whatever the engine says.
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
+    #: Such selectors for the pages of one layout each, as ``scrapy teach`` writes them.
+    layouts: tuple[dict[str, Any], ...] = ()
     #: A model that ``scrapy train`` wrote, in place of the shipped one.
     model: Path | None = None
 
     def __post_init__(self) -> None:
-        for selector in (*self.keep, *self.drop):
+        for selector in (*self.keep, *self.drop, *(one for rules in self._layouts for one in rules.selectors)):
             to_xpath(selector)
         if self.model:
             if self.engine != "learned":
                 raise ValueError(f"the {self.engine} engine takes no model")
             load_model(self.model)
+
+    @cached_property
+    def _layouts(self) -> list[LayoutRules]:
+        with within("layouts"):
+            return [validate(LayoutRules, table) for table in self.layouts]
 
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
@@ -78,8 +88,8 @@ class Content(Step):
         replies = [] if self.engine == "verbatim" else find_replies(document)
         verdict = self._judge(page, headline, replies)
         reasons, comments = verdict.reasons, set_apart(document, page.url, replies, verdict)
-        if self.keep or self.drop:
-            apply_rules(document, reasons, self.keep, self.drop)
+        if self.layouts or self.keep or self.drop:
+            apply_rules(document, reasons, self._layouts, self.keep, self.drop)
         if headline is not None and reasons[headline] != "drop-rule":
             reasons[headline] = "content" if self.headline else "headline"
         kept = [index for index, reason in enumerate(reasons) if reason in KEPT]

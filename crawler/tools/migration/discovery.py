@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.layout.frame import Fitting, Frame, name_of
 from crawler.core.extract.layout.signature import layout_signature, whole_signature
+from crawler.tools.layouts.catalog import some
 from crawler.tools.layouts.derivation import derive
 from crawler.tools.layouts.grouping import best_fit, find_frames, least_pages
 from crawler.tools.layouts.judged import JudgedPage, trail_of
 from crawler.tools.migration.rules import Group, Rules
-from crawler.tools.migration.site import Site, some
+from crawler.tools.migration.site import Site
 
 # Frames are learned from this many pages. A layout that they miss is learned from the pages that are left over.
 _LEARNED_FROM = 1500

@@ -1,7 +1,7 @@
 """The pages of an output folder, each with what the content step made of it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,8 +15,10 @@ from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
 from crawler.store.reading import lines, records
 from crawler.store.replay import Replay
+from crawler.tools.layouts.catalog import some, sort_into_layouts
 from crawler.tools.layouts.judged import JudgedPage
 from crawler.tools.layouts.margins import Margins
+from crawler.tools.layouts.template_text import SAMPLE, TemplateText, template_text
 from crawler.tools.migration.includes import Includes
 from crawler.tools.migration.origin import Origin
 
@@ -127,12 +129,11 @@ class Site:
                 continue
             yield old
 
+    def templates(self) -> TemplateText:
+        layouts = sort_into_layouts((old.record["url"], old.page.document) for old in self.pages())
+        sample = {url for layout in layouts for url in some(layout.urls, SAMPLE)}
+        return template_text(layouts, ((old.record["url"], old.judged) for old in self.pages(sample)))
+
     def close(self) -> None:
         self.replay.close()
         self.origin.close()
-
-
-def some(urls: Sequence[str], count: int) -> list[str]:
-    """Choose pages evenly from all folders, and the same ones each time."""
-    ordered = sorted(urls)
-    return ordered if len(ordered) <= count else [ordered[i * len(ordered) // count] for i in range(count)]

@@ -1,7 +1,6 @@
 """Reads folders of pages with gold text."""
 
 import gzip
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from zlib import crc32
 
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import SitemillError
-from crawler.core.textfile import read_text
+from crawler.core.textfile import read_json_lines
 
 GOLD = "gold.jsonl"
 
@@ -57,14 +56,11 @@ def read_corpus(folders: Iterable[Path]) -> list[Sample]:
 
 
 def _read_gold(file: Path) -> Iterator[Sample]:
-    for number, line in enumerate(read_text(file).split("\n"), 1):
-        if line.strip():
-            try:
-                yield _sample(file.parent, json.loads(line))
-            except json.JSONDecodeError as error:
-                raise SitemillError(f"{file}, line {number}: each line must be one JSON object: {error.msg}") from None
-            except ValueError as error:
-                raise SitemillError(f"{file}, line {number}: {error}") from None
+    for place, row in read_json_lines(file):
+        try:
+            yield _sample(file.parent, row)
+        except ValueError as error:
+            raise SitemillError(f"{place}: {error}") from None
 
 
 def _sample(folder: Path, row: object) -> Sample:

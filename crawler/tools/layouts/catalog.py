@@ -1,0 +1,114 @@
+"""Sorts a folder's pages into layouts by their skeletons, as a crawl does for siblings, and names each layout."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote, urlsplit
+
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Element
+from crawler.core.extract.template.choice import SAME_LAYOUT, likeness
+from crawler.core.extract.template.places import Skeleton, places_of
+
+# A page is held against so many of a layout's first pages.
+_MODELS = 4
+# A host with more layouts than this has pages that are each of their own make. They join the nearest.
+_MAX_LAYOUTS = 200
+# Fewer pages are no layout of their own if they are this near to a larger one.
+_FEW_PAGES, _NEAR = 3, 0.6
+# A layout's names are counted on so many of its pages.
+_COUNTED = 50
+# The share of a layout's pages that its name's folder must hold, and that must have a name for it to be the layout's.
+_MOST = 0.8
+_NAME = re.compile(r"-?[a-zA-Z_][a-zA-Z0-9_-]*")
+_TAG = re.compile(r"[a-z][a-z0-9-]*")
+
+
+@dataclass(eq=False)
+class Layout:
+    host: str
+    urls: list[str] = field(default_factory=list)
+    name: str = ""
+    skeletons: list[Skeleton] = field(default_factory=list, repr=False)
+    #: For each of its first pages, the simple selectors that match on it.
+    selectors: list[set[str]] = field(default_factory=list, repr=False)
+
+    def usual_selectors(self, share: float = _MOST) -> set[str]:
+        counts = Counter(selector for page in self.selectors for selector in page)
+        return {selector for selector, count in counts.items() if count >= share * len(self.selectors)}
+
+
+def simple_selectors(element: Element) -> list[str]:
+    """List the CSS selectors of a tag and one name that match an element."""
+    if not _TAG.fullmatch(element.tag):
+        return []
+    names = [("#", element.get("id")), *((".", name) for name in element.classes.split())]
+    return [element.tag + sign + name for sign, name in names if _NAME.fullmatch(name)]
+
+
+def host_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def some(urls: Sequence[str], count: int) -> list[str]:
+    """Choose pages evenly from all folders, and the same ones each time."""
+    ordered = sorted(urls)
+    return ordered if len(ordered) <= count else [ordered[i * len(ordered) // count] for i in range(count)]
+
+
+def sort_into_layouts(pages: Iterable[tuple[str, Document]]) -> list[Layout]:
+    """Give the largest layout first."""
+    hosts = defaultdict[str, list[Layout]](list)
+    for url, document in pages:
+        layouts, skeleton = hosts[host_of(url)], places_of(document).skeleton
+        layout = _nearest(skeleton, layouts, SAME_LAYOUT if len(layouts) < _MAX_LAYOUTS else 0)
+        if layout is None:
+            layouts.append(layout := Layout(host_of(url)))
+        layout.urls.append(url)
+        if len(layout.skeletons) < _MODELS:
+            layout.skeletons.append(skeleton)
+        if len(layout.selectors) < _COUNTED:
+            layout.selectors.append({selector for box in document.boxes for selector in simple_selectors(box)})
+    found = [layout for layouts in hosts.values() for layout in _named(_merged(layouts))]
+    return sorted(found, key=lambda layout: -len(layout.urls))
+
+
+def _nearest(skeleton: Skeleton, layouts: list[Layout], least: float) -> Layout | None:
+    shares = [max(likeness(skeleton, layout.skeletons)) for layout in layouts]
+    return layouts[shares.index(max(shares))] if shares and max(shares) >= least else None
+
+
+def _merged(layouts: list[Layout]) -> list[Layout]:
+    merged: list[Layout] = []
+    for layout in sorted(layouts, key=lambda layout: -len(layout.urls)):
+        if larger := _nearest(layout.skeletons[0], merged, _NEAR if len(layout.urls) < _FEW_PAGES else SAME_LAYOUT):
+            larger.urls += layout.urls
+            larger.selectors += layout.selectors
+        else:
+            merged.append(layout)
+    return merged
+
+
+def _named(layouts: list[Layout]) -> list[Layout]:
+    """A name is where the pages are. Where that is not enough, a class that only this layout has is added."""
+    places = {layout: _place(layout) for layout in layouts}
+    counts, taken = Counter(places.values()), Counter[str]()
+    spread = Counter(selector for layout in layouts for selector in layout.usual_selectors(1 - _MOST))
+    for layout, name in places.items():
+        own = [one for one in layout.usual_selectors() if spread[one] == 1 and not re.search(r"\d", one)]
+        if own and len(layouts) > 1 and (counts[name] > 1 or name.endswith(f"{layout.host}/*")):
+            telling = min(own, key=lambda one: (not one.startswith(("body", "main", "article")), len(one), one))
+            name += f" ({re.split('[.#]', telling)[1]})"
+        taken[name] += 1
+        layout.name = name if taken[name] == 1 else f"{name} {taken[name]}"
+    return layouts
+
+
+def _place(layout: Layout) -> str:
+    paths = [unquote(urlsplit(url).path) for url in layout.urls]
+    if len(paths) == 1:
+        return layout.host + paths[0]
+    folders = Counter(path[: slash.end()] for path in paths for slash in re.finditer("/", path))
+    shared = max((folder for folder, count in folders.items() if count >= _MOST * len(paths)), key=len, default="/")
+    return f"{layout.host}{shared}*"

@@ -1,0 +1,1 @@
+"""Turns the right text of a few pages into rules for their layouts."""

@@ -1,0 +1,69 @@
+"""Writes the taught profile: the folder's own, with rules for some layouts."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomli_w
+
+from crawler.core.errors import ProfileError
+from crawler.core.extract.content.rules import LayoutRules
+from crawler.core.profiles.profile import load_profile
+from crawler.core.profiles.reading import shipped_profiles
+from crawler.core.textfile import read_text
+from crawler.store.replay import Replay
+
+_HEAD = """\
+# Written by "sitemill teach". Edit it freely.
+# A layout's rules hold on the pages that match every selector in `when` and none in `unless`.
+# The innermost match of `keep` or `drop` decides. Where there is none, the engine does.
+"""
+
+
+def was_taught(path: Path) -> bool:
+    return read_text(path).startswith(_HEAD.partition(".")[0])
+
+
+def profile_text(replay: Replay, taught: dict[str, list[LayoutRules]], to: Path) -> str:
+    """``taught`` is by host. A saved page may have none."""
+    base, stored = _base(replay, to), replay.profile
+    parts = [_HEAD + tomli_w.dumps({"extends": base} if base else _spelled_out(replay, taught))]
+    for host, layouts in taught.items():
+        header = f"[[sites.{json.dumps(host, ensure_ascii=False)}.content.layouts]]" if host else "[[content.layouts]]"
+        # This list takes the place of one that was taught before, so that one comes first in it.
+        inherited = stored["options"].get("content", {}) | stored["sites"].get(host, {}).get("content", {})
+        parts += [f"{header}\n{table}" for table in _tables(inherited.get("layouts", []), layouts)]
+    return "\n".join(parts)
+
+
+def _tables(earlier: list[dict[str, Any]], layouts: list[LayoutRules]) -> Iterator[str]:
+    for table in (*earlier, *map(msgspec.structs.asdict, layouts)):
+        yield tomli_w.dumps({key: value for key, value in table.items() if value})
+
+
+def _base(replay: Replay, to: Path) -> str | None:
+    """Name the folder's profile, if it is still there and has not been edited since."""
+    name = replay.profile_name
+    with suppress(ProfileError):
+        if name and replay.was_made_with(load_profile(name)):
+            if name.strip().lower() in shipped_profiles():
+                return name
+            if Path(name).resolve() != to.resolve():
+                return os.path.join(".", os.path.relpath(Path(name).resolve(), to.resolve().parent))  # noqa: PTH118
+    return None
+
+
+def _spelled_out(replay: Replay, taught: dict[str, list[LayoutRules]]) -> dict[str, Any]:
+    def tables(host: str, steps: dict[str, Any]) -> dict[str, Any]:
+        content = {
+            key: value for key, value in steps.get("content", {}).items() if key != "layouts" or host not in taught
+        }
+        return {name: table for name, table in (steps | {"content": replay.with_model(content)}).items() if table}
+
+    sites = {host: tables(host, steps) for host, steps in replay.profile["sites"].items()}
+    own = {"pipelines": replay.profile["pipelines"], **tables("", replay.profile["options"])}
+    return own | ({"sites": sites} if sites else {})
