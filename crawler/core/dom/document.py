@@ -9,6 +9,7 @@ from crawler.core.dom import parser, visibility
 from crawler.core.dom.collector import collector_paused
 from crawler.core.dom.markup import Markup
 from crawler.core.dom.nodes import Block, Element, Range, SourceElement
+from crawler.core.dom.size import check_size
 from crawler.core.dom.sourcemap import SourceMap
 from crawler.core.dom.walk import walk
 
@@ -22,6 +23,7 @@ class Document:
     def __init__(
         self, source: str, content_type: str | None = None, max_elements: int = MAX_ELEMENTS, encoding: str = "utf-8"
     ) -> None:
+        check_size(source, max_elements)
         self.source = source
         #: What the source was decoded from, and so what its links' queries are sent in.
         self.encoding = encoding

@@ -1,0 +1,20 @@
+import pytest
+
+from crawler.core.dom import parser
+from crawler.core.dom.document import Document
+from crawler.core.errors import PageError
+
+TAGS = "<i>a</i>" * 200
+
+
+def test_a_crowded_page_is_refused_before_it_is_parsed(monkeypatch):
+    monkeypatch.delattr(parser, "parse")
+    with pytest.raises(PageError, match="too-many-elements"):
+        Document(f"<title>Rye</title><!-- a --><script>b</script>{TAGS}", max_elements=100)
+
+
+@pytest.mark.parametrize(
+    "html", [f"<SCRIPT>'{TAGS}'</script>", f"<!--{TAGS}-->", f'<p title="{TAGS}">', "1 < 2 " * 200, "<p>a</p>" * 90]
+)
+def test_what_only_looks_like_a_start_tag_does_not_count(html):
+    assert Document(html, max_elements=100).root
