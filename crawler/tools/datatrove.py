@@ -23,7 +23,7 @@ except ImportError:
 
 
 class SitemillReader(BaseDiskReader):  # type: ignore[misc]
-    """Yields a document for each record: ``text`` is its text, and ``metadata`` all its other keys.
+    """Yields a document for each record with text: ``text`` is its text, and ``metadata`` all its other keys.
 
     Each file is a shard, so the records do not depend on the number of tasks. It is read by the ``warc`` spider in a
     process of its own, which brings the deadline for each page, and keeps Scrapy's reactor out of the executor.
@@ -42,7 +42,7 @@ class SitemillReader(BaseDiskReader):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         """``settings`` are Scrapy's and Sitemill's. The other options are those of datatrove's readers."""
-        super().__init__(data_folder, glob_pattern=glob_pattern, **options)
+        super().__init__(data_folder, glob_pattern=glob_pattern, **{"add_file_path": False} | options)
         files = load_profile(profile).spec.files
         self.profile = str(files[-1] if files else profile)
         self.languages = languages if isinstance(languages, str) else ",".join(languages)
@@ -57,9 +57,10 @@ class SitemillReader(BaseDiskReader):  # type: ignore[misc]
                 self.data_folder.get_file(filepath, local := str(Path(folder, "shard")))
             with self.track_time("shard"):
                 self._extract(local, out, place)
-            for part in sorted(out.glob("pages-*.jsonl")):
-                with part.open("rb") as lines:
-                    yield from (self._document(orjson.loads(line), None if local == place else place) for line in lines)
+            for number, line in enumerate(_lines(out)):
+                record = _with_id(orjson.loads(line), place, local != place)
+                if document := self.get_document_from_dict(record, filepath, number):
+                    yield document
 
     def _extract(self, path: str, out: Path, shown: str) -> None:
         arguments = {"path": path, "out": out, "profile": self.profile, "languages": self.languages}
@@ -77,8 +78,21 @@ class SitemillReader(BaseDiskReader):  # type: ignore[misc]
         for reason, count in report["skipped"].items():
             self.stat_update(f"skipped/{reason}", value=count)
 
-    def _document(self, record: dict[str, Any], remote: str | None) -> Document:
-        pointer = record["warc"]
-        pointer["file"] = remote or pointer["file"]
-        name = pointer["record_id"] or f"{pointer['file']}:{pointer['offset']}"
-        return Document(record.pop("text", ""), name, metadata=(self.default_metadata or {}) | record)
+    def _default_adapter(self, data: dict[str, Any], path: str, id_in_file: int | str) -> dict[str, Any]:
+        """datatrove's own would mix the record's ``metadata`` with its other keys."""
+        text, name = data.pop(self.text_key, ""), data.pop(self.id_key, f"{path}/{id_in_file}")
+        return {"text": text, "id": name, "metadata": data}
+
+
+def _lines(out: Path) -> Iterator[bytes]:
+    for part in sorted(out.glob("pages-*.jsonl")):
+        with part.open("rb") as lines:
+            yield from lines
+
+
+def _with_id(record: dict[str, Any], place: str, remote: bool) -> dict[str, Any]:
+    pointer = record["warc"]
+    # A copy, fetched or unpacked, ends with the temporary folder.
+    if remote or not Path(pointer["file"]).is_absolute():
+        pointer["file"] = place
+    return record | {"id": pointer["record_id"] or f"{pointer['file']}:{pointer['offset']}"}

@@ -135,3 +135,15 @@ def test_datatrove_gives_the_records_of_the_warc_spider(scrapy):
     assert len(found) == 12
     assert found[6:] == scrapy.crawl("warc", path="shards/b.warc.gz").records
     assert "c.warc.gz at offset 0" in done.stderr
+
+
+def test_datatrove_applies_its_own_options(tmp_path):
+    from crawler.datatrove import SitemillReader
+
+    def adapter(self, data, path, id_in_file):
+        return {"text": data["title"], "id": f"{path}/{id_in_file}", "metadata": {"url": data["url"]}}
+
+    write(tmp_path / "a.warc.gz", [response("http://a.example/")])
+    (document,) = SitemillReader(str(tmp_path), profile="text", adapter=adapter, default_metadata={"set": 1}).run()
+    assert (document.text, document.id) == ("Story http://a.example/", "a.warc.gz/0")
+    assert document.metadata == {"set": 1, "url": "http://a.example/"}

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from crawler.core.errors import SitemillError
 
 _NICKNAMES = ("@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually", "@reboot")
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_DAYS = "sun|mon|tue|wed|thu|fri|sat"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_DAYS = "sun mon tue wed thu fri sat"
 _FIELDS = (
     ("minute", 0, 59, ""),
     ("hour", 0, 23, ""),
@@ -25,12 +25,22 @@ def read_when(text: str) -> str:
         return nickname
     if len(words) != len(_FIELDS):
         raise SitemillError(f'when must be cron\'s five fields, such as "30 2 * * *", or "@daily", not {text!r}')
-    for word, (name, low, high, names) in zip(words, _FIELDS, strict=True):
-        value = f"(?:{'|'.join(f'0?{number}' for number in range(low, high + 1))}{'|' + names if names else ''})"
-        item = rf"(?:(?:\*|{value}-{value})(?:/0*[1-9]\d*)?|{value})"
-        if not re.fullmatch(f"{item}(?:,{item})*", word):
+    return " ".join(_read_field(word, *field) for word, field in zip(words, _FIELDS, strict=True))
+
+
+def _read_field(word: str, name: str, low: int, high: int, names: str) -> str:
+    numbers = {text: number for number in range(low, high + 1) for text in (str(number), f"0{number}")}
+    numbers |= {text: number for number, text in enumerate(names.split(), low)}
+    value, items = f"(?:{'|'.join(numbers)})", []
+    for item in word.split(","):
+        if not (match := re.fullmatch(rf"(?:\*|({value})-({value}))(?:/(0*[1-9]\d*))?|{value}", item)):
             raise SitemillError(f"when has {word!r} for the {name}, which goes from {low} to {high}")
-    return " ".join(words)
+        if match[1] and (first := numbers[match[1]]) > (last := numbers[match[2]]):
+            # cron has no range that wraps, such as 22-2, so its values are listed. Sunday is both 7 and 0.
+            wrapped = [*range(first, high + (name != "weekday")), *range(low, last + 1)]
+            item = ",".join(map(str, wrapped[:: int(match[3] or 1)]))
+        items.append(item)
+    return ",".join(items)
 
 
 def cron_line(when: str, command: Sequence[str]) -> str:

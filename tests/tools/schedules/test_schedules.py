@@ -114,6 +114,8 @@ def test_a_fault_is_named_before_anything_is_sent(shards, text, cause):
         ("Daily", "@daily"),
         (" 05  2 * * MON-FRI", "05 2 * * mon-fri"),
         ("*/15 1,13 1-7/2 jan 7", "*/15 1,13 1-7/2 jan 7"),
+        ("50-10/10 12,22-1 30-1 nov-feb fri-mon", "50,0,10 12,22,23,0,1 30,31,1 11,12,1,2 5,6,0,1"),
+        ("0 0 * * sat-sun", "0 0 * * 6,0"),
     ],
 )
 def test_times(text, when):
