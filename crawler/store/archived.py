@@ -10,14 +10,14 @@ from crawler.core.dom.document import MAX_ELEMENTS
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
-from crawler.store.http import Head, decompress, split_response, unchunk
+from crawler.store.http import Head, decode_body, decompress, split_response, unchunk
 from crawler.store.queue import Task
 from crawler.store.scanning import Record, read_record
 
 #: The largest real pages, such as the HTML standard on one page, have half as many bytes.
 MAX_SIZE = 32 * 1024 * 1024
-#: No HTTP head is longer.
-HEAD_SIZE = 64 * 1024
+#: Chromium takes no longer HTTP head.
+HEAD_SIZE = 256 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,8 +113,11 @@ def read_archived(out: Path, capture: Capture, max_size: int = MAX_SIZE) -> Arch
 
 def read_page(out: Path, capture: Capture, max_size: int = MAX_SIZE, max_elements: int = MAX_ELEMENTS) -> ArchivedPage:
     archived = read_archived(out, capture, max_size)
-    page = captured_page(capture, archived.head, archived.payload(max_size), max_elements)
+    payload, is_whole = decode_body(archived.body, archived.head.joined("content-encoding"), max_size)
+    page = captured_page(capture, archived.head, payload, max_elements)
     page["warnings"] += archived.warnings
+    if not is_whole:
+        page.warn("truncated")
     return page
 
 
@@ -129,7 +132,8 @@ def captured_page(capture: Capture, head: Head, payload: bytes, max_elements: in
         content_type=head.get("content-type"),
         warc=capture.pointer,
     )
-    if directives := head.joined("x-robots-tag"):
+    # A line for each header, since the robot that one of them names is not meant by the next.
+    if directives := head.joined("x-robots-tag", "\n"):
         page.notes["x-robots-tag"] = directives
     return page
 

@@ -16,6 +16,8 @@ else:
     from backports import zstd
 
 HEAD_END = re.compile(rb"\r?\n\r?\n")
+ZSTD = b"\x28\xb5\x2f\xfd"
+_GZIP = b"\x1f\x8b"
 _STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})", re.I)
 _FOLD = re.compile(r"\r?\n[ \t]+")
 _CHUNK = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,12})[ \t]*(?:;[^\n]*)?\r?\n")
@@ -32,8 +34,8 @@ class Head:
         """Give the last value of a header whose name is given in lower case."""
         return next((value for key, value in reversed(self.headers) if key.lower() == name), None)
 
-    def joined(self, name: str) -> str:
-        return ", ".join(value for key, value in self.headers if key.lower() == name)
+    def joined(self, name: str, separator: str = ", ") -> str:
+        return separator.join(value for key, value in self.headers if key.lower() == name)
 
 
 def split_response(message: bytes) -> tuple[Head, int]:
@@ -64,23 +66,30 @@ def unchunk(body: bytes) -> bytes:
 
 def decompress(body: bytes, codings: str, max_size: int) -> bytes:
     """Undo ``Content-Encoding``. A body that is cut gives its start, and one that is not so coded gives itself."""
-    limit = max_size or sys.maxsize - 1
+    return decode_body(body, codings, max_size)[0]
+
+
+def decode_body(body: bytes, codings: str, max_size: int) -> tuple[bytes, bool]:
+    """Decompress, and tell whether the coded data came to its proper end."""
+    limit, is_whole = max_size or sys.maxsize - 1, True
     for coding in reversed(codings.lower().split(",")):
-        for decoder in _DECODERS.get(coding.strip(), ()):
+        for decoder in _DECODERS.get(coding.strip(), ()) if body else ():
             try:
-                body = decoder(body, limit + 1) or body
-                break
+                plain, ended = decoder(body, limit + 1)
             except (zlib.error, brotli.error, zstd.ZstdError):
+                is_whole &= not body.startswith((_GZIP, ZSTD))
                 continue
+            body, is_whole = plain if plain or ended else body, is_whole and ended
+            break
     if len(body) > limit:
         raise PageError("too-large", f"more than {max_size} bytes")
-    return body
+    return body, is_whole
 
 
 def _members(start: Callable[[], "zlib._Decompress | zstd.ZstdDecompressor"], magic: bytes = b"") -> "_Decoder":
     """Make a decoder for a format in which several streams may follow each other, each starting with ``magic``."""
 
-    def decode(body: bytes, limit: int) -> bytes:
+    def decode(body: bytes, limit: int) -> tuple[bytes, bool]:
         parts = []
         while limit > 0:
             stream = start()
@@ -88,21 +97,22 @@ def _members(start: Callable[[], "zlib._Decompress | zstd.ZstdDecompressor"], ma
             limit -= len(parts[-1])
             if not magic or not (body := stream.unused_data).startswith(magic):
                 break
-        return b"".join(parts)
+        return b"".join(parts), stream.eof
 
     return decode
 
 
-def _brotli(body: bytes, limit: int) -> bytes:
-    return bytes(brotli.Decompressor().process(body, output_buffer_limit=limit))
+def _brotli(body: bytes, limit: int) -> tuple[bytes, bool]:
+    stream = brotli.Decompressor()
+    return bytes(stream.process(body, output_buffer_limit=limit)), stream.is_finished()
 
 
-_Decoder = Callable[[bytes, int], bytes]
-_gzip = _members(lambda: zlib.decompressobj(31), b"\x1f\x8b")
+_Decoder = Callable[[bytes, int], tuple[bytes, bool]]
+_gzip = _members(lambda: zlib.decompressobj(31), _GZIP)
 _DECODERS: dict[str, tuple[_Decoder, ...]] = {
     "gzip": (_gzip,),
     "x-gzip": (_gzip,),
     "deflate": (_members(zlib.decompressobj), _members(lambda: zlib.decompressobj(-15))),
     "br": (_brotli,),
-    "zstd": (_members(zstd.ZstdDecompressor, b"\x28\xb5\x2f\xfd"),),
+    "zstd": (_members(zstd.ZstdDecompressor, ZSTD),),
 }

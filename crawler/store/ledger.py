@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.core.errors import SitemillError, StoreError
+from crawler.store.journal import journal_pragmas
 from crawler.store.migrations import FORMAT, migrate
 
 NAME = "ledger.sqlite"
@@ -16,6 +17,8 @@ NAME = "ledger.sqlite"
 _VERSION_BYTES = slice(60, 64)
 _MAGIC = b"SQLite format 3\0"
 _BATCH = 1000
+# With no write-ahead log, a reader and the writer wait for each other.
+_BUSY_SECONDS = 60
 
 
 def check_format(out: Path) -> None:
@@ -45,11 +48,12 @@ class Ledger:
         if not write and not (out / NAME).is_file():
             raise SitemillError(f"{out} is not an output folder: it has no {NAME}")
         try:
-            self._db = sqlite3.connect(f"{(out / NAME).absolute().as_uri()}?mode={'rwc' if write else 'ro'}", uri=True)
+            uri = f"{(out / NAME).absolute().as_uri()}?mode={'rwc' if write else 'ro'}"
+            self._db = sqlite3.connect(uri, _BUSY_SECONDS, uri=True)
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             _check_version(out, version)
             if write:
-                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+                self._db.executescript(journal_pragmas(out))
             if write and version < FORMAT:
                 migrate(self._db, version)
         except sqlite3.Error as error:

@@ -19,7 +19,7 @@ _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _ASSETS = ("img", "source", "video", "audio", "track", "embed", "object", "input", "table", "td", "th")
 _ASSET_ATTRIBUTES = ("src", "data-src", "poster", "data", "background")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
-_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?["']?([^"']*)""", re.I)
+_REFRESH = re.compile(r"""\s*(?=[\d.])(\d{0,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
 _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]+)(?::[0-9]*)?(?:[/?#]|$)")
 _WORD = re.compile(r"[^\W\d_]{1,20}")
 
@@ -68,6 +68,14 @@ def find_links(document: Document, url: str, robots_header: str, options: LinkOp
     return found
 
 
+def refresh_reference(value: str) -> str:
+    """Give where a ``Refresh`` leads at once, or nothing. Only the quote that opened the URL can end it."""
+    refresh = _REFRESH.match(value)
+    if not refresh or int(refresh[1] or 0) > _MAX_REFRESH:
+        return ""
+    return (refresh[3].partition(refresh[2])[0] if refresh[2] else refresh[3]).strip()
+
+
 def _links(document: Document, *, obey: bool) -> Iterator[str]:
     for element in document.find(*_LINKS):
         if not obey or "nofollow" not in _tokens(element, "rel"):
@@ -101,10 +109,9 @@ def _assets(document: Document) -> Iterator[str]:
 
 def _refreshes(document: Document) -> Iterator[str]:
     for element in document.find("meta"):
-        refresh = "refresh" in _tokens(element, "http-equiv") and _REFRESH.match(element.get("content"))
         # In <noscript> it leads to a notice about JavaScript.
-        if refresh and int(refresh[1]) <= _MAX_REFRESH and getattr(element.parent, "tag", "") != "noscript":
-            yield refresh[2]
+        if "refresh" in _tokens(element, "http-equiv") and getattr(element.parent, "tag", "") != "noscript":
+            yield refresh_reference(element.get("content"))
 
 
 def _directives(document: Document, header: str, robot: str) -> Iterator[str]:
@@ -112,13 +119,14 @@ def _directives(document: Document, header: str, robot: str) -> Iterator[str]:
         if element.get("name").strip().lower() in ("robots", robot):
             yield from re.split(r"[\s,;]+", element.get("content").lower())
     # In the header, "otherbot: noindex, nofollow" is for that robot alone. "max-snippet: 0" names no robot.
-    addressee = robot
-    for directive in header.lower().split(","):
-        name, colon, rest = (part.strip() for part in directive.partition(":"))
-        if colon and not name.startswith(("max-", "unavailable_after")):
-            addressee, name = name, rest
-        if addressee == robot:
-            yield name
+    for line in header.lower().splitlines():
+        addressee = robot
+        for directive in line.split(","):
+            name, colon, rest = (part.strip() for part in directive.partition(":"))
+            if colon and not name.startswith(("max-", "unavailable_after")):
+                addressee, name = name, rest
+            if addressee == robot:
+                yield name
 
 
 def _tokens(element: Element, name: str) -> list[str]:

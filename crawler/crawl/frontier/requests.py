@@ -12,6 +12,7 @@ from w3lib.http import basic_auth_header
 
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.urls import join
+from crawler.crawl.frontier.links import refresh_reference
 from crawler.crawl.frontier.privacy import has_private_name, hostname, is_link_local
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.middlewares.handler import PUBLIC_ONLY
@@ -23,7 +24,7 @@ SITE = "sitemill_site"
 _REDIRECTS = (301, 302, 303, 307, 308)
 # The ledger must hear of each redirect and each failure, so Scrapy may not follow or retry them out of its sight.
 _UNASSISTED = {"handle_httpstatus_all": True, "dont_redirect": True, "dont_retry": True}
-_PRINTABLE = "".join(map(chr, range(33, 127)))
+_PRINTABLE = "".join(map(chr, range(32, 127)))
 
 
 class Requests:
@@ -58,11 +59,21 @@ def redirect_target(response: Response) -> Address | None:
     """Give where a response redirects to, as it is spelled: a site may insist on its session id."""
     if response.status not in _REDIRECTS or not (location := response.headers.get("Location")):
         return None
+    return address(join(response.url, _text(location)), clean=False)
+
+
+def refresh_target(response: Response) -> Address | None:
+    """Give the other page that a ``Refresh`` header leads to."""
+    reference = refresh_reference(_text(response.headers.get("Refresh") or b""))
+    target, own = address(join(response.url, reference)) if reference else None, address(response.url)
+    return target if target and own and target.key != own.key else None
+
+
+def _text(value: bytes) -> str:
     try:
-        text = location.decode()
+        return value.decode()
     except UnicodeDecodeError:
-        text = quote(location, _PRINTABLE)
-    return address(join(response.url, text), clean=False)
+        return quote(value, _PRINTABLE)
 
 
 def tries_allowed(settings: BaseSettings) -> int:

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from scrapy import Request
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler, _LenientHTTPClientParser
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
@@ -28,6 +28,9 @@ RAW_HEADS = "sitemill_wire"
 PUBLIC_ONLY = "sitemill_public_only"
 
 _INTERIM = re.compile(rb"HTTP/[\d.]+ +1\d\d")
+_HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
+# With any other value, a body ends when its connection does.
+_FRAMING = {b"content-length": re.compile(rb"\d+(?:\s*,\s*\d+)*"), b"transfer-encoding": re.compile(rb"chunked")}
 # Twisted keeps an idle connection for four minutes. Over many hosts, that uses up the process's file descriptors.
 _IDLE_SECONDS = 5
 
@@ -38,6 +41,7 @@ class RawHeads:
     response_head: bytes | None = None
     #: The addresses that the guard has refused.
     refused: list[str] = field(default_factory=list)
+    is_too_long: bool = False
 
 
 class RecordingHandler(HTTP11DownloadHandler):
@@ -57,6 +61,8 @@ class RecordingHandler(HTTP11DownloadHandler):
         except Exception:
             if heads.refused:
                 raise PageError("private-address", f"its host is at {heads.refused[0]}") from None
+            if heads.is_too_long:
+                raise PageError("too-large", f"its headers have more than {HEAD_SIZE} bytes") from None
             raise
 
 
@@ -84,6 +90,25 @@ class _PoolView:
         return SimpleNamespace(request=request)
 
 
+class _BrowserParser(_LenientHTTPClientParser):
+    """Takes the heads that a browser takes, where Twisted would hang up."""
+
+    MAX_LENGTH = HEAD_SIZE
+
+    def lineReceived(self, line: bytes) -> None:
+        if self.state != "STATUS":
+            super().lineReceived(line)
+        elif words := line.split():
+            super().lineReceived(b" ".join(words))
+
+    def headerReceived(self, name: bytes, value: bytes) -> None:
+        name = name.strip().lower()
+        if name == b"transfer-encoding":
+            value = b"chunked" if b"chunked" in value.lower() else b""
+        if _HEADER_NAME.fullmatch(name) and (name not in _FRAMING or _FRAMING[name].fullmatch(value)):
+            super().headerReceived(name, value)  # type: ignore[no-untyped-call]
+
+
 def _tapped(factory: Any) -> Any:
     """Make a protocol factory whose connections copy each response's head to the request's ``RawHeads``."""
     base: Any = type(factory(None, "").buildProtocol(None))
@@ -94,14 +119,17 @@ def _tapped(factory: Any) -> Any:
 
         def request(self, request: Any) -> Any:
             self._heads, self._seen = getattr(request, "heads", None), b""
-            return super().request(request)
+            answer = super().request(request)
+            self._parser.__class__ = _BrowserParser
+            return answer
 
         def dataReceived(self, data: bytes) -> Any:
             if self._heads is not None:
                 self._seen += data
                 while (end := HEAD_END.search(self._seen)) and _INTERIM.match(self._seen):
                     self._seen = self._seen[end.end() :]
-                if end or len(self._seen) > 4 * HEAD_SIZE:
+                if end or len(self._seen) > HEAD_SIZE:
+                    self._heads.is_too_long = not end
                     self._heads.response_head = self._seen[: end.end()] if end else None
                     self._heads, self._seen = None, b""
             return super().dataReceived(data)

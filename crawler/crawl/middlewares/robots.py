@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Self
 
-from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -17,6 +16,7 @@ from crawler.core.dom.encoding import decode
 from crawler.core.errors import StoreError
 from crawler.core.extract.addresses import address
 from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
+from crawler.crawl.frontier.robots_txt import RobotsTxt, read_robots_txt
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
 from crawler.crawl.middlewares.politeness import HOST, PolitenessMiddleware
 
@@ -34,7 +34,7 @@ _CACHED = 1000
 
 @dataclass(frozen=True, slots=True)
 class _Verdict:
-    rules: Protego | None
+    rules: RobotsTxt | None
     expires: float
     #: Why nothing may be fetched, as the arguments of a ``Refusal``.
     failure: tuple[str, str] | None = None
@@ -74,7 +74,7 @@ class RobotsMiddleware:
         verdict = await pending
         if self._obey and verdict.failure:
             raise Refusal(*verdict.failure, passing=verdict.failure[0] != "private-address")
-        if self._obey and verdict.rules and not verdict.rules.can_fetch(request.url, self._token):
+        if self._obey and verdict.rules and not verdict.rules.allows(request.url):
             raise Refusal("robots", f"disallowed by {origin}/robots.txt")
 
     async def _read(self, origin: str, request: Request) -> _Verdict:
@@ -106,13 +106,13 @@ class RobotsMiddleware:
                 break
         return response
 
-    def _rules(self, body: bytes, request: Request) -> Protego:
+    def _rules(self, body: bytes, request: Request) -> RobotsTxt:
         if len(body) > _MAX_SIZE:
             # Half a rule would say something else than the whole.
             body = body[: body.rfind(b"\n", 0, _MAX_SIZE) + 1]
-        rules = Protego.parse(decode(body, "text/plain; charset=utf-8").text)
+        rules = read_robots_txt(decode(body, "text/plain; charset=utf-8").text, self._token)
         manners = self._crawler.get_downloader_middleware(PolitenessMiddleware)
-        if self._obey and manners and (delay := rules.crawl_delay(self._token) or 0) > 0:
-            manners.set_crawl_delay(request.meta.get(HOST, ""), delay)
-        self._crawler.signals.send_catch_log(sitemaps_found, sitemaps=list(rules.sitemaps), request=request)
+        if self._obey and manners and rules.crawl_delay:
+            manners.set_crawl_delay(request.meta.get(HOST, ""), rules.crawl_delay)
+        self._crawler.signals.send_catch_log(sitemaps_found, sitemaps=rules.sitemaps, request=request)
         return rules
