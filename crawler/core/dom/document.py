@@ -7,6 +7,8 @@ from functools import cached_property
 
 from crawler.core.dom import parser, visibility
 from crawler.core.dom.collector import collector_paused
+from crawler.core.dom.encoding import encoder_for
+from crawler.core.dom.interpreter import Interpreter
 from crawler.core.dom.markup import Markup
 from crawler.core.dom.nodes import Block, Element, Range, SourceElement
 from crawler.core.dom.size import check_size
@@ -26,20 +28,25 @@ class Document:
         check_size(source, max_elements)
         self.source = source
         #: What the source was decoded from, and so what its links' queries are sent in.
-        self.encoding = encoding
+        self.encoding = encoder_for(encoding)
         self._markup = Markup(source, content_type)
         # The parser would take a BOM for text, and so miss the doctype and the head.
         text = self._markup.text
         root = parser.parse(f" {text[1:]}" if text.startswith("\ufeff") else text)
         with collector_paused():
-            self.elements, self.texts, self.blocks, self._hidden = walk(root, set(), max_elements)
-            if wrappers := visibility.hidden_wrappers(self.blocks, self._hidden):
-                self.elements, self.texts, self.blocks, self._hidden = walk(root, wrappers, max_elements)
+            interpreter = Interpreter(root)
+            found = walk(root, interpreter, set(), max_elements)
+            if (wrappers := visibility.hidden_wrappers(found.blocks, found.hiders)) or interpreter.is_late:
+                found = walk(root, interpreter, wrappers, max_elements)
+        self.elements, self.texts, self.blocks, self._hidden = found.elements, found.texts, found.blocks, found.hiders
+        #: The elements that are read in another way than their tag says.
+        self.readings = found.readings
+        self._has_moved = interpreter.has_moved
         self.root = self.elements[0]
 
     @cached_property
     def source_map(self) -> SourceMap:
-        return SourceMap(self._markup, self.elements, self.texts)
+        return SourceMap(self._markup, self.elements, self.texts, self._has_moved)
 
     @cached_property
     def title(self) -> str:
@@ -97,6 +104,15 @@ class Document:
     def hides(self, element: Element) -> str | None:
         """Give the reason why ``element`` itself hides what it holds, or ``None``."""
         return self._hidden.get(element)
+
+    def role_of(self, element: Element) -> str:
+        """Give the role in which ``element`` is read, or an empty string if its tag says all."""
+        reading = self.readings.get(element)
+        return reading.role if reading else ""
+
+    def notes_of(self, mark: Element) -> list[Element]:
+        """List the notes that one of a block's ``calls`` leads to."""
+        return list(self._elements_of(self.readings[mark].notes))
 
     def source_elements(self) -> list[SourceElement]:
         ranges = self.source_map.element_ranges

@@ -16,6 +16,8 @@ _LEAKY = frozenset({"html", "body", "form"})
 def block_edges(markup: Markup, finder: RunFinder, block: Block) -> Range | None:
     """Give ``None`` where it takes the source map to tell."""
     first, last, elements, texts = block.texts[0], block.texts[-1], finder.elements, finder.texts
+    if first.role or last.role or block.text[0] != first.data.lstrip()[0] or block.text[-1] != last.data.rstrip()[-1]:
+        return None
     before, after = _neighbour_before(first, elements, texts), _neighbour_after(last, elements, texts)
     if before is None or after is None or after.tag in _LEAKY:
         return None

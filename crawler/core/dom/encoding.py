@@ -31,6 +31,9 @@ _PYTHON_CODECS = {
     "x-mac-cyrillic": "mac-cyrillic",
     "x-user-defined": "windows-1252",
 }
+# Browsers know more characters of these than Python does. The parser's library registers a codec for each.
+_WIDER_IN_BROWSERS = frozenset({"big5", "euc-jp", "gb18030", "gbk", "iso-2022-jp"})
+WHATWG = "whatwg-"
 # The detector names one encoding of each of these families.
 _DETECTED_AS = {"gb18030": "gbk", "koi8-r": "koi8-u", "iso-8859-8-i": "iso-8859-8"}
 _UNDETECTABLE = frozenset({"x-mac-cyrillic"})
@@ -40,12 +43,13 @@ _CHARSET = re.compile(r"""charset\s*=\s*(["']?)\s*([\w.:-]+)\s*\1""", re.I | re.
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
 _ASCII = bytes(range(128))
 _HIGH_RUN = re.compile(rb"[\x80-\xff](?:[\x40-\x7e]?[\x80-\xff]){2,}")
+_JIS_SHIFT = re.compile(rb"\x1b(?:\$[B@]|\(I)")
 _TEXT_RUN = re.compile(rb"[^<>]+")
 
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
-    """``text`` is the bytes decoded with the Python codec ``encoding`` and ``errors="replace"``, less any BOM."""
+    """``text`` is the bytes decoded with the codec ``encoding`` and ``errors="replace"``, less any BOM."""
 
     text: str
     encoding: str
@@ -60,7 +64,7 @@ def decode(body: bytes, content_type: str | None = None) -> Decoded:
     if utf16 := _utf16_without_bom(body):
         return _decoded(body, utf16)
     if body.isascii():
-        if b"\x1b$B" in body:
+        if b"\x1b" in body and _JIS_SHIFT.search(body):
             return _decoded(body, "iso-2022-jp")
         return _decoded(body, next(iter(_declarations(body, content_type)), "windows-1252"))
     if (text := _as_utf8(body)) is not None:
@@ -70,7 +74,22 @@ def decode(body: bytes, content_type: str | None = None) -> Decoded:
 
 def _decoded(body: bytes, name: str, *, guessed: bool = False) -> Decoded:
     codec = _PYTHON_CODECS.get(name, name)
-    return Decoded(body.decode(codec, "replace"), codec, guessed)
+    text = body.decode(codec, "replace")
+    # Python's codec is named wherever it gives the same text, since any Python can then decode the page.
+    if name in _WIDER_IN_BROWSERS and (shown := body.decode(WHATWG + name, "replace")) != text:
+        return Decoded(shown, WHATWG + name, guessed)
+    return Decoded(text, codec, guessed)
+
+
+def html_of(payload: bytes, encoding: str) -> str:
+    """Give the HTML that a record's source ranges index, from the stored body and the record's ``encoding``."""
+    return payload.decode(encoding, "replace").removeprefix("\ufeff")
+
+
+def encoder_for(encoding: str) -> str:
+    """Give a codec that can also encode. Those that follow the WHATWG index only decode."""
+    name = encoding.removeprefix(WHATWG)
+    return encoding if name == encoding else _PYTHON_CODECS.get(name, name)
 
 
 def _utf16_without_bom(body: bytes) -> str | None:

@@ -93,6 +93,8 @@ class Text:
     block: int = -1
     start: int = 0
     end: int = 0
+    #: ``text`` or ``formula`` if this is no node of the source, but what ``parent`` stands for.
+    role: str = ""
 
 
 @dataclass(slots=True, eq=False)
@@ -114,6 +116,8 @@ class Block:
     #: Why a reader does not see this block, or ``None``.
     hidden: str | None
     indent: str = ""
+    #: The marks of notes, which have no text, each with its place in ``text``.
+    calls: tuple[tuple[int, Element], ...] = ()
 
     @property
     def tag(self) -> str:

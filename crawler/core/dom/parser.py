@@ -6,12 +6,15 @@ from functools import lru_cache
 
 import turbohtml
 import turbohtml.detect
+from turbohtml import Comment as CommentNode
 from turbohtml import Element as ElementNode
+from turbohtml import Node, unescape
 from turbohtml import Text as TextNode
-from turbohtml import unescape
 
 __all__ = [
+    "CommentNode",
     "ElementNode",
+    "Node",
     "Tags",
     "TextNode",
     "encoding_name",

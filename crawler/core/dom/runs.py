@@ -53,6 +53,9 @@ class RunFinder:
 
     def runs_of(self, text: Text) -> list[TextRun]:
         """Give the runs of ``text`` in order. ``a</x>b`` is one node with two runs."""
+        if text.role:
+            placed = self.tags_of(text.parent.index)
+            return [TextRun(placed.start, placed.opened) if placed else TextRun(0, 0)]
         if text not in self._runs:
             anchor = text.anchor
             while anchor >= 0 and self.tags_of(anchor) is None:
@@ -65,9 +68,8 @@ class RunFinder:
     def _between(self, first: int, end: int) -> list[Text]:
         """List the text nodes from the start of one element to the start of another."""
         elements = self.elements
-        return self.texts[
-            elements[max(first, 0)].first_text : elements[end].first_text if end < len(elements) else None
-        ]
+        stop = elements[end].first_text if end < len(elements) else None
+        return [text for text in self.texts[elements[max(first, 0)].first_text : stop] if not text.role]
 
     def _runs_after(self, anchor: int, limit: int | None) -> Iterator[TextRun]:
         """Yield the runs from the start tag of ``anchor`` up to ``limit``, or else up to the next start tag."""

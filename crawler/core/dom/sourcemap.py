@@ -8,10 +8,12 @@ from crawler.core.dom import parser, tags
 from crawler.core.dom.edges import block_edges
 from crawler.core.dom.markup import Markup
 from crawler.core.dom.nodes import Block, Element, Range, Text
-from crawler.core.dom.runs import RunFinder
+from crawler.core.dom.runs import RunFinder, TextRun
+from crawler.core.dom.spacing import INVISIBLE, LABEL_END
 
+_WORD = rf"[^\s&\0{INVISIBLE}]+"
 # A character reference, or words that reach the block's text exactly as they are written.
-_CHUNK = re.compile(r"(&(?:#[0-9]+;?|#[xX][0-9a-fA-F]+;?|[a-zA-Z][a-zA-Z0-9]*;?)?)|[^\s&\0]+(?: [^\s&\0]+)*")
+_CHUNK = re.compile(rf"(&(?:#[0-9]+;?|#[xX][0-9a-fA-F]+;?|[a-zA-Z][a-zA-Z0-9]*;?)?)|{_WORD}(?: {_WORD})*")
 _SPACE_AND_COMMENTS = re.compile(r"(?:[ \t\n\f]+|<!--.*?-->)*", re.S)
 # The parser goes on putting content into these after their end tag.
 _LEAKY = frozenset({"html", "head", "body", "form"})
@@ -25,7 +27,8 @@ _first, _end = itemgetter(0), attrgetter("end")
 class SourceMap:
     """Works ranges out when they are asked for, since most of a page's text is never written."""
 
-    def __init__(self, markup: Markup, elements: list[Element], texts: list[Text]) -> None:
+    def __init__(self, markup: Markup, elements: list[Element], texts: list[Text], has_moved: bool) -> None:
+        self._has_moved = has_moved
         self._markup = markup
         self._elements = elements
         self._texts = texts
@@ -34,7 +37,8 @@ class SourceMap:
         self._extents: dict[int, _Extent | None] = {}
 
     def block_range(self, block: Block) -> Range:
-        return block_edges(self._markup, self._finder, block) or self.text_range(block)
+        edges = None if self._has_moved else block_edges(self._markup, self._finder, block)
+        return edges or self.text_range(block)
 
     def text_range(self, block: Block, start: int = 0, end: int | None = None) -> Range:
         """Give the source of ``block.text[start:end]``, from its first character to its last that is not a space."""
@@ -62,6 +66,8 @@ class SourceMap:
     def _character(self, block: Block, offset: int) -> Range:
         members = block.texts
         text = members[min(bisect_right(members, offset, key=_end), len(members) - 1)]
+        if text.role and (extent := self._extent(text.parent)):
+            return extent[0], extent[3]
         chunks = self._chunks.get(text) or self._chunks.setdefault(text, self._split(text, block))
         at, start, end, literal = chunks[max(bisect_right(chunks, offset, key=_first) - 1, 0)]
         if literal and 0 <= offset - at < end - start:
@@ -70,6 +76,9 @@ class SourceMap:
 
     def _split(self, text: Text, block: Block) -> list[_Chunk]:
         markup, runs = self._markup.text, self._finder.runs_of(text)
+        if text.data.lstrip()[0] in LABEL_END and block.text[text.start] not in LABEL_END:
+            start, end, escaped = runs[0]
+            runs = [TextRun(end - len(markup[start:end].lstrip().lstrip(LABEL_END)), end, escaped), *runs[1:]]
         raw = markup[runs[0].start : runs[0].end]
         if raw.strip() == block.text[text.start : text.end] and "&" not in raw:
             start = runs[0].end - len(raw.lstrip())

@@ -10,7 +10,7 @@ from crawler.core.dom.parser import ElementNode
 _WRAPPER_SHARE = 0.7
 _WRAPPER_LENGTH = 400
 _DIALOG = re.compile(r"dialog|modal|popup|cookie|consent", re.I)
-# React streams the late parts of a page as hidden elements, and moves each into place as it arrives.
+# React streams the late parts of a page as hidden elements. One whose place is not found is read where it is.
 _STREAMED = re.compile(r"S:[0-9a-f]+")
 
 _PANEL_TAGS = frozenset({"article", "dd", "div", "li", "ol", "p", "section", "table", "tr", "ul"})
@@ -30,8 +30,7 @@ _SCREEN_READER_CLASSES = frozenset(
         "visuallyhidden",
     }
 )
-# KaTeX writes each formula twice, and the MathML copy reads better. A headerlink is the "¶" that shows on hovering.
-_HIDING_CLASSES = frozenset({"d-none", "headerlink", "hidden", "hide", "is-hidden", "katex-html"})
+_HIDING_CLASSES = frozenset({"d-none", "hidden", "hide", "is-hidden"})
 _CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
 _SUSPECTS = (
     '[hidden],dialog,noscript,[style]:is([style*="none" i],[style*="visibility" i],[style*="-999"],[style*="-1000"])'
@@ -50,6 +49,10 @@ def suspects(root: ElementNode) -> set[ElementNode]:
 
 def may_hide(classes: str) -> bool:
     return not _CLASSES.isdisjoint(classes.lower().split())
+
+
+def is_for_screen_readers(node: ElementNode) -> bool:
+    return not _SCREEN_READER_CLASSES.isdisjoint((node.attr("class") or "").lower().split())
 
 
 def hidden_wrappers(blocks: list[Block], hidden: dict[Element, str]) -> set[ElementNode]:

@@ -1,13 +1,18 @@
 """The one pass over a parsed page that lists its elements and text nodes, and folds the text into blocks."""
 
-from functools import cache
+from functools import lru_cache
+from typing import NamedTuple
 
 from crawler.core.dom import tags, visibility
+from crawler.core.dom.cues import cue_of
+from crawler.core.dom.interpreter import WATCHED, Interpreter
 from crawler.core.dom.nodes import Block, Element, Text
 from crawler.core.dom.parser import ElementNode, TextNode
+from crawler.core.dom.readings import Reading
+from crawler.core.dom.spacing import INVISIBLE, LABEL_END, are_apart, without_hints
 from crawler.core.errors import PageError
 
-_INLINE, _BLOCK, _LINK, _BOXED, _BREAK, _CODE, _UNRENDERED, _OPAQUE = range(8)
+_INLINE, _BLOCK, _LINK, _BOXED, _BREAK, _CODE, _UNRENDERED, _OPAQUE, _LINE = range(9)
 _ROLES = {
     **dict.fromkeys(tags.BLOCK, _BLOCK),
     **dict.fromkeys(tags.BOXED, _BOXED),
@@ -17,16 +22,29 @@ _ROLES = {
     "a": _LINK,
     "br": _BREAK,
 }
+_READ_AS = {**dict.fromkeys(("note", "tip", "listing", "label"), _BLOCK), "inline": _INLINE, "line": _LINE}
+#: What is read in one of these roles is shown, although the page hides it until it is asked for.
+_ON_DEMAND = frozenset({"note", "panel", "formula"})
 _ZERO_WIDTH = " \n\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _INHERITED_KINDS = frozenset({"heading", "code", "quote", "caption"})
 # Highlighters wrap each line of a listing in one of these.
-_CODE_LINES = frozenset({"div", "p", "li"})
+_CODE_LINES = frozenset({"div", "p", "li", "pre"})
+_TABLE_FRAME = frozenset({"table", "tbody", "tr"})
+_MAY_HIDE, _HAS_CUE = 1, 2
+_IN_HEADINGS = frozenset({"span", "small"})
 
 
-def walk(
-    root: ElementNode, revealed: set[ElementNode], max_elements: int
-) -> tuple[list[Element], list[Text], list[Block], dict[Element, str]]:
-    """List the elements, text nodes and blocks under ``root``, each in document order, and what hides its content.
+class Walked(NamedTuple):
+    elements: list[Element]
+    texts: list[Text]
+    blocks: list[Block]
+    #: Why each element that hides its content does so.
+    hiders: dict[Element, str]
+    readings: dict[Element, Reading]
+
+
+def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode], max_elements: int) -> Walked:
+    """List the elements, text nodes and blocks under ``root``, each in document order.
 
     ``revealed`` elements hide nothing. This is the hottest loop of a crawl, so its state is in local variables.
     """
@@ -34,47 +52,93 @@ def walk(
     elements, texts, blocks = [element], list[Text](), list[Block]()
     # The block being built. `gap` is the white space owed before its next piece of text.
     parts, members, length, link_length, gap, indent = list[str](), list[Text](), 0, 0, "", ""
+    calls = list[tuple[int, Element]]()
     # What holds for the children of `element`. `muted` drops hidden inline text, which forms no block of its own.
     hidden: str | None = None
     muted: str | None = None
     kind, unrendered, in_link, in_code = "paragraph", False, False, False
     children, stack, count = iter(root), [], 1
-    suspects, hiders, may_hide = visibility.suspects(root), dict[Element, str](), cache(visibility.may_hide)
+    # For each open line of a listing, how much there was before it. And the element that the last line ended in.
+    lines, line_holder = list[tuple[int, str]](), None
+    suspects, hiders, readings = visibility.suspects(root), dict[Element, str](), dict[Element, Reading]()
+    styled, known, read = interpreter.styled, interpreter.readings, interpreter.read
+    marked, href = suspects | styled, None
 
     def end_block() -> None:
         nonlocal members, length, link_length, indent
         text = "".join(parts)
         if text[0] not in _ZERO_WIDTH or text.strip(_ZERO_WIDTH):
             blocks.append(Block(len(blocks), text, kind, box, members, link_length, hidden, indent))
+            if calls:
+                blocks[-1].calls = tuple(call for call in calls if call[1].index > box.index)
         else:
             for member in members:
                 member.block = -1
         parts.clear()
+        calls.clear()
         members, length, link_length, indent = [], 0, 0, ""
+
+    def stand_in(reading: Reading, holder: Element) -> None:
+        nonlocal length, link_length, gap
+        piece, is_display = reading.text.strip(), reading.text.startswith("$$")
+        last = members[-1] if members else None
+        if last and last.role == "formula" and last.data == piece and last.parent.tag != holder.tag:
+            return  # A picture of the formula before it.
+        if length and (
+            gap := gap
+            or " " * (is_display or piece != reading.text or bool(last and last.role == reading.role == "formula"))
+        ):
+            parts.append(gap)
+            length += len(gap)
+        text = Text(piece, holder, holder.index, len(blocks), length, length + len(piece), reading.role)
+        length, gap = text.end, " " * is_display
+        link_length += len(piece) * in_link
+        parts.append(piece)
+        members.append(text)
+        texts.append(text)
 
     while True:
         for node in children:
             if type(node) is TextNode:
                 data = node.data
                 if not (piece := data.strip()):
-                    gap = gap + data if kind == "code" else gap or " "
+                    if unrendered:
+                        continue
+                    if kind != "code":
+                        gap = gap or " "
+                    elif not muted and element is not line_holder and element.tag not in _TABLE_FRAME:
+                        gap += data.replace("\xa0", " ")
                     continue
-                if muted or unrendered:
+                if muted or unrendered or piece == "\u200b" == data:
                     texts.append(Text(data, element, count - 1))
                     continue
                 if kind == "code":
+                    spaced = data.replace("\xa0", " ")
                     lead = data.index(piece[0])
-                    gap, after = gap + data[:lead], data[lead + len(piece) :]
+                    end = lead + len(piece)
+                    gap, piece, after, line_holder = gap + spaced[:lead], spaced[lead:end], spaced[end:], None
                     if not length:
                         indent = gap.rpartition("\n")[2]
                 else:
-                    if "  " in piece or not piece.isprintable():
-                        piece = " ".join(piece.split())
-                    after = " " if data[-1].isspace() else ""
-                    if not gap and (
-                        data[0] != piece[0] or (length and not in_code and _apart(members[-1], element, piece))
-                    ):
-                        gap = " "
+                    if ("  " in piece or not piece.isprintable()) and not (piece := without_hints(piece)):
+                        texts.append(Text(data, element, count - 1))
+                        gap = gap or " " * (data != data.strip())
+                        continue
+                    after = ""
+                    if data[-1] != piece[-1] and (data[-1].isspace() or data.rstrip(INVISIBLE)[-1].isspace()):
+                        after = " "
+                    if not gap and length:
+                        if data[0] != piece[0] and (data[0].isspace() or data.lstrip(INVISIBLE)[0].isspace()):
+                            gap = " "
+                        elif calls and calls[-1][0] == length:
+                            gap = " " * (piece[0] < "\u0e00" and (piece[0].isalnum() or piece[0] in "([“"))
+                        elif not in_code and are_apart(members[-1], element, piece):
+                            gap = " "
+                    elif piece[0] in LABEL_END and not length and texts:
+                        piece = _after_label(piece, texts[-1], box, hiders)
+                        if not piece:
+                            texts.append(Text(data, element, count - 1))
+                            continue
                 if length and gap:
                     parts.append(gap)
                     length += len(gap)
@@ -86,27 +150,65 @@ def walk(
                 members.append(text)
                 texts.append(text)
             elif type(node) is ElementNode:
-                tag = node.tag
+                tag, classes = node.tag, node.attr("class") or ""
                 role = _ROLES.get(tag, _INLINE)
+                reason = reading = None
+                is_watched = tag in WATCHED
+                if role == _LINK:
+                    href = node.attr("href")
+                    is_watched = kind == "heading" or (href is not None and "#" in href)
+                elif kind == "heading" and tag in _IN_HEADINGS:
+                    is_watched = True
+                if (cue := _cue(classes) if classes else 0) or node in marked:
+                    if (cue & _MAY_HIDE or node in suspects) and node not in revealed:
+                        reason = visibility.why_hidden(node)
+                    is_watched = is_watched or (cue & _HAS_CUE and len(node) > 0) or node in styled
+                if (
+                    (is_watched or (known and node in known))
+                    and not unrendered
+                    and (reading := read(node, tag, classes, kind, parts, gap))
+                ):
+                    role = _READ_AS.get(reading.role, role)
+                    if reading.role == "dropped":
+                        reason, role = reading.text, _INLINE if kind == "code" and role == _BLOCK else role
+                    elif reading.role in _ON_DEMAND and reason != "noscript":
+                        reason = None
                 if role == _BLOCK:
                     if unrendered:
                         role = _INLINE
                     elif kind == "code" and tag in _CODE_LINES:
-                        role, gap = _INLINE, gap if "\n" in gap else "\n"
+                        role = _LINE
                     elif length:
                         end_block()
-                classes = node.attr("class") or ""
                 child = Element(count, tag, element, node, len(texts), len(blocks), classes)
                 elements.append(child)
                 count += 1
                 if count > max_elements:
                     raise PageError("too-many-elements", f"more than {max_elements}")
-                reason, is_suspect = None, may_hide(classes) or node in suspects
-                if is_suspect and node not in revealed and (reason := visibility.why_hidden(node)):
+                if reason:
                     hiders[child] = reason
-                if role == _OPAQUE or (role != _BLOCK and role != _BREAK and not len(node)):
-                    child.end, child.end_text, child.end_block = count, child.first_text, child.first_block
-                    if role == _BOXED:
+                if reading:
+                    readings[child] = reading
+                    if reading.role in ("text", "formula", "call") and role != _BLOCK:
+                        role = _OPAQUE if role == _OPAQUE else _UNRENDERED
+                        if muted or reason:
+                            pass
+                        elif reading.role != "call":
+                            stand_in(reading, child)
+                        else:
+                            calls.append((length, child))
+                            gap = "" if gap == " " and length else gap
+                    elif reading.role == "apart":
+                        gap = gap or " "
+                if role == _LINE:
+                    if muted or reason:
+                        role = _INLINE
+                    else:
+                        gap = gap[: gap.rfind("\n") + 1] or "\n"
+                        lines.append((length, gap))
+                elif role == _OPAQUE or (role != _BLOCK and role != _BREAK and not len(node)):
+                    child.end, child.end_text, child.end_block = count, len(texts), child.first_block
+                    if role == _BOXED and not unrendered and kind != "code":
                         gap = gap or " "
                     continue
                 stack.append((children, element, role, box, kind, hidden, muted, unrendered, in_link, in_code))
@@ -114,10 +216,19 @@ def walk(
                 if role == _BLOCK:
                     outer = kind if kind in _INHERITED_KINDS or box.tag == "li" or box.tag == "dd" else "paragraph"
                     box, kind, hidden, muted, gap = child, tags.KINDS.get(tag, outer), hidden or muted, None, ""
+                    if reading:
+                        if reading.role == "listing":
+                            kind = "code"
+                        elif reading.role == "label" or (reading.role in ("note", "tip") and tag not in tags.BLOCK):
+                            kind, in_link = "paragraph", False
+                        elif reading.role in ("text", "formula"):
+                            stand_in(reading, child)
+                            unrendered = True
                 elif role == _LINK:
-                    in_link = in_link or node.attr("href") is not None
+                    in_link = in_link or href is not None
                 elif role == _BOXED:
-                    gap = gap or " "
+                    if not unrendered and kind != "code":
+                        gap = gap or " "
                 elif role == _BREAK and not (muted or unrendered):
                     if kind == "code":
                         gap += "\n"
@@ -144,20 +255,28 @@ def walk(
                 gap = ""
             element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
             children, element, role, box, kind, hidden, muted, unrendered, in_link, in_code = stack.pop()
-            if role == _BOXED:
+            if role == _BOXED and not unrendered and kind != "code":
                 gap = gap or " "
+            elif role == _LINE:
+                gap, line_holder = _after_line(*lines.pop(), length, gap), element
     if length:
         end_block()
     element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
-    return elements, texts, blocks, hiders
+    return Walked(elements, texts, blocks, hiders, readings)
 
 
-def _apart(before: Text, parent: Element, piece: str) -> bool:
-    """Tell whether text that touches ``before`` is a new word, which a style sheet evidently sets apart."""
-    previous = before.parent
-    if not previous.end or parent.index < previous.index:
-        return False  # One of the two is in the other: an element that is still open has no end yet.
-    last, first = before.data[-1], piece[0]
-    if previous.tag == "a" == parent.tag and previous.get("href") != parent.get("href"):
-        return last.isalnum() and first.isalnum() and first < "\u0e00"
-    return first.isupper() and (last.islower() or last.isdigit())
+@lru_cache(maxsize=8192)
+def _cue(classes: str) -> int:
+    return _MAY_HIDE * visibility.may_hide(classes) | _HAS_CUE * bool(cue_of(classes))
+
+
+def _after_label(piece: str, before: Text, box: Element, hiders: dict[Element, str]) -> str:
+    """The stop after a note's label goes with the label."""
+    around = (before.parent, before.parent.parent or box)
+    return piece.lstrip(LABEL_END) if any(hiders.get(element) == "note-label" for element in around) else piece
+
+
+def _after_line(length_before: int, gap_before: str, length: int, gap: str) -> str:
+    """A line of a listing ends in one line break, whether it has one of its own, or none, or is empty."""
+    ended = gap[: gap.rfind("\n") + 1]
+    return f"{ended}\n" if length == length_before and ended == gap_before else ended or "\n"

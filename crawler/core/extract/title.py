@@ -49,7 +49,6 @@ _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HEADLINE_NAME = re.compile(r"(?:entry|post|article|page|product|topic|thread|story)[-_]*(?:title|name)|headline", re.I)
 _SITE_CLASS = re.compile(r"logo|(?:site|blog)[-_]?(?:title|name)|navbar-brand", re.I)
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?(?:/(?:index\.\w+)?)?")
-_PERMALINK_SIGNS = "¶🔗\uf0c1\u200b "
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,19 +177,16 @@ def _first_heading(document: Document) -> Title:
 
 
 def _shown(block: Block, declared: Sequence[str] = ()) -> Title:
-    """Leave out a permalink sign, and a kicker, a subtitle or a badge that is set in the heading."""
+    """Leave out a kicker, a subtitle or a badge that is set in the heading."""
     text = block.text
-    if len(block.texts) > 1:
-        if text[block.texts[-1].start :] in ("#", "§"):
-            text = text[:-1]
-        elif declared and len(block.texts) <= _MAX_PIECES:
-            pieces = [text[piece.start : piece.end] for piece in block.texts]
-            wanted = [_words(title) for title in declared]
-            best = max(pieces, key=lambda piece: _agreement(_words(piece), wanted))
-            alone, together = _agreement(_words(best), wanted), _agreement(_words(text), wanted)
-            if alone >= _OWN_PIECE > together or alone == 1 > together:
-                text = best
-    text = " ".join(text.replace("\u00ad", "").split()).rstrip(_PERMALINK_SIGNS) or block.text
+    if declared and 1 < len(block.texts) <= _MAX_PIECES:
+        pieces = [text[piece.start : piece.end] for piece in block.texts]
+        wanted = [_words(title) for title in declared]
+        best = max(pieces, key=lambda piece: _agreement(_words(piece), wanted))
+        alone, together = _agreement(_words(best), wanted), _agreement(_words(text), wanted)
+        if alone >= _OWN_PIECE > together or alone == 1 > together:
+            text = best
+    text = " ".join(text.split())
     return Title(text, None if block.hidden else block.index)
 
 

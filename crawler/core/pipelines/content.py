@@ -10,11 +10,12 @@ from crawler.core.dom.passage import Passage
 from crawler.core.errors import within
 from crawler.core.extract.content import engines
 from crawler.core.extract.content.comments import find_replies, set_apart
+from crawler.core.extract.content.completion import complete
 from crawler.core.extract.content.learned import judged_places, learned
 from crawler.core.extract.content.model import load_model
 from crawler.core.extract.content.rules import LayoutRules, apply_rules
 from crawler.core.extract.content.selection import KEPT, Lean, Selection, Verdict
-from crawler.core.extract.content.shell import needs_javascript
+from crawler.core.extract.content.shell import shell_warning
 from crawler.core.extract.content.table import block_table
 from crawler.core.extract.content.words import count_words
 from crawler.core.extract.error_pages import error_page_warning
@@ -70,7 +71,7 @@ class Content(Step):
         ]
         page["comments"] = [_comment(document, blocks) for blocks in page.selection.comments]
         warnings = [error_page_warning(document, title.text, passage.text)]
-        warnings.append("needs-javascript" if needs_javascript(document, passage.text) else None)
+        warnings.append(shell_warning(document, passage.text))
         for warning in filter(None, warnings):
             page.warn(warning)
             page["confidence"] = page.selection.confidence = 0.0
@@ -88,6 +89,8 @@ class Content(Step):
         replies = [] if self.engine == "verbatim" else find_replies(document)
         verdict = self._judge(page, headline, replies)
         reasons, comments = verdict.reasons, set_apart(document, page.url, replies, verdict)
+        if self.engine in ("learned", "subtract"):
+            complete(document, reasons)
         if self.layouts or self.keep or self.drop:
             apply_rules(document, reasons, self._layouts, self.keep, self.drop)
         if headline is not None and reasons[headline] != "drop-rule":

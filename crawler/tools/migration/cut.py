@@ -61,6 +61,8 @@ def by_content_step(judged: JudgedPage, tree: RuleTree, selectors: Selectors | N
         holders.update(holder.ancestors())
     lost = [text for text in document.texts[around.first_text : around.end_text] if text.block not in kept]
     for text in lost:
+        if document.role_of(text.parent) in ("call", "formula", "text"):
+            continue  # The page keeps the markup that the text has in other words.
         outside = [e for e in (text.parent, *text.parent.ancestors()) if e not in holders]
         if not outside:
             cut.dropped_texts.add((text.parent, " ".join(text.data.split())))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from crawler.core.dom.encoding import decode
+from crawler.core.dom.encoding import WHATWG, decode
 from crawler.core.extract.urls import join
 
 _DIRECTIVE = re.compile(r"<!--#([a-z]+)\b((?:(?!-->|<!--).){0,2000})-->", re.I | re.S)
@@ -22,7 +22,7 @@ class Includes:
 
     def __init__(self, read: Callable[[str], bytes | None], root: str, encoding: str | None) -> None:
         self._read, self._root = read, root
-        self._content_type = encoding and f"text/html; charset={encoding}"
+        self._content_type = encoding and f"text/html; charset={encoding.removeprefix(WHATWG)}"
         self._variables: dict[str, str] = {}
         self._count = self._length = 0
         #: The directives that were not carried out.

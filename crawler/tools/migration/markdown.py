@@ -137,7 +137,7 @@ def _paragraphs(nodes: Iterable[Node], level: int = 0) -> list[Paragraph]:
             piece = _tagless(escape(piece))
         found[-1].append(("" if not found[-1] else "\n" if "\n" in gap else _SPACE.sub(" ", gap), piece, marks))
         gap = after
-    return [Paragraph(nest(pieces), level, is_exact=True) for pieces in found]
+    return [Paragraph(nest(pieces), level) for pieces in found]
 
 
 def _pieces(nodes: Iterable[Node], marks: Marks) -> Iterator[tuple[str, Marks]]:

@@ -19,6 +19,7 @@ _TAGS = tags.HEADINGS | frozenset(
     "strong sub sup table tbody td tfoot th thead time tr tt u ul var".split()
 )
 _ATTRIBUTES = frozenset({"align", "class", "colspan", "dir", "id", "lang", "rowspan", "start", "valign"})
+_READ_AS = {"listing": "pre", "line": "span", "inline": "span", "label": "div", "tip": "div"}
 _UNDRAWN = tags.OPAQUE | tags.UNRENDERED
 # Enough of an image's description to tell which one it was.
 _ALT_LENGTH = 40
@@ -51,14 +52,18 @@ def _nodes(document: Document, kept: Collection[int]) -> Iterator[dict[str, Any]
     previous: dict[int, Text] = {}
     for element in document.elements:
         in_listing = element.parent in listings
-        if element.parent in numbers and element.tag not in _UNDRAWN:
+        if element.parent in numbers and (element.tag not in _UNDRAWN or document.role_of(element) == "formula"):
             numbers[element] = len(numbers) - 1
-            if in_listing or element.tag in tags.PREFORMATTED:
+            if in_listing or element.tag in tags.PREFORMATTED or document.role_of(element) == "listing":
                 listings.add(element)
             attributes = _attributes(element)
             if document.hides(element) and kept_before[element.first_block] == kept_before[element.end_block]:
                 attributes["data-hidden"] = ""
-            yield {"parent": numbers[element.parent], "tag": _tag(element, in_listing), "attributes": attributes}
+            yield {
+                "parent": numbers[element.parent],
+                "tag": _tag(element, in_listing, document.role_of(element)),
+                "attributes": attributes,
+            }
         while position < len(texts) and (text := texts[position]).anchor <= element.index:
             position += 1
             if text.parent in numbers:
@@ -66,7 +71,9 @@ def _nodes(document: Document, kept: Collection[int]) -> Iterator[dict[str, Any]
                 previous[text.block] = text
 
 
-def _tag(element: Element, in_listing: bool) -> str:
+def _tag(element: Element, in_listing: bool, role: str) -> str:
+    if role in _READ_AS:
+        return _READ_AS[role]
     if in_listing and element.tag in ("br", "div", "li", "p"):
         return "span"  # The text of a listing has its own line ends.
     if element.tag in _TAGS:
@@ -88,7 +95,9 @@ def _attributes(element: Element) -> dict[str, str]:
 
 def _text(document: Document, text: Text, previous: Text | None) -> dict[str, Any]:
     if text.block < 0:
-        return {"before": text.data}
+        # What an element stands for is drawn in place of what it holds.
+        is_replaced = any(document.role_of(e) in ("formula", "text") for e in (text.parent, *text.parent.ancestors()))
+        return {"before": "" if is_replaced else text.data}
     block = document.blocks[text.block]
     before = block.text[previous.end : text.start] if previous else block.indent
     # A space stays on the side of the tag where it was written, or else it would be underlined with a link.

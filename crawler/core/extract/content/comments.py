@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.extract.caching import per_document
 from crawler.core.extract.content.engines import LABEL_LENGTH
 from crawler.core.extract.content.labels import box_labels
 from crawler.core.extract.content.selection import KEPT, Verdict
@@ -24,22 +26,59 @@ _FORUM = re.compile(r"forum|foro|thread(?!-even|-odd|-alt)|topic|discuss|communi
 _NOT_COMMENTS = frozenset({"a", "body", "button", "code", "form", "html", "main", "pre", "span", "textarea"})
 _FRAME_TAGS = frozenset({"button", "cite", "footer", "form", "header", "label", "time"})
 _FRAME_NAME = re.compile(r"(?<![a-z])(?:actions?|author|avatar|byline|date|meta|metadata|reply|says|time)(?![\w-])")
+_SIGNS_OF_READERS = (
+    "form,textarea,time,cite,article,iframe,noscript,[class*=author],[class*=avatar],[class*=reply],[class*=date],"
+    ":not(span)[class*=comment]"
+)
+_COUNT = re.compile(r"\d \w*omment|\(\d+\)", re.I)
+_INVITATION = re.compile(r"\b(?:log(?:ged)? ?in|sign(?:ed)? in|closed|be the first|moderat|e-?mail|says|wrote)", re.I)
 # Longer text is no byline, whatever its class.
 _BYLINE_LENGTH = 80
 
 
 def find_replies(document: Document) -> list[range]:
     """List the blocks of each comment, or of each reply in a forum that calls it a comment. None overlap."""
-    items, sections = list[Element](), list[Element]()
+    items, sections, _ = _named(document)
+    return _own_ranges(items or [item for section in sections[-1:] for item in _entries(document, section)])
+
+
+def sections_about_comments(document: Document) -> list[Element]:
+    """List the parts of a manual that have such a name only because it is their subject."""
+    return _named(document)[2]
+
+
+@per_document
+def _named(document: Document) -> tuple[list[Element], list[Element], list[Element]]:
+    items, sections, subjects = list[Element](), list[Element](), list[Element]()
     labelled = zip(document.boxes, box_labels(document), strict=True)
     for element in [box for box, label in labelled if "omment" in label or "omment" in box.classes]:
         if element.tag not in _NOT_COMMENTS:
             names = f"{element.classes} {element.get('id')} {element.get('itemprop')}".split()
-            if any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment"):
-                items.append(element)
-            elif any(map(_SECTION.fullmatch, names)):
-                sections.append(element)
-    return _own_ranges(items or [item for section in sections[-1:] for item in _entries(document, section)])
+            is_item = any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment")
+            if is_item or any(map(_SECTION.fullmatch, names)):
+                (subjects if _is_subject(document, element) else items if is_item else sections).append(element)
+    # A bare heading says no more than "Comments" above the readers' own.
+    return items, sections, [e for e in subjects if not (items or sections) or e.end_block - e.first_block > 1]
+
+
+def _is_subject(document: Document, element: Element) -> bool:
+    """A generator makes an id from a heading's words. Running text follows it, where readers' comments have bylines."""
+    heading = document.blocks[element.first_block]
+    if "omment" in element.classes.lower() or element.get("itemprop") or element.get("itemtype"):
+        return False
+    if (heading.kind != "heading" and heading.tag != "dt") or any(map(str.isdigit, element.get("id"))):
+        return False
+    is_heading = element.end_block - element.first_block == 1
+    body = document.blocks[heading.index + 1 : heading.index + 2 if is_heading else element.end_block]
+    if not body or _COUNT.search(heading.text) or document.select_one(_SIGNS_OF_READERS, element) is not None:
+        return False
+    is_running = body[0].tag in ("p", "dd") or body[0].kind == "code"
+    is_long = len(body[0].text) > LABEL_LENGTH or any(block.kind == "code" for block in body)
+    return is_running and is_long and not _INVITATION.search(body[0].text) and all(map(_is_plain, body[:2]))
+
+
+def _is_plain(block: Block) -> bool:
+    return not any(e.tag in ("li", "blockquote") for e in islice(block.element.ancestors(), 2))
 
 
 def _entries(document: Document, section: Element) -> list[Element]:

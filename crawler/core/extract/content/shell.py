@@ -3,11 +3,26 @@
 import re
 
 from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block, Element
 
 # A shell shows at most a menu, a footer and a word of apology: this many characters outside links.
 _MAX_TEXT = 300
 # With less text than this, even a script that names no framework is taken to be what fills the page.
 _NEXT_TO_NOTHING = 25
+# A footer, or a request for consent with its list of purposes, is shorter than this.
+_MAX_FRAME = 5000
+# Outside its frame a shell shows at most a headline and a few labels.
+_MAX_OWN = 120
+_MEDIA = ("img", "frame", "iframe", "video", "canvas")
+_PLACES = "main,[role=main],[aria-busy=true],[id$=-app]:empty,[data-page]:empty"
+_FRAME_NAME = re.compile(
+    r"(?:^|\s)(?:(?:site|page|main|global|app)[-_]?)?"
+    r"(?:header|footer|nav|navbar|navigation|menu|banner|contentinfo|masthead|colophon|legal)(?![a-z])"
+)
+_CONSENT_NAME = re.compile(
+    r"cookie|consent|gdpr|onetrust|didomi|usercentrics|dialog|cmpbox|qc-cmp|privacy-(?:wall|banner)"
+)
+_CONSENT = re.compile(r"cookie|consent|einwillig|zustimm|personal data", re.I)
 _MOUNTS = (
     "#root,#app,#__next,#__nuxt,#___gatsby,#svelte,#react-root,#app-root,#main-app,#q-app,"
     "app-root,[ng-app],[ng-view],[ui-view],[data-reactroot],router-view"
@@ -19,8 +34,66 @@ _WAITING = re.compile(
 )
 
 
-def needs_javascript(document: Document, text: str) -> bool:
-    """``text`` is the content that was found."""
+def shell_warning(document: Document, text: str) -> str | None:
+    """Name what keeps a page from showing its content, if anything does. ``text`` is the content that was found."""
+    if _is_blank(document, text):
+        return "needs-javascript"
+    if len(text) > _MAX_FRAME or (own := _own_text(document)) is None:
+        return None
+    if document.select_one(_SCRIPTS) is not None and _awaits_script(document, own):
+        return "needs-javascript"
+    shown = (block for block in document.blocks if not block.hidden and len(block.text) > _NEXT_TO_NOTHING)
+    asks = any(_CONSENT.search(block.text) and _frame_of(block.element) == "consent" for block in shown)
+    has_media = any(_frame_of(medium) is None for medium in document.find(*_MEDIA))
+    return "block-page" if asks and not has_media and _length(own) < _NEXT_TO_NOTHING else None
+
+
+def _own_text(document: Document) -> list[Block] | None:
+    """List what is shown outside the frame of the site, or give ``None`` if that is enough to be a page."""
+    own, length = [], 0
+    for block in document.blocks:
+        if not block.hidden and not _is_apology(block) and _frame_of(block.element) is None:
+            own.append(block)
+            if (length := length + len(block.text)) > _MAX_OWN:
+                return None
+    return own
+
+
+def _awaits_script(document: Document, own: list[Block]) -> bool:
+    """Tell whether the place for the content is empty, or says that it is being filled."""
+    for mount in document.select(f"{_MOUNTS},{_PLACES}"):
+        inside = [block for block in own if mount.first_block <= block.index < mount.end_block]
+        if not inside and _frame_of(mount) is None and not mount.holds(*_MEDIA, "form"):
+            return True
+    return _length(own) < _NEXT_TO_NOTHING and any(
+        _is_apology(block) and _frame_of(block.element) is None for block in document.blocks
+    )
+
+
+def _is_apology(block: Block) -> bool:
+    return len(block.text) < _MAX_OWN and bool(_WAITING.fullmatch(block.text) or _PLEA.search(block.text))
+
+
+def _length(blocks: list[Block]) -> int:
+    return sum(len(block.text) - block.link_length for block in blocks)
+
+
+def _frame_of(element: Element) -> str | None:
+    """Tell whether an element is in a request for ``consent``, or in the rest of the site's ``frame``."""
+    found = None
+    for around in (element, *element.ancestors()):
+        if around.tag in ("body", "html"):
+            break
+        names = f"{around.tag} {around.get('role')} {around.get('id')} {around.classes}".lower()
+        # A wrapper of the whole page may be named after its header, or after the state of its cookies.
+        if _CONSENT_NAME.search(names) and not around.holds("main", "article", "footer", "nav"):
+            found = "consent"
+        elif not found and _FRAME_NAME.search(names) and not around.holds("main", "article"):
+            found = "frame"
+    return found
+
+
+def _is_blank(document: Document, text: str) -> bool:
     if len(text) > _MAX_TEXT or not document.select(_SCRIPTS):
         return False
     shown = [block for block in document.blocks if not block.hidden and not _WAITING.fullmatch(block.text)]

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
 
+from crawler.core.dom.formulas import Formula
 from crawler.core.extract.reader.embeds import Embed
-from crawler.core.extract.reader.formulas import Formula
 from crawler.core.extract.reader.images import Image
-from crawler.core.extract.reader.inline import Inline
+from crawler.core.extract.reader.inline import Call, Inline
 from crawler.core.extract.reader.outline import Code, Container, Node, Paragraph
 from crawler.core.extract.reader.tables import Table
 
 #: A single paragraph in one of these needs no tag of its own.
 _PHRASING = frozenset({"caption", "dd", "dt", "figcaption", "li", "td", "th"})
+_TICKS = {True: "☑ ", False: "☐ ", None: ""}
 
 
 def to_html(outline: Container) -> str:
@@ -35,11 +36,15 @@ def _node(node: Node) -> str:
             return _tag(node.type, "", {"src": node.url, "controls": "controls", "preload": "none"})
         # A frame would run the service's scripts.
         return _tag("p", _tag("a", escape(node.url), {"href": node.url}), {"class": f"embed {node.type}"})
-    if isinstance(node, Formula):
-        return _tag("p", _inlines([node]))
+    if node.tag == "note":
+        return _tag("aside", _inside(node), {"id": f"note-{node.number}", "role": "doc-footnote"})
+    if node.tag == "li":
+        return _tag(
+            "li", _TICKS[node.tick] + _inside(node), {"value": None if node.number is None else str(node.number)}
+        )
     if node.table:
         return _table(node, node.table)
-    return _tag(node.tag, _inside(node), {"start": node.start if node.tag == "ol" and node.start != 1 else None})
+    return _tag(node.tag, _inside(node), {"start": str(node.start) if node.tag == "ol" and node.start != 1 else None})
 
 
 def _inside(container: Container) -> str:
@@ -72,6 +77,9 @@ def _inlines(inlines: Sequence[Inline]) -> str:
     for inline in inlines:
         if isinstance(inline, str):
             parts.append(escape(inline, quote=False).replace("\n", "<br>\n"))
+        elif isinstance(inline, Call):
+            link = {"href": f"#note-{inline.number}", "role": "doc-noteref"}
+            parts.append(_tag("sup", _tag("a", str(inline.number), link)))
         elif isinstance(inline, Formula):
             tex = rf"\[{inline.tex}\]" if inline.display else rf"\({inline.tex}\)"
             parts.append(_tag("span", escape(tex, quote=False), {"class": "math"}))

@@ -24,8 +24,9 @@ _MAX_ASPECT = 4
 # A <picture> lists its best sources first.
 _MAX_SOURCES = 6
 
-IMAGE_TAGS = frozenset({"img", "amp-img"})
+IMAGE_TAGS = frozenset({"img", "amp-img", "embed", "object"})
 
+_PICTURE_FILES = (".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _LAZY = (
     *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-orig-src", "data-actualsrc"),
@@ -97,6 +98,11 @@ def _size(image: Element) -> tuple[int | None, int | None]:
 def _references(document: Document, image: Element) -> Iterator[str]:
     """Yield the addresses of an image, the best first. What a script would load beats what stands in for it."""
     attr = image.attr
+    if image.tag in ("embed", "object"):
+        address = image.get("data") or image.get("src")
+        if image.get("type").startswith("image/") or _file_name(address).endswith(_PICTURE_FILES):
+            yield address
+        return
     if not _LAZY_NAMES.isdisjoint(image.attr_names):
         yield from (_largest(value) for name in _LAZY_SETS if (value := attr(name)))
         yield from filter(None, map(attr, _LAZY))

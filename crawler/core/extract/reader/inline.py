@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from crawler.core.dom.nodes import Block, Element
-from crawler.core.extract.reader.formulas import Formula, written_formula
+from crawler.core.dom.formulas import Formula, formulas_in
+from crawler.core.dom.nodes import Block, Element, Text
 from crawler.core.extract.urls import Resolver
 
 STYLES = {
@@ -19,6 +19,7 @@ STYLES = {
 _Mark = tuple[str, str]
 Marks = tuple[_Mark, ...]
 CODE = ("code", "")
+_RAISED = ("sub", "sup")
 
 
 @dataclass(slots=True)
@@ -34,9 +35,16 @@ class Verbatim(str):
     """Markdown or HTML that is written already, for what an outline cannot say."""
 
 
-Inline = str | Formula | Styled
+@dataclass(frozen=True, slots=True)
+class Call:
+    """The mark of a note."""
+
+    number: int
+
+
+Inline = str | Formula | Call | Styled
 #: The white space before a piece of a line, the piece, and the tags around it.
-Piece = tuple[str, str | Formula, Marks]
+Piece = tuple[str, str | Formula | Call, Marks]
 
 
 class InlineReader:
@@ -44,34 +52,44 @@ class InlineReader:
         self._resolve = resolve
         self._marks: dict[Element | None, Marks] = {None: ()}
 
-    def read(self, block: Block, formulas: Sequence[Formula] = ()) -> list[Inline]:
-        """``formulas`` are those that stand in this block. They replace what is drawn for them."""
-        if not formulas and "\\" not in block.text and "$" not in block.text:
+    def read(self, block: Block, calls: Sequence[tuple[int, Call]] = ()) -> list[Inline]:
+        """``calls`` are the marks of notes, each with its place in the block's text."""
+        inserts: list[tuple[int, int, Formula | Call]] = [(at, at, call) for at, call in calls]
+        inserts += formulas_in(block)
+        if not inserts:
             for node in block.texts:
                 if self._marks_of(node.parent):
                     break
             else:
                 return [block.text]
-        return nest(self._pieces(block, formulas))
+        return nest(self._pieces(block, sorted(inserts, key=lambda insert: insert[:2])))
 
-    def _pieces(self, block: Block, formulas: Sequence[Formula]) -> Iterator[Piece]:
-        text, waiting, end, last = block.text, list(reversed(formulas)), 0, None
+    def _pieces(self, block: Block, inserts: list[tuple[int, int, Formula | Call]]) -> Iterator[Piece]:
+        """An insert takes the place of its range of the text, which may be part of a node or several nodes."""
+        text, waiting, done = block.text, inserts[::-1], 0
         for node in block.texts:
-            gap, end = text[end : node.start], node.end
-            while waiting and waiting[-1].element.index <= node.anchor:
-                last = waiting.pop()
-                yield gap, last, ()
-                # A formula without text has no place in the block, so one space stood for those on both its sides.
-                gap = " " if node.data[0].isspace() or text[node.start].isalnum() else ""
-            if last is not None and last.element.contains(node.parent):
-                continue
-            piece = text[node.start : end]
-            if piece[0] in "\\$" and (formula := written_formula(node.parent, piece)):
-                yield gap, formula, ()
-            else:
-                yield gap, piece, self._marks_of(node.parent)
-        for formula in reversed(waiting):
-            yield " ", formula, ()
+            while done < node.end:
+                start = max(done, node.start)
+                start += text[start].isspace()
+                if waiting and waiting[-1][0] <= start:
+                    at, end, insert = waiting.pop()
+                    yield text[done:at], insert, ()
+                    done = max(done, end)
+                    continue
+                piece = text[start : min(node.end, waiting[-1][0]) if waiting else node.end].rstrip()
+                yield text[done:start], *self._written(node, piece)
+                done = start + len(piece)
+        for _, _, insert in reversed(waiting):
+            yield "", insert, ()
+
+    def _written(self, node: Text, piece: str) -> tuple[str, Marks]:
+        """What stands for raised text is not raised again. Where it has a sign such as ^, the tag reads better."""
+        element, marks = node.parent, self._marks_of(node.parent)
+        if not node.role:
+            return piece, marks
+        if element.tag in _RAISED and piece[0] in "^_" and not element.holds(*_RAISED) and CODE not in marks:
+            return " ".join(element.raw_text.split()), marks
+        return piece, tuple(mark for mark in marks if mark[0] not in _RAISED)
 
     def _marks_of(self, element: Element | None) -> Marks:
         known = self._marks

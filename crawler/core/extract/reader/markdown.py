@@ -2,20 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from crawler.core.dom.formulas import Formula
 from crawler.core.extract.reader.embeds import Embed
 from crawler.core.extract.reader.escaping import code_span, destination, escape, escape_line_starts, fence
-from crawler.core.extract.reader.formulas import Formula
 from crawler.core.extract.reader.images import Image
-from crawler.core.extract.reader.inline import Inline, Styled, Verbatim
-from crawler.core.extract.reader.outline import LISTS, Code, Container, Node, Paragraph
+from crawler.core.extract.reader.inline import Call, Inline, Styled, Verbatim
+from crawler.core.extract.reader.outline import LISTS, Code, Container, Node, Paragraph, numbered
 from crawler.core.extract.reader.tables import Table
 
 _CLOSING_HASHES = re.compile(r"#$")
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
+_UNMARKED = frozenset({"dd", "dl", "dt", "figcaption", "figure"})
+_LIST_END = "<!-- -->"
+_TICKS = {True: "[x] ", False: "[ ] ", None: ""}
 # A parser that knows no formulas would take these for a tag, a link, code or emphasis.
-_ACTIVE_IN_TEX = re.compile(r"<(?!\s)|\]\(|[`*$]|&#?\w+;|\\$")
+_ACTIVE_IN_TEX = re.compile(r"<[a-zA-Z/!?](?=.*>)|\]\(|[`$]|\*\S.*\*|&#?\w+;|\\$")
 
 
 def to_markdown(outline: Container) -> str:
@@ -23,12 +26,26 @@ def to_markdown(outline: Container) -> str:
 
 
 def _blocks(nodes: Sequence[Node]) -> str:
-    return "\n\n".join(map(_block, nodes))
+    return "\n\n".join(_parted(nodes))
+
+
+def _parted(nodes: Sequence[Node]) -> Iterator[str]:
+    for previous, node in zip([None, *nodes], nodes, strict=False):
+        yield f"{_LIST_END}\n\n{_block(node)}" if _would_merge(previous, node) else _block(node)
+
+
+def _would_merge(previous: Node | None, node: Node) -> bool:
+    """A list goes on over a blank line, also where the two are in containers that Markdown does not mark."""
+    while isinstance(previous, Container) and previous.tag in _UNMARKED and previous.children:
+        previous = previous.children[-1]
+    while isinstance(node, Container) and node.tag in _UNMARKED and node.children:
+        node = node.children[0]
+    return isinstance(previous, Container) and isinstance(node, Container) and previous.tag == node.tag in LISTS
 
 
 def _block(node: Node) -> str:
     if isinstance(node, Paragraph):
-        text = _inlines(node.inlines, node.is_exact)
+        text = _inlines(node.inlines)
         if not node.level:
             return escape_line_starts(text).replace("\n", "  \n")
         return "#" * node.level + " " + _CLOSING_HASHES.sub(r"\\#", text.replace("\n", " "))
@@ -40,31 +57,50 @@ def _block(node: Node) -> str:
     if node.table:
         return _table(node, node.table)
     if node.tag in LISTS:
-        markers = (f"{n}. " if node.tag == "ol" else "- " for n in range(node.start, node.start + len(node.children)))
-        return "\n".join(map(_item, markers, node.children))
+        return "\n".join(_items(node))
     text = _blocks(node.children)
+    if node.tag == "note":
+        # Only a paragraph can start on the line of the label.
+        return _hanging(f"[^{node.number}]: ", text if isinstance(node.children[0], Paragraph) else f"\n{text}", 4)
     return "\n".join(f"> {line}" if line else ">" for line in text.split("\n")) if node.tag == "blockquote" else text
 
 
-def _item(marker: str, item: Node) -> str:
-    assert isinstance(item, Container)
+def _items(items: Container) -> Iterator[str]:
+    """A renderer reads only the first number of a list, so a number out of turn starts a new one."""
+    expected = None
+    for number, item in numbered(items):
+        if items.tag == "ol" and expected not in (None, number):
+            yield f"\n{_LIST_END}\n"
+        yield _item(f"{number}. " if items.tag == "ol" else "- ", item)
+        expected = number + 1
+
+
+def _item(marker: str, item: Container) -> str:
     parts, previous = list[str](), None
-    for child in item.children:
+    for child, text in zip(item.children, _parted(item.children), strict=True):
         if previous is not None:
             parts.append("\n" if isinstance(previous, Paragraph) and _can_interrupt(child) else "\n\n")
-        parts.append(_block(child))
+        elif isinstance(child, Paragraph) and not child.level:
+            parts.append(_TICKS[item.tick])
+        parts.append(text)
         previous = child
-    first, *rest = "".join(parts).split("\n")
-    return "\n".join([marker + first, *[line and " " * len(marker) + line for line in rest]])
+    return _hanging(marker, "".join(parts), len(marker))
+
+
+def _hanging(marker: str, text: str, indent: int) -> str:
+    first, *rest = text.split("\n")
+    return "\n".join([marker + first, *[line and " " * indent + line for line in rest]])
 
 
 def _can_interrupt(node: Node) -> bool:
     """A list needs no blank line after a paragraph, if it starts at 1 and its first item holds something."""
     first = node.children[0] if isinstance(node, Container) and node.tag in LISTS and node.start == 1 else None
-    return isinstance(first, Container) and bool(first.children)
+    return isinstance(first, Container) and bool(first.children) and first.number in (None, 1)
 
 
-def _media(node: Image | Embed | Formula | Verbatim) -> str:
+def _media(node: Image | Embed | Formula | Call | Verbatim) -> str:
+    if isinstance(node, Call):
+        return f"[^{node.number}]"
     if isinstance(node, Verbatim):
         return node
     if isinstance(node, Image):
@@ -98,55 +134,68 @@ def pipe_table(rows: Sequence[Sequence[Node | None]]) -> Verbatim:
 def _cell(node: Node) -> str:
     """A cell is one line, so its line ends and lists are HTML."""
     if isinstance(node, Paragraph):
-        return _inlines(node.inlines, node.is_exact).replace("\n", " <br> ")
+        return _inlines(node.inlines).replace("\n", " <br> ")
     if isinstance(node, Code):
         return " <br> ".join(code_span(line) for line in node.text.split("\n") if line.strip())
     if not isinstance(node, Container):
         return _media(node)
     if node.tag in LISTS:
-        return f"<{node.tag}>{' '.join(f'<li>{_cell(item)}</li>' for item in node.children)}</{node.tag}>"
+        items = [f"<li{_value(item)}>{_TICKS[item.tick]}{_cell(item)}</li>" for _, item in numbered(node)]
+        start = f' start="{node.start}"' if node.tag == "ol" and node.start != 1 else ""
+        return f"<{node.tag}{start}>{' '.join(items)}</{node.tag}>"
     return " <br> ".join(map(_cell, node.children))
 
 
-def _inlines(inlines: Sequence[Inline], is_exact: bool, before: str = " ", after: str = " ") -> str:
+def _value(item: Container) -> str:
+    return "" if item.number is None else f' value="{item.number}"'
+
+
+def _inlines(inlines: Sequence[Inline], before: str = " ", after: str = " ", in_emphasis: bool = False) -> str:
     """``before`` and ``after`` are the characters around, on which it depends whether emphasis takes effect."""
     if len(inlines) == 1 and type(inlines[0]) is str:
         return escape(inlines[0])
     parts: list[str] = []
     for position, inline in enumerate(inlines, 1):
-        if isinstance(inline, Formula | Verbatim):
+        if isinstance(inline, Formula | Call | Verbatim):
             part = _media(inline)
         elif isinstance(inline, str):
             part = escape(inline)
         else:
             following = inlines[position] if position < len(inlines) else after
-            # What follows may turn out to be plain text, if its own emphasis cannot be written.
-            part = _styled(
-                inline,
-                is_exact,
-                parts[-1][-1] if parts else before,
-                following[0] if isinstance(following, str) else "a",
-            )
+            # What follows may start with a delimiter or with a tag, so the worst is assumed of it.
+            first = following[0] if isinstance(following, str) else "[" if isinstance(following, Call) else "a"
+            part = _styled(inline, parts[-1][-1] if parts else before, first, in_emphasis)
         if parts and parts[-1][-1] + part[0] in ("![", "``"):
             parts[-1] = f"{parts[-1][:-1]}\\!" if part[0] == "[" else f"{parts[-1]}<!---->"
+        elif (
+            parts and part[0] in "(:" and isinstance(inlines[position - 2], Call) and (part[0] == "(" or position == 2)
+        ):
+            part = f"\\{part}"  # Or else the mark would be a link, or a definition.
         parts.append(part)
     return "".join(parts)
 
 
-def _styled(styled: Styled, is_exact: bool, before: str, after: str) -> str:
+def _styled(styled: Styled, before: str, after: str, in_emphasis: bool) -> str:
+    """Emphasis that Markdown cannot mark for certain is written as HTML."""
     if styled.tag == "code":
         return code_span("".join(child for child in styled.children if isinstance(child, str)))
     if styled.tag == "a":
-        return f"[{_inlines(styled.children, is_exact, '[', ']')}]({destination(styled.href)})"
+        return f"[{_inlines(styled.children, '[', ']')}]({destination(styled.href)})"
     if delimiter := _DELIMITERS.get(styled.tag):
-        text = _inlines(styled.children, is_exact, before, after)
+        is_emphasis = delimiter[0] == "*"
+        text = (
+            _inlines(styled.children, before, after, True)
+            if is_emphasis
+            else _inlines(styled.children, "~", "~", in_emphasis)
+        )
         fits = _flanks(before, text.lstrip("*")[:1]) and _flanks(after, text.rstrip("*")[-1:])
-        # Runs of asterisks within each other can pair up in the wrong way.
-        if fits and before != delimiter[0] and not (is_exact and "*" in text):
+        # Asterisks within asterisks pair up rightly only where each run can either open or close, and not both.
+        is_clear = not (in_emphasis and is_emphasis) or (
+            before.isspace() and not after.isalnum() and (after.isspace() or text[-1].isalnum())
+        )
+        if fits and is_clear and before != delimiter[0]:
             return f"{delimiter}{text}{delimiter}"
-        if not is_exact:
-            return text
-    return f"<{styled.tag}>{_inlines(styled.children, is_exact, '>', '<')}</{styled.tag}>"
+    return f"<{styled.tag}>{_inlines(styled.children, '>', '<', in_emphasis)}</{styled.tag}>"
 
 
 def _flanks(outer: str, inner: str) -> bool:

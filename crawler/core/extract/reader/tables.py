@@ -49,7 +49,7 @@ class Table:
 
 def data_table(document: Document, table: Element) -> Table | None:
     """Read a table, or give ``None`` if it only lays the page out."""
-    if table.get("role") in ("presentation", "none") or table.holds("table"):
+    if table.get("role") in ("presentation", "none") or table.holds("table") or document.role_of(table):
         return None
     children = list(document.children(table))
     groups = [

@@ -1,25 +1,25 @@
 """The content as a reader view shows it. The steps that write parts of it share one view of a page."""
 
-from collections import defaultdict
 from collections.abc import Container as Collection
 from functools import cached_property
+from itertools import islice
 from weakref import WeakKeyDictionary
 
-from crawler.core.dom import tags
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.dom.passage import Passage
+from crawler.core.dom.widgets import is_title
 from crawler.core.extract.content.selection import Selection
 from crawler.core.extract.reader.embeds import EMBED_TAGS, Embed, find_embeds
 from crawler.core.extract.reader.extent import Extent
-from crawler.core.extract.reader.formulas import Formula, find_formulas, is_formula_image
 from crawler.core.extract.reader.images import IMAGE_TAGS, Image, find_images
-from crawler.core.extract.reader.inline import InlineReader
+from crawler.core.extract.reader.inline import Call, InlineReader, Styled
 from crawler.core.extract.reader.outline import Container, Outline, Paragraph, heading_level, read_code
 from crawler.core.extract.reader.tables import Table, data_table
 from crawler.core.extract.urls import Resolver
 
-_FORMULA_TAGS = frozenset({"img", "math", "script"})
-_MEDIA_TAGS = EMBED_TAGS | IMAGE_TAGS | _FORMULA_TAGS | {"table"}
+# The picture of a formula lies in at most so many wrappers.
+_PICTURE_WRAPPERS = 3
+_MEDIA_TAGS = EMBED_TAGS | IMAGE_TAGS | {"table"}
 _views: WeakKeyDictionary[Passage, "ReaderView"] = WeakKeyDictionary()
 
 
@@ -40,7 +40,7 @@ class ReaderView:
 
     @cached_property
     def images(self) -> list[Image]:
-        elements = [element for element in self._near(IMAGE_TAGS) if not is_formula_image(element)]
+        elements = [element for element in self._near(IMAGE_TAGS) if not self._is_text(element)]
         return find_images(self._document, elements, self._extent, self._resolve)
 
     @cached_property
@@ -60,38 +60,42 @@ class ReaderView:
         return Container("", children=[Paragraph([title], 1), *self._body.children])
 
     @cached_property
-    def _formulas(self) -> list[Formula]:
-        return find_formulas(self._document, self._near(_FORMULA_TAGS))
+    def _notes(self) -> dict[Element, int]:
+        """Number the notes that are in the text, in the order in which it calls them."""
+        document, has_text = self._document, self._extent.has_text
+        called = (note for block in self._blocks for _, mark in block.calls for note in document.notes_of(mark))
+        kept = (note for note in dict.fromkeys(called) if has_text(note.first_block, note.end_block))
+        return {note: number for number, note in enumerate(kept, 1)}
 
     @cached_property
     def _body(self) -> Container:
-        outline, reader = Outline({table.element: table for table in self.tables}), InlineReader(self._resolve)
-        media: list[Image | Embed | Formula] = [*self.images, *self.embeds]
-        inline = defaultdict[int, list[Formula]](list)
-        for formula in self._formulas:
-            if block := self._block_around(formula.element):
-                inline[block.index].append(formula)
-            elif self._extent.holds(formula.element):
-                media.append(formula)
+        outline = Outline(self._document, {table.element: table for table in self.tables}, self._notes)
+        reader = InlineReader(self._resolve)
         # Media in the middle of a block come after it.
+        media: list[Image | Embed] = [*self.images, *self.embeds]
         media.sort(key=lambda leaf: -leaf.element.index)
         for block in self._blocks:
             while media and media[-1].element.index <= block.texts[0].anchor:
                 outline.add(media[-1], media.pop().element)
-            if block.kind == "code":
-                outline.add(read_code(self._document, block), block.element)
-            else:
-                level = heading_level(block) if block.kind == "heading" else 0
-                outline.add(Paragraph(reader.read(block, inline.get(block.index, ())), level), block.element)
-        for leaf in reversed(media):
-            outline.add(leaf, leaf.element)
+            leaf = read_code(self._document, block) if block.kind == "code" else self._paragraph(block, reader)
+            outline.add(leaf, block.element)
+        for medium in reversed(media):
+            outline.add(medium, medium.element)
         return outline.root
 
-    def _block_around(self, element: Element) -> Block | None:
-        """Find the block in whose line an inline element stands."""
-        box = next((ancestor for ancestor in element.ancestors() if ancestor.tag in tags.BLOCK), None)
-        following = self._document.blocks[element.first_block : element.first_block + 1]
-        return following[0] if following and following[0].element is box else None
+    def _paragraph(self, block: Block, reader: InlineReader) -> Paragraph:
+        notes = ((at, note) for at, mark in block.calls for note in self._document.notes_of(mark))
+        inlines = reader.read(block, [(at, Call(self._notes[note])) for at, note in notes if note in self._notes])
+        if self._document.role_of(block.element) == "label":
+            inlines = [block.text]  # Its link only switches the tab.
+        if inlines == [block.text] and is_title(self._document, block):
+            inlines = [Styled("strong", "", inlines)]
+        return Paragraph(inlines, heading_level(block) if block.kind == "heading" else 0)
+
+    def _is_text(self, image: Element) -> bool:
+        """Tell whether a picture is a formula, an emoji or a cell's value, which the text has already."""
+        around = (image, *islice(image.ancestors(), _PICTURE_WRAPPERS))
+        return any(self._document.role_of(element) in ("formula", "text") for element in around)
 
     def _near(self, names: Collection[str]) -> list[Element]:
         return [element for element in self._media if element.tag in names and self._extent.is_near(element)]

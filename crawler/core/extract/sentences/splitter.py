@@ -6,6 +6,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from crawler.core.dom import tags
+from crawler.core.dom.formulas import formulas_in
 from crawler.core.dom.nodes import Block, Range, Text
 from crawler.core.extract.sentences.lines import line_ends
 from crawler.core.extract.sentences.rules import SentenceRules
@@ -21,6 +22,8 @@ def split_block(block: Block, rules: SentenceRules) -> list[Range]:
     if block.kind == "code" or not (rules.spaced or "\n" in text or rules.stop.search(text, 0, len(text) - 1)):
         return [(0, len(text))]
     ends = [end for end in sentence_ends(text, rules) if not _in_code(block, end)]
+    if ends and (formulas := list(formulas_in(block))):
+        ends = [end for end in ends if not any(start < end < stop for start, stop, _ in formulas)]
     if "\n" in text:
         headings = _bold_lines(block)
         stretches = _trimmed(text, ends)

@@ -1,0 +1,21 @@
+"""Reads ``cues.toml``: the classes that make an element worth a look, and the words of controls and labels."""
+
+import tomllib
+from functools import lru_cache
+from importlib import resources
+
+_DATA = tomllib.loads(resources.files(__package__).joinpath("cues.toml").read_text("utf-8"))
+_CUES: dict[str, str] = {name: cue for cue, names in _DATA["classes"].items() for name in names.split()}
+
+WORDS: dict[str, frozenset[str]] = {name: frozenset(words.split()) for name, words in _DATA["words"].items()}
+SYMBOLS: dict[str, str] = {entry[0]: entry[1:] for entry in _DATA["tex"]["symbols"].split()}
+
+
+@lru_cache(maxsize=1024)
+def cue_of(classes: str) -> str:
+    """Name the list that has one of these classes. Any other class that speaks of icons gives ``maybe-icon``."""
+    lower = classes.lower()
+    for name in lower.split():
+        if name in _CUES:
+            return _CUES[name]
+    return "maybe-icon" if "icon" in lower else ""

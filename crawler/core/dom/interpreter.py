@@ -1,0 +1,137 @@
+"""Says how each element of a page is read, by handing it to the rule that knows its kind.
+
+What must be known before the walk gets there is settled at the start. All else is asked by the walk, and only for
+the few elements whose tag, class or style gives a cue.
+"""
+
+import re
+
+from crawler.core.dom import assembly, formulas, listings, notes, raised, signs, tabs, tags, tree
+from crawler.core.dom.cues import cue_of
+from crawler.core.dom.parser import ElementNode
+from crawler.core.dom.readings import APART, Reading, Readings
+
+_ICON_TAGS = frozenset({"mat-icon", "md-icon"})
+#: The tags that are always worth a look.
+WATCHED = _ICON_TAGS | {"img", "math", "mjx-container", "script", "sub", "sup", "table", "td"}
+
+# Each search costs a pass over the tree, so there is one, and it asks little. The rules sort out what it finds.
+_CANDIDATES = (
+    "[role],[class*=tab],[class*=note],[class*=tip],[class*=popover],"
+    '[style]:is([style*="white-space" i],[style*="vertical-align" i],[style*=Material]),'
+    + ",".join(f"[{name}]" for name in formulas.ATTRIBUTES)
+)
+_SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)")
+_ICON_FONT = re.compile(r"font-family\s*:[^;]*material (?:icons|symbols)")
+_SIGNS = {"sup": "^", "super": "^", "raised": "^", "sub": "_", "lowered": "_"}
+# Rules look at no more of the text before an element than a price takes.
+_CONTEXT = 24
+
+
+class Interpreter:
+    def __init__(self, root: ElementNode) -> None:
+        self.readings: Readings = {}
+        #: Whether the tree is no longer in the order of the source.
+        self.has_moved = False
+        #: Whether the walk had passed an element by the time that its reading was known.
+        self.is_late = False
+        if templates := list(root.iter_elements("template")):
+            self.has_moved = assembly.assemble(root, templates)
+        self._targets = tree.Targets(root)
+        self._language = tree.attr(root, "lang")[:2].lower()
+        #: The elements that are worth a look for something other than their tag or class.
+        self.styled: set[ElementNode] = set()
+        with_tabs, with_notes = [], []
+        for node in root.select(_CANDIDATES):
+            role, classes = node.attr("role"), node.attr("class") or ""
+            if role == "tab" or tabs.may_hold_tabs(classes):
+                with_tabs.append(node)
+            if role in notes.ROLES or "note" in classes or "tip" in classes or "popover" in classes:
+                with_notes.append(node)
+            if role == "img" or node.attr("style") or any(map(node.attr, formulas.ATTRIBUTES)):
+                self.styled.add(node)
+        self.has_moved |= tabs.arrange_tabs(with_tabs, self._targets, self.readings)
+        self.has_moved |= notes.set_notes_apart(with_notes, self.readings)
+        for listing in root.iter_elements("pre"):
+            listings.read_listing(listing, self.readings)
+
+    def read(self, node: ElementNode, tag: str, classes: str, kind: str, line: list[str], gap: str) -> Reading | None:
+        """``kind`` is that of the block so far, ``line`` its text in pieces, and ``gap`` the white space after that."""
+        if (known := self.readings.get(node)) is not None:
+            return known
+        cue = cue_of(classes)
+        if tag == "a":
+            if (reading := self._link(node, node.attr("href") or "", cue, kind)) or not cue:
+                return reading
+        elif tag == "img":
+            alt = node.attr("alt") or ""
+            return signs.read_emoji(node, alt.strip()) or formulas.read_picture(node, alt, classes)
+        elif tag == "td":
+            if (reading := signs.read_cell(node)) or not (cue or node in self.styled):
+                return reading
+        elif tag == "table":
+            if reading := listings.read_table(node, kind == "code", self.readings):
+                return reading
+        elif tag == "script":
+            return formulas.read_formula(node) if (node.attr("type") or "").startswith("math/") else None
+        elif tag in ("math", "mjx-container") or cue == "formula":
+            return formulas.read_formula(node) if kind != "code" or tag == "math" else None
+        if cue == "maybe-icon" and node not in self.styled:
+            return signs.read_icon(node, tag in _ICON_TAGS) if kind != "code" else None
+        return self._by_look(node, tag, cue, kind, "" if gap else "".join(line[-4:])[-_CONTEXT:])
+
+    def _link(self, node: ElementNode, href: str, cue: str, kind: str) -> Reading | None:
+        if kind == "code" or (href == "#" and kind != "heading"):
+            return None
+        if reading := signs.read_link(node, href, kind == "heading", cue == "permalink"):
+            return reading
+        if "#" not in href or not notes.is_mark(text := tree.words(node)):
+            return None
+        call = notes.read_call(node, self._targets, self.readings)
+        return call or (Reading("text", f"[{text}]") if text.isdigit() and notes.is_named_mark(node) else None)
+
+    def _by_look(self, node: ElementNode, tag: str, cue: str, kind: str, before: str) -> Reading | None:
+        style = tree.attr(node, "style").lower() if node in self.styled else ""
+        shifted = _SHIFTED.search(style) if style else None
+        if tag not in tags.BLOCK and (sign := _SIGNS.get(tag) or _SIGNS.get(shifted[1] if shifted else cue)):
+            return self._raised(node, sign, before)
+        if cue == "edit":
+            return signs.EDIT_LINK
+        if cue == "permalink" and tag != "a":
+            return signs.read_link(node, "", kind == "heading", True)
+        if cue == "icon" or tag in _ICON_TAGS or (style and _ICON_FONT.search(style)):
+            return signs.read_icon(node, True)
+        if cue == "cents":
+            return raised.read_cents(node, before, self._language)
+        if cue == "fraction":
+            return raised.read_fraction(node, before)
+        if kind == "heading" and tag in ("span", "small") and signs.is_edit_box(node):
+            return signs.EDIT_LINK
+        if kind != "code" and (cue == "listing" or "white-space" in style):
+            return self._listing(node)
+        if node not in self.styled:
+            return None
+        if any(map(node.attr, formulas.ATTRIBUTES)):
+            return formulas.read_formula(node)
+        return None if node.text.strip() else signs.read_emoji(node, tree.attr(node, "aria-label"))
+
+    def _raised(self, node: ElementNode, sign: str, before: str) -> Reading | None:
+        if call := notes.read_call(node, self._targets, self.readings):
+            self.readings[node] = call
+            return call
+        last = tree.beside(node, forwards=False)
+        if node.text.strip() == "," and type(last) is ElementNode and self.readings.get(last, APART).role == "call":
+            return Reading("call")
+        # The mark of a note that is elsewhere stays a link, and must not be taken for an exponent.
+        for link in node.select("a[href]"):
+            if (text := tree.words(link)).isalnum() and notes.is_mark(text) and "[" not in node.text:
+                self.readings.setdefault(link, Reading("text", f"[{text}]"))
+        return raised.read_raised(node, sign, before, self._language, self.readings)
+
+    def _listing(self, node: ElementNode) -> Reading | None:
+        listing = listings.find_listing(node)
+        if listing is not None and listing not in self.readings:
+            count = len(self.readings)
+            listings.read_listing(listing, self.readings)
+            self.is_late |= len(self.readings) > count + 1
+        return self.readings.get(node)

@@ -1,0 +1,33 @@
+"""How an element is read where its tag alone would mislead. The rules of this package say so, and the walk obeys."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from crawler.core.dom.parser import ElementNode
+
+Role = Literal[
+    "dropped",  # It is no part of the text, for the reason in `text`.
+    "text",  # It stands for `text`, whatever it holds.
+    "formula",  # The same, where `text` is TeX between dollar signs.
+    "call",  # It is the mark of `notes`, and has no text.
+    "note",  # A block that a mark calls.
+    "tip",  # A block that pops up beside a control or a label.
+    "listing",  # One block of code, in the language in `text` if a label names it.
+    "line",  # A line of a listing.
+    "inline",  # It starts no block, whatever its tag.
+    "apart",  # It does not run into the text before it.
+    "label",  # A block that names the panel after it.
+    "panel",  # A tab's panel, which counts as shown.
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    role: Role
+    text: str = ""
+    notes: tuple[ElementNode, ...] = ()
+
+
+Readings = dict[ElementNode, Reading]
+
+APART, INLINE, LINE = Reading("apart"), Reading("inline"), Reading("line")
