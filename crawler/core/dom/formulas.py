@@ -6,14 +6,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
-from crawler.core.dom import mathml, parser, tags, tree
+from crawler.core.dom import katex, mathml, parser, tags, tree
+from crawler.core.dom.cues import cue_of
 from crawler.core.dom.nodes import Block
 from crawler.core.dom.parser import ElementNode
 from crawler.core.dom.readings import Reading
 
+#: XHTML writes MathML with a prefix.
+TAGS = frozenset({"math", "m:math", "mml:math"})
 #: Attributes in which editors and renderers keep the source.
 ATTRIBUTES = ("data-latex", "data-tex", "data-math")
 
+# These hold the source only on an element whose class says that it is a formula.
+_WEAK_ATTRIBUTES = ("data-value", "data-formula", "data-expr", "data-equation", "data-katex")
 _IMAGE_CLASS = re.compile(
     r"(?:^|\s)(?:latex\S*|tex|math|equation\S*|formula(?:inl|dsp)?|mwe-math-\S+|ql-img-\S+)(?:\s|$)"
 )
@@ -142,9 +147,10 @@ def _image(node: ElementNode, names: str) -> Formula | None:
 
 def _drawn(node: ElementNode, names: str) -> Formula | None:
     display = node.attr("display") in ("block", "true") or _DISPLAY.search(names) is not None
-    if source := next(filter(None, map(node.attr, ATTRIBUTES)), None):
+    attributes = (*ATTRIBUTES, *_WEAK_ATTRIBUTES) if cue_of(names) == "formula" else ATTRIBUTES
+    if source := next(filter(None, map(node.attr, attributes)), None):
         return _delimited(source) or Formula(source, display)
-    if node.tag == "math":
+    if node.tag in TAGS:
         annotation = node.select_one('annotation[encoding*="tex" i]')
         written = tree.attr(node, "alttext") if annotation is None else annotation.text
         # Some publishers put a description in `alttext`.
@@ -157,6 +163,8 @@ def _drawn(node: ElementNode, names: str) -> Formula | None:
             return _parsed(markup)
         if (inner := node.select_one("mjx-math,[data-mml-node=math]")) is not None:
             return Formula(mathml.to_tex(inner), display)
+        if (inner := node.select_one(".katex-html")) is not None:
+            return Formula(katex.to_tex(inner), display)
     # TeX with its delimiters is read as plain text. Without them, only the class says what it is.
     text = node.text
     if tree.children(node) or _WRITTEN.search(text) or not _SIGNS_OF_TEX.search(text):

@@ -10,20 +10,22 @@ from crawler.core.dom import assembly, formulas, listings, notes, raised, signs,
 from crawler.core.dom.cues import cue_of
 from crawler.core.dom.parser import ElementNode
 from crawler.core.dom.readings import APART, Reading, Readings
+from crawler.core.dom.sheet import Sheet
 
 _ICON_TAGS = frozenset({"mat-icon", "md-icon"})
 #: The tags that are always worth a look.
-WATCHED = _ICON_TAGS | {"img", "math", "mjx-container", "script", "sub", "sup", "table", "td"}
+WATCHED = _ICON_TAGS | formulas.TAGS | {"code", "img", "mjx-container", "script", "small", "sub", "sup", "table", "td"}
 
 # Each search costs a pass over the tree, so there is one, and it asks little. The rules sort out what it finds.
 _CANDIDATES = (
-    "[role],[class*=tab],[class*=note],[class*=tip],[class*=popover],"
-    '[style]:is([style*="white-space" i],[style*="vertical-align" i],[style*=Material]),'
+    "d-footnote,[role],[aria-describedby],[class*=tab],[class*=note],[class*=tip],[class*=popover],"
+    '[style]:is([style*="white-space" i],[style*="vertical-align" i],[style*=Material],'
+    '[style*="top:-"],[style*="top: -"],[style*=monospace],[style*=Courier]),'
     + ",".join(f"[{name}]" for name in formulas.ATTRIBUTES)
 )
-_SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)")
+_SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)|position\s*:\s*relative.*(top)\s*:\s*-0?\.[3-7]\d*em")
 _ICON_FONT = re.compile(r"font-family\s*:[^;]*material (?:icons|symbols)")
-_SIGNS = {"sup": "^", "super": "^", "raised": "^", "sub": "_", "lowered": "_"}
+_SIGNS = {"sup": "^", "super": "^", "top": "^", "raised": "^", "sub": "_", "lowered": "_"}
 # Rules look at no more of the text before an element than a price takes.
 _CONTEXT = 24
 
@@ -37,21 +39,33 @@ class Interpreter:
         self.is_late = False
         if templates := list(root.iter_elements("template")):
             self.has_moved = assembly.assemble(root, templates)
+        self.sheet = Sheet(root)
         self._targets = tree.Targets(root)
         self._language = tree.attr(root, "lang")[:2].lower()
         #: The elements that are worth a look for something other than their tag or class.
         self.styled: set[ElementNode] = set()
-        with_tabs, with_notes = [], []
+        with_tabs, with_notes, tips = [], [], set()
         for node in root.select(_CANDIDATES):
             role, classes = node.attr("role"), node.attr("class") or ""
             if role == "tab" or tabs.may_hold_tabs(classes):
                 with_tabs.append(node)
-            if role in notes.ROLES or "note" in classes or "tip" in classes or "popover" in classes:
+            if (
+                role in notes.ROLES
+                or "note" in classes
+                or "tip" in classes
+                or "popover" in classes
+                or node.tag == "d-footnote"
+            ):
                 with_notes.append(node)
+            if (described_by := node.attr("aria-describedby")) and (
+                tip := notes.tip_beside(node, described_by)
+            ) is not None:
+                with_notes.append(tip)
+                tips.add(tip)
             if role == "img" or node.attr("style") or any(map(node.attr, formulas.ATTRIBUTES)):
                 self.styled.add(node)
         self.has_moved |= tabs.arrange_tabs(with_tabs, self._targets, self.readings)
-        self.has_moved |= notes.set_notes_apart(with_notes, self.readings)
+        self.has_moved |= notes.set_notes_apart(list(dict.fromkeys(with_notes)), tips, self.readings)
         for listing in root.iter_elements("pre"):
             listings.read_listing(listing, self.readings)
 
@@ -74,8 +88,10 @@ class Interpreter:
                 return reading
         elif tag == "script":
             return formulas.read_formula(node) if (node.attr("type") or "").startswith("math/") else None
-        elif tag in ("math", "mjx-container") or cue == "formula":
+        elif tag in formulas.TAGS or tag == "mjx-container" or cue == "formula":
             return formulas.read_formula(node) if kind != "code" or tag == "math" else None
+        elif tag == "code" and (kind == "code" or ("\n" not in node.text and len(node) < 2)):
+            return None
         if cue == "maybe-icon" and node not in self.styled:
             return signs.read_icon(node, tag in _ICON_TAGS) if kind != "code" else None
         return self._by_look(node, tag, cue, kind, "" if gap else "".join(line[-4:])[-_CONTEXT:])
@@ -93,7 +109,9 @@ class Interpreter:
     def _by_look(self, node: ElementNode, tag: str, cue: str, kind: str, before: str) -> Reading | None:
         style = tree.attr(node, "style").lower() if node in self.styled else ""
         shifted = _SHIFTED.search(style) if style else None
-        if tag not in tags.BLOCK and (sign := _SIGNS.get(tag) or _SIGNS.get(shifted[1] if shifted else cue)):
+        if tag not in tags.BLOCK and (
+            sign := _SIGNS.get(tag) or _SIGNS.get(shifted[shifted.lastindex or 0] if shifted else cue)
+        ):
             return self._raised(node, sign, before)
         if cue == "edit":
             return signs.EDIT_LINK
@@ -101,14 +119,22 @@ class Interpreter:
             return signs.read_link(node, "", kind == "heading", True)
         if cue == "icon" or tag in _ICON_TAGS or (style and _ICON_FONT.search(style)):
             return signs.read_icon(node, True)
-        if cue == "cents":
+        if cue == "mark" and tag != "a":
+            return notes.read_mark(node, self._targets, self.readings)
+        if cue == "cents" or (tag == "small" and raised.is_price(before)):
             return raised.read_cents(node, before, self._language)
         if cue == "fraction":
             return raised.read_fraction(node, before)
-        if kind == "heading" and tag in ("span", "small") and signs.is_edit_box(node):
-            return signs.EDIT_LINK
-        if kind != "code" and (cue == "listing" or "white-space" in style):
-            return self._listing(node)
+        if kind == "heading" and tag in ("button", "small", "span"):
+            if tag == "button":
+                tabs.open_accordion(node, self._targets, self.readings)
+            return signs.read_in_heading(node)
+        if kind != "code" and cue == "line" and (holder := tree.parent(node)) is not None:
+            if tree.beside(node, forwards=False) is None:
+                self._add_listing(listings.holder_of(holder), is_passed=True)
+        elif kind != "code" and (cue == "listing" or tag == "code" or listings.is_styled_as_code(style)):
+            self._add_listing(listings.find_listing(node))
+            return self.readings.get(node)
         if node not in self.styled:
             return None
         if any(map(node.attr, formulas.ATTRIBUTES)):
@@ -119,6 +145,8 @@ class Interpreter:
         if call := notes.read_call(node, self._targets, self.readings):
             self.readings[node] = call
             return call
+        if cue_of(tree.classes(node)) == "mark" and (mark := notes.read_mark(node, self._targets, self.readings)):
+            return mark
         last = tree.beside(node, forwards=False)
         if node.text.strip() == "," and type(last) is ElementNode and self.readings.get(last, APART).role == "call":
             return Reading("call")
@@ -128,10 +156,8 @@ class Interpreter:
                 self.readings.setdefault(link, Reading("text", f"[{text}]"))
         return raised.read_raised(node, sign, before, self._language, self.readings)
 
-    def _listing(self, node: ElementNode) -> Reading | None:
-        listing = listings.find_listing(node)
+    def _add_listing(self, listing: ElementNode | None, is_passed: bool = False) -> None:
         if listing is not None and listing not in self.readings:
             count = len(self.readings)
             listings.read_listing(listing, self.readings)
-            self.is_late |= len(self.readings) > count + 1
-        return self.readings.get(node)
+            self.is_late |= is_passed or len(self.readings) > count + 1

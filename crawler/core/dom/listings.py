@@ -48,6 +48,7 @@ def read_listing(node: ElementNode, readings: Readings) -> None:
             break
         others = [n for n in near if type(n) is ElementNode and n != inner and n.tag not in tags.OPAQUE]
         others = [other for other in others if other.text.strip() and not _drop_gutter(other, text, readings)]
+        others = [other for other in others if not _drop_copy(other, text, readings)]
         if any(other.tag in _PROSE_TAGS or len(tree.words(other)) > _TOOLBAR_LENGTH for other in others):
             break
         is_named = is_named or _CODE_NAME.search(tree.classes(outer)) is not None
@@ -60,7 +61,14 @@ def read_listing(node: ElementNode, readings: Readings) -> None:
     ):
         readings.setdefault(after, _CONTROL)
     if language or node.tag not in tags.PREFORMATTED:
-        readings[node] = Reading("listing", language)
+        is_collapsed = (
+            node.tag not in tags.PREFORMATTED and not _keeps_space(node) and node.select_one("br") is not None
+        )
+        readings[node] = Reading("listing", language, is_collapsed=is_collapsed and node.select_one("div") is None)
+
+
+def is_styled_as_code(style: str) -> bool:
+    return "white-space" in style or _MONOSPACE.search(style) is not None
 
 
 def find_listing(node: ElementNode) -> ElementNode | None:
@@ -72,26 +80,43 @@ def find_listing(node: ElementNode) -> ElementNode | None:
         return None
     if (lines := _holder_of_lines(node, names)) is not None:
         return lines
-    text, keeps_space = node.text.strip(), _KEEPS_SPACE.search(f"{style} {names}")
-    if "\n" not in text and node.select_one("br,div") is None:
+    text, has_tags = node.text.strip(), node.select_one("br,div") is not None
+    if not ("\n" in text or has_tags) or (node.tag not in tags.BLOCK and not _stands_alone(node)):
         return None
-    if node.tag not in tags.BLOCK and not _stands_alone(node):
-        return None
-    is_code = node.tag == "code" or _MONOSPACE.search(f"{style} {names}") or _CODE_NAME.search(names)
-    if keeps_space:
-        is_indented = len(set(_INDENTED.findall(text))) > 1
-        has_code = node.select_one("code:only-child") is not None
-        return node if is_code or has_code or ("\n" in text and (keeps_space[1] == "pre" or is_indented)) else None
-    return node if is_code and "\n" in text and node.select_one("br,div") is None else None
+    has_code = node.tag == "code" or node.select_one("code:only-child") is not None
+    is_named, is_monospace = _CODE_NAME.search(names), _MONOSPACE.search(f"{style} {names}")
+    if kept := _keeps_space(node):
+        is_laid_out = "\n" in text and (kept == "pre" or len(set(_INDENTED.findall(text))) > 1)
+        return node if has_code or is_named or is_monospace or is_laid_out else None
+    if has_tags:
+        # Prose is set in such fonts too, but is not indented with hard spaces.
+        return node if node.tag == "code" or (is_monospace and "\xa0\xa0" in text.replace(" ", "")) else None
+    return node if is_named else None
+
+
+def holder_of(lines: ElementNode) -> ElementNode | None:
+    """Give the parent of an element that is named as a line of code, if it has nothing but such lines."""
+    found = (line for line in lines if type(line) is ElementNode)
+    is_plain = all(line.tag in ("div", "span") and _LINE_NAME.search(tree.classes(line)) for line in found)
+    return lines if is_plain and not tree.has_own_text(lines) and lines.select_one("p,pre") is None else None
+
+
+def _keeps_space(node: ElementNode) -> str:
+    found = _KEEPS_SPACE.search(f"{tree.attr(node, 'style').lower()} {tree.classes(node)}")
+    return found[1] if found else ""
 
 
 def read_table(table: ElementNode, in_code: bool, readings: Readings) -> Reading | None:
     """Read a table that has a row for each line: its number, and then its code."""
     first = table.select_one("tr")
     cells = [] if first is None else tree.children(first)
-    if len(cells) != 2 or cells[0].tag != "td" or table.select_one("th,table") is not None:
+    if len(cells) != 2 or cells[1].tag != "td" or table.select_one("table") is not None:
         return None
-    is_gutter = _GUTTER.search(tree.classes(cells[0])) or cells[0].attr("data-line-number")
+    is_gutter = (
+        _GUTTER.search(tree.classes(cells[0]))
+        or cells[0].attr("data-line-number")
+        or (cells[0].tag == "th" and cells[1].select_one("pre") is not None)
+    )
     if not (in_code or (is_gutter and _CODE_NAME.search(f"{tree.classes(cells[1])} {tree.classes(table)}"))):
         return None
     rows = [tree.children(row) for row in table.select("tr")]
@@ -193,6 +218,15 @@ def _drop_gutter(node: ElementNode, code: str, readings: Readings) -> bool:
         readings[node] = _NUMBER
         return True
     return False
+
+
+def _drop_copy(node: ElementNode, code: str, readings: Readings) -> bool:
+    """Some keep the code a second time, in a field to copy it from."""
+    field = node if node.tag == "textarea" else node.select_one("textarea")
+    if field is None or "".join(node.text.split()) != "".join(code.split()):
+        return False
+    readings[node] = _CONTROL
+    return True
 
 
 def _is_control(node: ElementNode) -> bool:

@@ -52,10 +52,10 @@ def _laid_out(node: ElementNode, name: str, nodes: list[ElementNode], parts: lis
     match name, parts:
         case "mfrac", [top, bottom]:
             has_bar = node.attr("linethickness") not in ("0", "0px", "0pt", "0em")
-            return rf"\frac{{{top}}}{{{bottom}}}" if has_bar else rf"{{{_joined([top, _ATOP, bottom])}}}"
+            return rf"\frac{{{top}}}{{{bottom}}}" if has_bar else rf"{{{joined([top, _ATOP, bottom])}}}"
         case "msqrt", _:
             # In SVG the root sign is drawn as a last operator.
-            return rf"\sqrt{{{_joined([part for part in parts if part != SYMBOLS['√']])}}}"
+            return rf"\sqrt{{{joined([part for part in parts if part != SYMBOLS['√']])}}}"
         case "mroot", [base, index, *_]:
             return rf"\sqrt[{index}]{{{base}}}"
         case "mtable", _:
@@ -64,17 +64,17 @@ def _laid_out(node: ElementNode, name: str, nodes: list[ElementNode], parts: lis
             return " & ".join(parts[name != "mtr" :])
         case "mfenced", _:
             opening, closing, comma = (
-                default if (given := node.attr(key)) is None else _symbols(given.strip()[:1])
+                default if (given := node.attr(key)) is None else symbols(given.strip()[:1])
                 for key, default in (("open", "("), ("close", ")"), ("separators", ","))
             )
-            return _joined([opening, comma.join(parts), closing])
+            return joined([opening, comma.join(parts), closing])
         case "mmultiscripts", [base, *scripts]:
             split = next((n for n, part in enumerate(nodes[1:]) if part.tag == "mprescripts"), len(scripts))
             before, after = _pairs(scripts[split + 1 :]), _pairs(scripts[:split])
             return f"{before and '{}'}{before}{base}{after}"
         case "semantics" | "maction", [shown, *_]:
             return shown
-    return _joined(parts) if nodes or node.tag != name else _symbols(tree.words(node))
+    return joined(parts) if nodes or not tree.has_own_text(node) else symbols(tree.words(node))
 
 
 def _scripted(name: str, nodes: list[ElementNode], parts: list[str]) -> str:
@@ -99,7 +99,7 @@ def _pairs(scripts: list[str]) -> str:
 
 
 def _name(node: ElementNode) -> str:
-    return (node.attr("data-mml-node") or node.tag.removeprefix("mjx-")).lower()
+    return (node.attr("data-mml-node") or node.tag.removeprefix("mjx-").rpartition(":")[2]).lower()
 
 
 def _parts(node: ElementNode, depth: int) -> list[ElementNode]:
@@ -107,7 +107,11 @@ def _parts(node: ElementNode, depth: int) -> list[ElementNode]:
     parts = []
     for child in tree.children(node):
         name = _name(child)
-        if name not in _NAMES and depth < _MAX_DEPTH and (child.tag != name or name in ("g", "svg", "rect", "use")):
+        if (
+            name not in _NAMES
+            and depth < _MAX_DEPTH
+            and (child.tag.startswith("mjx-") or child.attr("data-mml-node") or name in ("g", "svg", "rect", "use"))
+        ):
             parts += _parts(child, depth + 1)
         elif name not in ("surd", "defs"):
             parts.append(child)
@@ -133,25 +137,25 @@ def _token(node: ElementNode, name: str) -> str:
     if text in WORDS["functions"]:
         return f"\\{text}"
     if variant := _VARIANTS.get(tree.attr(node, "mathvariant")):
-        return rf"\{variant}{{{_symbols(text)}}}"
-    return rf"\mathrm{{{text}}}" if len(text) > 1 and text.isascii() and text.isalpha() else _symbols(text)
+        return rf"\{variant}{{{symbols(text)}}}"
+    return rf"\mathrm{{{text}}}" if len(text) > 1 and text.isascii() and text.isalpha() else symbols(text)
 
 
 def _escaped(match: re.Match[str]) -> str:
     return f"\\{match[0]}"
 
 
-def _symbols(text: str) -> str:
+def symbols(text: str) -> str:
     """Italic letters have code points of their own, where TeX has plain ones."""
     plain = (unicodedata.normalize("NFKC", c) if c > "\uffff" or c == "ℎ" else c for c in text)
-    return _joined([SYMBOLS.get(character, character) for character in plain])
+    return joined([SYMBOLS.get(character, character) for character in plain])
 
 
-def _joined(parts: list[str]) -> str:
+def joined(parts: list[str]) -> str:
     """A command's name ends where no letter follows."""
-    joined: list[str] = []
+    written: list[str] = []
     for part in filter(None, parts):
-        if joined and part[0].isalnum() and _COMMAND_END.search(joined[-1]):
-            joined.append(" ")
-        joined.append(part)
-    return "".join(joined)
+        if written and part[0].isalnum() and _COMMAND_END.search(written[-1]):
+            written.append(" ")
+        written.append(part)
+    return "".join(written)

@@ -1,6 +1,7 @@
 """Finds footnotes, sidenotes and tooltips, so that neither a mark nor a note runs into a sentence."""
 
 import re
+from collections import Counter
 from itertools import islice
 
 from crawler.core.dom import tags, tree
@@ -18,18 +19,22 @@ _NOTE_NAME = re.compile(
 _BACK_NAME = re.compile(r"back[-_]?(?:ref|link)|footnote[-_]+(?:back|return)|reversefootnote|fn-?(?:back|return)")
 _BACK_SIGNS = " \n\xa0↩↵↑⤴⏎^⬆\ufe0e\ufe0f0123456789"
 _SIDENOTE = re.compile(
-    r"(?:^|\s)(?:(?:side|margin|inline[-_]?foot|foot)[-_]?note(?:[-_]+(?:content|text|body))?|ltx_note_outer"
+    r"(?:^|\s)(?:(?:a?side|margin|inline[-_]?foot|foot)[-_]?note(?:[-_]+(?:content|text|body))?|ltx_note_outer"
     r"|[\w-]*footnotes?[\w-]*__note)(?:\s|$)"
 )
 _TIP = re.compile(
     r"(?:tool-?tip|popover|tippy|(?<![a-z])tip)[-_]*(?:text|content|body|inner|box|popup|bubble)|footnote_tooltip"
 )
+_POINTERS = ("aria-describedby", "aria-controls", "popovertarget", "data-target")
+_FIELDS = frozenset({"input", "select", "textarea"})
 _TERM = re.compile(r"tip|term|gloss|defin|group|hover")
 _OWN_MARK = re.compile(r"(?:note|margin)[-_]*(?:number|num|mark|toggle|ref|label)|ltx_(?:note_type|tag_note)")
 # A note is a few paragraphs. A longer target is a section.
 _NOTE_LENGTH = 3000
 # With less text than this around it, a tooltip explains a control and not a word of a sentence.
 _SENTENCE_LENGTH = 40
+# Each note of a box is moved past the others, so with no limit the time would be quadratic.
+_MAX_IN_BOX = 200
 # A mark and a note's label lie in at most so many wrappers.
 _WRAPPERS = 4
 
@@ -46,12 +51,31 @@ def read_call(node: ElementNode, targets: tree.Targets, readings: Readings) -> R
         mark = _MARK.fullmatch(tree.words(link))
         if mark is None or (is_link and not _looks_like_mark(link)):
             return None
-        note = _note_of(link, mark[1], targets, readings)
+        note = _note_of(link, tree.attr(link, "href").partition("#")[2], mark[1], targets, readings)
         if note is None:
             return None
         notes.append(note)
         rest = rest.replace(link.text, "", 1)
     return Reading("call", notes=tuple(notes)) if notes and not rest.strip(_BETWEEN_MARKS) else None
+
+
+def read_mark(node: ElementNode, targets: tree.Targets, readings: Readings) -> Reading | None:
+    """Read a mark that is no link. A script opens its note, or the reader has to look for it."""
+    mark = _MARK.fullmatch(text := tree.words(node))
+    if mark is None or node.select_one("a[href]") is not None:
+        return None
+    name = next(filter(None, map(node.attr, _POINTERS)), "")
+    if (note := _note_of(node, name.removeprefix("#"), mark[1], targets, readings)) is not None:
+        return Reading("call", notes=(note,))
+    return Reading("text", f"[{text}]") if text.isalnum() else None
+
+
+def tip_beside(term: ElementNode, described_by: str) -> ElementNode | None:
+    """Find the description of a term, if it stands in the same line: inside the term, or right after it."""
+    if term.tag in _FIELDS:
+        return None
+    near = (tree.beside(term), *tree.children(term)[-1:])
+    return next((node for node in near if type(node) is ElementNode and node.attr("id") == described_by), None)
 
 
 def is_mark(text: str) -> bool:
@@ -71,8 +95,8 @@ def _looks_like_mark(link: ElementNode) -> bool:
     return type(before) is TextNode and before.data[-1:].strip() not in ("", "[", "(") and link.text[:1] in "[*†‡"
 
 
-def _note_of(link: ElementNode, label: str, targets: tree.Targets, readings: Readings) -> ElementNode | None:
-    target = targets.get(tree.attr(link, "href").partition("#")[2])
+def _note_of(link: ElementNode, name: str, label: str, targets: tree.Targets, readings: Readings) -> ElementNode | None:
+    target = targets.get(name)
     if target is None or (target.position or (0, 0)) <= (link.position or (0, 0)):
         return None
     note = _body(target, label)
@@ -80,8 +104,8 @@ def _note_of(link: ElementNode, label: str, targets: tree.Targets, readings: Rea
         return None
     if note in tree.ancestors(link) or note.select_one("h1,h2,h3") is not None:
         return None
-    if readings.get(note) != _NOTE:
-        readings[note] = _NOTE
+    if readings.get(note, _LABEL).role != "note":
+        readings[note] = Reading("note", label)
         if target.tag in ("dt", "td"):
             readings.setdefault(target, _LABEL)
         _drop_label(note, label, readings)
@@ -128,14 +152,20 @@ def _drop_label(note: ElementNode, label: str, readings: Readings) -> None:
         node = first
 
 
-def set_notes_apart(candidates: list[ElementNode], readings: Readings) -> bool:
+def set_notes_apart(candidates: list[ElementNode], tips: set[ElementNode], readings: Readings) -> bool:
     """Move each note that stands within a line to the end of that line. Tell whether anything has moved."""
     moved, lengths = False, dict[ElementNode, int]()
+    counts = Counter[ElementNode]()
     for node in candidates:
         is_sidenote = _is_sidenote(node)
-        if not (is_sidenote or _is_tooltip(node)) or (box := tree.box_of(node)) is None or box.tag in tags.PREFORMATTED:
+        if (
+            not (is_sidenote or _is_tooltip(node, node in tips))
+            or (box := tree.box_of(node)) is None
+            or box.tag in tags.PREFORMATTED
+        ):
             continue
-        text = tree.words(node)
+        counts[box] += 1
+        text = tree.words(node) if counts[box] <= _MAX_IN_BOX else ""
         if (
             not text
             or is_mark(text)
@@ -164,21 +194,25 @@ def set_notes_apart(candidates: list[ElementNode], readings: Readings) -> bool:
 
 def _is_sidenote(node: ElementNode) -> bool:
     if node.tag not in ("span", "small", "cite"):
-        return False
+        return node.tag == "d-footnote"
     is_named = node.attr("role") in ("note", "doc-footnote") or _SIDENOTE.search(tree.classes(node)) is not None
     # A wrapper of the mark and the note may have the same name as the note.
     return is_named and not any(_SIDENOTE.search(tree.classes(inner)) for inner in node.select("[class*=note]"))
 
 
-def _is_tooltip(node: ElementNode) -> bool:
+def _is_tooltip(node: ElementNode, describes: bool) -> bool:
     above, names = tree.parent(node), tree.classes(node)
     if above is None or (node.tag in tags.BLOCK and above.tag in tags.BLOCK):
         return False
-    if node.attr("role") == "tooltip" or _TIP.search(names):
+    if describes or node.attr("role") == "tooltip" or _TIP.search(names):
         return True
     # A plain "tooltip" is as often the term. It is the tip where it closes a term.
     is_last = above.tag not in tags.BLOCK and tree.beside(node) is None and tree.beside(node, False) is not None
-    return is_last and "tooltip" in names.split() and (above.tag == "abbr" or bool(_TERM.search(tree.classes(above))))
+    return (
+        is_last
+        and any(name.endswith("tooltip") for name in names.split())
+        and (above.tag == "abbr" or bool(_TERM.search(tree.classes(above))))
+    )
 
 
 def _follows_text(node: Node) -> bool:

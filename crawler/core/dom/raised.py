@@ -28,6 +28,15 @@ def read_raised(node: ElementNode, sign: str, before: str, language: str, readin
     text = tree.words(node)
     if not text or node.select_one("a[href],img,math,br,p,div") is not None:
         return None
+    reading = _read(node, text, sign, before, language, readings)
+    return Reading("text", f"{reading.text} ") if reading and reading.text and node.text[-1].isspace() else reading
+
+
+def is_price(before: str) -> bool:
+    return _PRICE.search(before) is not None
+
+
+def _read(node: ElementNode, text: str, sign: str, before: str, language: str, readings: Readings) -> Reading | None:
     if sign == "^" and (denominator := _denominator(node)) is not None:
         readings[denominator] = INLINE
         return APART if before[-1:].isdigit() else INLINE

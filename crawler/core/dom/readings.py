@@ -10,14 +10,14 @@ Role = Literal[
     "text",  # It stands for `text`, whatever it holds.
     "formula",  # The same, where `text` is TeX between dollar signs.
     "call",  # It is the mark of `notes`, and has no text.
-    "note",  # A block that a mark calls.
+    "note",  # A block that is called by a mark, which says `text`.
     "tip",  # A block that pops up beside a control or a label.
     "listing",  # One block of code, in the language in `text` if a label names it.
     "line",  # A line of a listing.
     "inline",  # It starts no block, whatever its tag.
     "apart",  # It does not run into the text before it.
     "label",  # A block that names the panel after it.
-    "panel",  # A tab's panel, which counts as shown.
+    "panel",  # The panel of a tab or an accordion, which counts as shown.
 ]
 
 
@@ -26,6 +26,8 @@ class Reading:
     role: Role
     text: str = ""
     notes: tuple[ElementNode, ...] = ()
+    #: Whether a listing's lines end only at ``<br>``, since no style keeps its white space.
+    is_collapsed: bool = False
 
 
 Readings = dict[ElementNode, Reading]

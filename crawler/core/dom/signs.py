@@ -8,6 +8,7 @@ from crawler.core.dom.parser import ElementNode
 from crawler.core.dom.readings import Reading
 
 _PERMALINK_SIGN = re.compile(r"[\s¶#§🔗⚓∞☍⛓↗\u200b\ufe0e\ufe0f\ue000-\uf8ff]+")
+_ANCHOR = re.compile(r"anchor|permalink|hash|link")
 _EDIT_ADDRESS = re.compile(r"action=edit|do=edit|/edit\b|[?&]section=")
 _LIGATURE = re.compile(r"[a-z0-9_]+|[\ue000-\uf8ff]")
 _PRIVATE_USE = re.compile(r"[\ue000-\uf8ff]")
@@ -30,6 +31,9 @@ def read_link(node: ElementNode, href: str, in_heading: bool, is_named: bool) ->
     """``is_named`` tells whether the class is one that permalinks have."""
     text = node.text.strip()
     if "#" in href or is_named:
+        for unseen in node.select("[class]") if in_heading or is_named else ():
+            if visibility.is_for_screen_readers(unseen):
+                text = text.replace(unseen.text.strip(), "", 1)
         if _PERMALINK_SIGN.fullmatch(text) and (in_heading or is_named or "¶" in text or _is_beside_heading(node)):
             return PERMALINK
         says_so = tree.letters(text) in WORDS["permalink"] and (is_named or (in_heading and "perma" in text.lower()))
@@ -40,12 +44,18 @@ def read_link(node: ElementNode, href: str, in_heading: bool, is_named: bool) ->
     return None
 
 
-def is_edit_box(node: ElementNode) -> bool:
-    """Tell whether an element of a heading holds only an edit link, with any brackets around it."""
-    link = node.select_one("a[href]")
-    if link is None or tree.letters(node.text) not in WORDS["edit"] or _is_whole_line(node):
-        return False
-    return _EDIT_ADDRESS.search(tree.attr(link, "href")) is not None or node.text.strip()[0] == "["
+def read_in_heading(node: ElementNode) -> Reading | None:
+    """Read a part of a heading that is no link itself: a box of edit links, or a permalink that a script works."""
+    text = node.text.strip()
+    if not text or len(text) > _LABEL_LENGTH:
+        return None
+    if links := node.select("a[href]"):
+        said = [tree.letters(link.text) for link in links]
+        is_edit = WORDS["edit"].issuperset(said) and "".join(said) == tree.letters(text) and not _is_whole_line(node)
+        return EDIT_LINK if is_edit and (text[0] == "[" or _EDIT_ADDRESS.search(tree.attr(links[0], "href"))) else None
+    is_control = node.tag == "button" or node.attr("aria-hidden") == "true" or _ANCHOR.search(tree.classes(node))
+    says_so = _PERMALINK_SIGN.fullmatch(text) or (node.tag == "button" and tree.letters(text) in WORDS["permalink"])
+    return PERMALINK if is_control and says_so and not _is_whole_line(node) else None
 
 
 def read_icon(node: ElementNode, is_font: bool) -> Reading | None:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from crawler.core.dom.nodes import Element, Text
+from crawler.core.dom.sheet import Sheet
 
 #: Characters that may be in the source of a word and not in its text.
 INVISIBLE = "\u00ad\u200b\u2060\ufeff"
@@ -19,6 +20,9 @@ _BOX_STYLE = re.compile(
 _BOX_CLASS = re.compile(
     r"(?:^|\s)(?:(?:d-)?(?:block|flex|inline-block|inline-flex|table-cell)|badge|chip|pill|[mp][lrsex]-[1-9])(?:\s|$)"
 )
+_BOX_ROLES = frozenset({"cell", "columnheader", "definition", "gridcell", "listitem", "rowheader", "tab", "term"})
+_PRICE = re.compile(r"[$€£¥] ?\d[\d.,]{0,12}$")
+_CENTS = re.compile(r"\d\d")
 _ROW_STYLE = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)")
 _ROW_CLASS = re.compile(r"(?:^|\s)(?:d-|is-)?(?:inline-)?(?:flex|grid)(?:\s|$)")
 # Scripts from here on write no spaces between words.
@@ -34,7 +38,7 @@ def without_hints(text: str) -> str:
     return " ".join(text.split())
 
 
-def are_apart(before: Text, parent: Element, piece: str) -> bool:
+def are_apart(before: Text, parent: Element, piece: str, sheet: Sheet) -> bool:
     """Tell whether ``piece``, which is in ``parent`` and touches ``before``, starts a new word."""
     previous, last, first = before.parent, before.data[-1], piece[0]
     if not (first.isalnum() or first in "$€£(") or not (last.isalnum() or last in ":%)!?"):
@@ -49,10 +53,12 @@ def are_apart(before: Text, parent: Element, piece: str) -> bool:
     # A drop capital is a box too, as is each letter of an animated word.
     if first.isalpha() and last.isalpha() and (len(before.data.strip()) == 1 or len(piece) == 1):
         return False
-    return _are_boxes(before, parent)
+    if last.isdigit() and parent is not previous and _CENTS.fullmatch(piece) and _PRICE.search(before.data):
+        return True
+    return _are_boxes(before, parent, sheet)
 
 
-def _are_boxes(before: Text, parent: Element) -> bool:
+def _are_boxes(before: Text, parent: Element, sheet: Sheet) -> bool:
     closed, opened, around = before.parent, parent, list[Element]()
     while closed.end and closed.parent is not None and len(around) < _REACH:
         around.append(closed)
@@ -60,9 +66,9 @@ def _are_boxes(before: Text, parent: Element) -> bool:
     while opened.index > before.anchor and opened.parent is not None and len(around) < 2 * _REACH:
         around.append(opened)
         opened = opened.parent
-    if around and closed is opened and _is_row(closed.classes, closed.get("style")):
+    if around and closed is opened and _is_row(closed.classes, sheet.style_of(closed)):
         return True
-    return any(_is_box(element.classes, element.get("style")) for element in around)
+    return any(_is_box(e.classes, sheet.style_of(e)) or e.get("role") in _BOX_ROLES for e in around)
 
 
 @lru_cache(maxsize=1024)

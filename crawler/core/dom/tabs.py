@@ -10,15 +10,20 @@ from crawler.core.dom.readings import Reading, Readings
 _TABS = (
     "[role=tab],[data-toggle=tab],[data-bs-toggle=tab],[data-toggle=pill],[data-bs-toggle=pill],"
     ".tabbed-labels>label,.vp-code-group>.tabs>label,.tabs>:is(button,label),.nav-tabs a,.ui-tabs-nav a,"
+    ":is(.tab-list,.tablist,.tab-nav,.tabs-nav,.tab-buttons,.tab-headers,.tab-bar,.tabs__list,ul.tabs)>*,"
     "[class*=tab-set]>label,.tabbed-set>label"
 )
-_HOLDER = re.compile(r"tabs|tabbed|tab-set")
-_PANELS = "[role=tabpanel],.tabbed-block,.tab-pane,.tab-panel,.tabpanel,.vp-code-group>.blocks>*"
+_HOLDER = re.compile(r"tabs|tabbed|tab-(?:set|list|nav|buttons|headers|bar)|tablist")
+_PANELS = "[role=tabpanel],.tabbed-block,.tab-pane,.tab-panel,.tabpanel,.tabs__panel,.vp-code-group>.blocks>*"
+# This is a panel, or else the holder of all panels.
+_CONTENTS = ".tab-content,.tabcontent"
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 # A row of tabs and its panels have an ancestor in common within so many levels.
 _REACH = 4
 # A label is a few words. A longer tab is a card, or an accordion's question, and is in its place already.
 _LABEL_LENGTH = 60
+# A long manual has a hundred rows of tabs. Each may search its parent, so with no limit the time would be quadratic.
+_MAX_ROWS = 300
 _LABEL, _PANEL = Reading("label"), Reading("panel")
 
 
@@ -35,7 +40,7 @@ def arrange_tabs(candidates: list[ElementNode], targets: tree.Targets, readings:
         if row is not None and not (tab.tag == "li" and tab.select_one(_TABS) is not None):
             rows.setdefault(row, []).append(tab)
     moved = False
-    for row, tabs in rows.items():
+    for row, tabs in islice(rows.items(), _MAX_ROWS):
         for tab, panel in _pairs(row, tabs, targets):
             if panel in readings or panel == tab or panel in tree.ancestors(tab) or tab in tree.ancestors(panel):
                 continue
@@ -47,13 +52,20 @@ def arrange_tabs(candidates: list[ElementNode], targets: tree.Targets, readings:
     return moved
 
 
+def open_accordion(button: ElementNode, targets: tree.Targets, readings: Readings) -> None:
+    """Show what the button of a heading folds away."""
+    if button.attr("aria-expanded") and (panel := _named_panel(button, targets)) is not None:
+        readings.setdefault(panel, _PANEL)
+
+
 def _pairs(row: ElementNode, tabs: list[ElementNode], targets: tree.Targets) -> list[tuple[ElementNode, ElementNode]]:
     """A tab names its panel, or the panel names its tab, or they come in the same order, or by turns."""
     if named := [(tab, panel) for tab in tabs if (panel := _named_panel(tab, targets)) is not None]:
         return named
     for above in islice((row, *tree.ancestors(row)), _REACH):
-        if (first := above.select_one(_PANELS)) is not None and first.parent is not None:
-            panels = [node for node in tree.children(first.parent) if node.matches(_PANELS)]
+        selector = _CONTENTS if above.select_one(_PANELS) is None else _PANELS
+        if (first := above.select_one(selector)) is not None and first.parent is not None:
+            panels = [node for node in tree.children(first.parent) if node.matches(selector)]
             by_id = {tree.attr(tab, "id"): tab for tab in tabs if tab.attr("id")}
             if named := [(by_id[key], p) for p in panels if (key := tree.attr(p, "aria-labelledby")) in by_id]:
                 return named

@@ -1,5 +1,6 @@
 """The one pass over a parsed page that lists its elements and text nodes, and folds the text into blocks."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,9 +30,12 @@ _ZERO_WIDTH = " \n\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _INHERITED_KINDS = frozenset({"heading", "code", "quote", "caption"})
 # Highlighters wrap each line of a listing in one of these.
 _CODE_LINES = frozenset({"div", "p", "li", "pre"})
+_SOURCE_LINE_END = re.compile(r"\A[ \t]*\n[ \t\n]*|\n[ \t]*\Z")
+# Editors indent with hard spaces, and keep empty lines open with invisible ones. Neither would compile.
+_IN_CODE = str.maketrans("\xa0", " ", INVISIBLE)
 _TABLE_FRAME = frozenset({"table", "tbody", "tr"})
 _MAY_HIDE, _HAS_CUE = 1, 2
-_IN_HEADINGS = frozenset({"span", "small"})
+_IN_HEADINGS = frozenset({"button", "small", "span"})
 
 
 class Walked(NamedTuple):
@@ -52,6 +56,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
     elements, texts, blocks = [element], list[Text](), list[Block]()
     # The block being built. `gap` is the white space owed before its next piece of text.
     parts, members, length, link_length, gap, indent = list[str](), list[Text](), 0, 0, "", ""
+    is_collapsed = False
     calls = list[tuple[int, Element]]()
     # What holds for the children of `element`. `muted` drops hidden inline text, which forms no block of its own.
     hidden: str | None = None
@@ -86,12 +91,12 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
             return  # A picture of the formula before it.
         if length and (
             gap := gap
-            or " " * (is_display or piece != reading.text or bool(last and last.role == reading.role == "formula"))
+            or " " * (is_display or reading.text[0] == " " or bool(last and last.role == reading.role == "formula"))
         ):
             parts.append(gap)
             length += len(gap)
         text = Text(piece, holder, holder.index, len(blocks), length, length + len(piece), reading.role)
-        length, gap = text.end, " " * is_display
+        length, gap = text.end, " " * (is_display or reading.text[-1] == " ")
         link_length += len(piece) * in_link
         parts.append(piece)
         members.append(text)
@@ -101,6 +106,8 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
         for node in children:
             if type(node) is TextNode:
                 data = node.data
+                if is_collapsed and kind == "code":
+                    data = _SOURCE_LINE_END.sub("", data)
                 if not (piece := data.strip()):
                     if unrendered:
                         continue
@@ -109,14 +116,17 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                     elif not muted and element is not line_holder and element.tag not in _TABLE_FRAME:
                         gap += data.replace("\xa0", " ")
                     continue
-                if muted or unrendered or piece == "\u200b" == data:
+                if muted or unrendered:
                     texts.append(Text(data, element, count - 1))
                     continue
                 if kind == "code":
-                    spaced = data.replace("\xa0", " ")
-                    lead = data.index(piece[0])
-                    end = lead + len(piece)
-                    gap, piece, after, line_holder = gap + spaced[:lead], spaced[lead:end], spaced[end:], None
+                    spaced = data if data.isascii() else data.translate(_IN_CODE)
+                    if not (piece := spaced.strip()):
+                        texts.append(Text(data, element, count - 1))
+                        gap += spaced
+                        continue
+                    lead = spaced.index(piece[0])
+                    gap, after, line_holder = gap + spaced[:lead], spaced[lead + len(piece) :], None
                     if not length:
                         indent = gap.rpartition("\n")[2]
                 else:
@@ -132,7 +142,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                             gap = " "
                         elif calls and calls[-1][0] == length:
                             gap = " " * (piece[0] < "\u0e00" and (piece[0].isalnum() or piece[0] in "([“"))
-                        elif not in_code and are_apart(members[-1], element, piece):
+                        elif not in_code and are_apart(members[-1], element, piece, interpreter.sheet):
                             gap = " "
                     elif piece[0] in LABEL_END and not length and texts:
                         piece = _after_label(piece, texts[-1], box, hiders)
@@ -218,7 +228,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                     box, kind, hidden, muted, gap = child, tags.KINDS.get(tag, outer), hidden or muted, None, ""
                     if reading:
                         if reading.role == "listing":
-                            kind = "code"
+                            kind, is_collapsed = "code", reading.is_collapsed
                         elif reading.role == "label" or (reading.role in ("note", "tip") and tag not in tags.BLOCK):
                             kind, in_link = "paragraph", False
                         elif reading.role in ("text", "formula"):
@@ -252,7 +262,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
             if element is box:
                 if length:
                     end_block()
-                gap = ""
+                gap, is_collapsed = "", False
             element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
             children, element, role, box, kind, hidden, muted, unrendered, in_link, in_code = stack.pop()
             if role == _BOXED and not unrendered and kind != "code":

@@ -1,14 +1,14 @@
 """What language is the text in?"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block
+from crawler.core.dom.nodes import Block, Element
 from crawler.core.errors import SitemillError
 from crawler.core.extract.lexicon import lexicon
 from crawler.core.extract.sentences.rules import rules_for
@@ -29,6 +29,12 @@ _SURE = 0.8
 # What each of a language's common words adds to its score, as a share: enough for four to double it.
 _COMMON_WORD_WEIGHT = 0.25
 _CANDIDATES = 5
+# A block that declares no language is given one of its own only if it is this long, and the model this sure.
+_SENTENCE = 40
+_CERTAIN = 0.9
+# So many of a language's common words, in so many characters at a block's start, show that it is in that language.
+_COMMON_WORDS = 2
+_OPENING = 200
 
 _TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])")
 _NOT_WORDS = re.compile(r"https?://\S+|[\d\s\0\ud800-\udfff]+")
@@ -43,6 +49,10 @@ def declared_language(document: Document) -> str | None:
     tag = document.root.get("lang") or document.root.get("xml:lang")
     if not tag and (meta := document.select_one(_DECLARATIONS)):
         tag = meta.get("content")
+    return _code(tag)
+
+
+def _code(tag: str) -> str | None:
     match = _TAG.match(tag)
     if match is None:
         return None
@@ -66,6 +76,40 @@ def detect_language(blocks: Sequence[Block], hint: str | None = None) -> str | N
     best = max(scores, key=scores.__getitem__)
     # The model takes some Chinese for Japanese, which is never written without kana.
     return "zh" if best == "ja" != hint and not _KANA.search(sample) and _HAN.search(sample) else best
+
+
+def other_languages(document: Document, blocks: Sequence[Block], language: str | None) -> Iterator[str | None]:
+    """Give each block's language where it is not the page's ``language``, and else ``None``."""
+    declared = {element: _code(element.get("lang")) for element in document.select("body [lang]")}
+    for block in blocks:
+        hint = _declared_for(block, declared) if declared else None
+        if block.kind == "code" or language is None:
+            found = None
+        elif hint and hint != language:
+            found = detect_language([block], hint)
+        else:
+            found = _evident_language(block.text, language) if len(block.text) >= _SENTENCE else None
+        yield None if found == language else found
+
+
+def _declared_for(block: Block, declared: dict[Element, str | None]) -> str | None:
+    """Read the nearest declaration that covers all of a block."""
+    first, last = block.texts[0], block.texts[-1].parent
+    around = (element for element in (first.parent, *first.parent.ancestors()) if element.contains(last))
+    return next((declared[element] for element in around if element in declared), None)
+
+
+def _evident_language(text: str, expected: str) -> str | None:
+    """Name the language of a block that declares none, if there is no doubt. Lists of names and titles leave some."""
+    words = _WORD.findall(text[:_OPENING].lower())
+    if len(rules_for(expected).starters.intersection(words)) >= _COMMON_WORDS:
+        return None
+    scores = _scores(_NOT_WORDS.sub(" ", text[:_SAMPLE]))
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] < _CERTAIN or ({best, expected} == {"ja", "zh"} and not _KANA.search(text)):
+        return None
+    common = rules_for(best).starters
+    return best if not text.isascii() or not common or len(common.intersection(words)) >= _COMMON_WORDS else None
 
 
 def _second_opinion(sample: str, scores: dict[str, float]) -> dict[str, float]:

@@ -1,6 +1,6 @@
-"""Names the language of the text."""
+"""Names the language of the text, and of each block that is in another."""
 
-from crawler.core.extract.language import declared_language, detect_language
+from crawler.core.extract.language import declared_language, detect_language, other_languages
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -12,4 +12,8 @@ class Language(Step):
         document = page.document
         blocks = page.passage.blocks or [block for block in document.blocks if not block.hidden]
         page["language"] = detect_language(blocks, declared_language(document))
+        others = other_languages(document, page.passage.blocks, page["language"])
+        for written, language in zip(page.get("blocks", ()), others, strict=False):
+            if language:
+                written["language"] = language
         return page

@@ -16,7 +16,7 @@ class Sentences(Step):
         text_range = page.document.source_map.text_range
         sentences = page["sentences"] = []
         for written, (offset, block) in zip(page["blocks"], page.passage.placed_blocks(), strict=True):
-            ranges = split_block(block, rules)
+            ranges = split_block(block, rules_for(written["language"]) if "language" in written else rules)
             for start, end in ranges:
                 source = written["source"] if len(ranges) == 1 else text_range(block, start, end)
                 sentences.append({"start": offset + start, "end": offset + end, "source": list(source)})

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+import crawler
 from crawler.core.distiller import run_profile
 from crawler.core.dom.encoding import decode
 from crawler.core.dom.parser import encoding_name
@@ -128,3 +129,21 @@ def test_html5lib_encoding_cases(data):
         elif re.search(rb"<(script|style)[^>]*>[^<]*<meta", body):
             expected = "windows-1252"  # Nor does it take the text of a script for a tag.
         assert encoding_name(decode(body).encoding) == expected, body
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "words", "extra", "character"),
+    [
+        ("euc-jp", "euc_jp", "水車は一日中まわっています。", b"\xad\xea", "㈱"),
+        ("iso-2022-jp", "iso2022_jp", "水車は一日中まわっています。", b"\x1b(I\x31\x1b(B", "ｱ"),
+        ("big5", "big5", "這座磨坊的水車整天都在轉動。", b"\xa3\xe1", "€"),
+        ("gb2312", "gbk", "这座磨坊的水车整天都在转动。", b"\x80", "€"),
+    ],
+)
+def test_the_characters_that_only_browsers_know_are_decoded(label, codec, words, extra, character):
+    start = f"<meta charset={label}><p>{words * 3}<a href='?q={words[0]}'>a</a> ".encode(codec)
+    record = crawler.distill(start + extra, "https://mill.example/", profile="verbatim")
+    assert record["text"].endswith(character)
+    assert crawler.html_of(start + extra, record["encoding"]) == record.source
+    assert words.encode(record.document.encoding)
+    assert not decode(start).encoding.startswith("whatwg")

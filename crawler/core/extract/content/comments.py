@@ -64,7 +64,9 @@ def _named(document: Document) -> tuple[list[Element], list[Element], list[Eleme
 def _is_subject(document: Document, element: Element) -> bool:
     """A generator makes an id from a heading's words. Running text follows it, where readers' comments have bylines."""
     heading = document.blocks[element.first_block]
-    if "omment" in element.classes.lower() or element.get("itemprop") or element.get("itemtype"):
+    has_code = any(block.kind == "code" for block in document.blocks[element.first_block : element.end_block])
+    is_classed = "omment" in element.classes.lower() and not (has_code and "omment" in heading.text)
+    if is_classed or element.get("itemprop") or element.get("itemtype"):
         return False
     if (heading.kind != "heading" and heading.tag != "dt") or any(map(str.isdigit, element.get("id"))):
         return False
@@ -73,7 +75,7 @@ def _is_subject(document: Document, element: Element) -> bool:
     if not body or _COUNT.search(heading.text) or document.select_one(_SIGNS_OF_READERS, element) is not None:
         return False
     is_running = body[0].tag in ("p", "dd") or body[0].kind == "code"
-    is_long = len(body[0].text) > LABEL_LENGTH or any(block.kind == "code" for block in body)
+    is_long = len(body[0].text) > LABEL_LENGTH or has_code
     return is_running and is_long and not _INVITATION.search(body[0].text) and all(map(_is_plain, body[:2]))
 
 

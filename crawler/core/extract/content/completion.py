@@ -33,7 +33,7 @@ _RESTORED = {"boilerplate": "content", "template": "label"}
 _RUNNING = frozenset({"dd", "li", "p"})
 _LANDMARKS = frozenset({"aside", "dialog", "footer", "form", "header", "nav"})
 _FURNITURE = re.compile(
-    r"(?<![a-z])(?:ads?|cookies?|comments?|cta|footer|menu|nav|newsletter|promo|related|reviews?|share|sidebar|social"
+    r"(?<![a-z])(?:ads?|cookies?|cta|footer|menu|nav|newsletter|promo|related|reviews?|share|sidebar|social"
     r"|subscribe|toc)(?![a-z])"
 )
 _NUMBERED = re.compile(
@@ -52,7 +52,9 @@ def complete(document: Document, reasons: list[str]) -> None:
             text.restore(part, beats_template)
             text.restore_heading(part)
     for element, reading in document.readings.items():
-        if reading.role == "label" and element.end < len(document.elements):
+        if reading.role == "panel":
+            text.restore_heading(element)
+        elif reading.role == "label" and element.end < len(document.elements):
             # A label goes with the panel after it, either way.
             panel = document.elements[element.end]
             if text.has(panel.first_block, panel.end_block):

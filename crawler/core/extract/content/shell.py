@@ -45,7 +45,9 @@ def shell_warning(document: Document, text: str) -> str | None:
     shown = (block for block in document.blocks if not block.hidden and len(block.text) > _NEXT_TO_NOTHING)
     asks = any(_CONSENT.search(block.text) and _frame_of(block.element) == "consent" for block in shown)
     has_media = any(_frame_of(medium) is None for medium in document.find(*_MEDIA))
-    return "block-page" if asks and not has_media and _length(own) < _NEXT_TO_NOTHING else None
+    # A page about cookies has a headline of its own.
+    is_bare = not has_media and _length(own) < _NEXT_TO_NOTHING and all(block.tag != "h1" for block in own)
+    return "block-page" if asks and is_bare else None
 
 
 def _own_text(document: Document) -> list[Block] | None:

@@ -188,7 +188,8 @@ def _styled(styled: Styled, before: str, after: str, in_emphasis: bool) -> str:
             if is_emphasis
             else _inlines(styled.children, "~", "~", in_emphasis)
         )
-        fits = _flanks(before, text.lstrip("*")[:1]) and _flanks(after, text.rstrip("*")[-1:])
+        inner = text.strip("*") if is_emphasis else text
+        fits = _flanks(before, inner[:1]) and _flanks(after, inner[-1:])
         # Asterisks within asterisks pair up rightly only where each run can either open or close, and not both.
         is_clear = not (in_emphasis and is_emphasis) or (
             before.isspace() and not after.isalnum() and (after.isspace() or text[-1].isalnum())

@@ -98,6 +98,8 @@ class Outline:
             chain.append(element)
             element = element.parent
         container = known[element]
+        if note := next((step for step in chain if step in self._notes), None):
+            del chain[chain.index(note) + 1 :]
         for step in reversed(chain):
             if step in self._notes:
                 # Markdown defines its notes at the top level.

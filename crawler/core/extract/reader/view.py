@@ -1,8 +1,10 @@
 """The content as a reader view shows it. The steps that write parts of it share one view of a page."""
 
+import re
 from collections.abc import Container as Collection
 from functools import cached_property
 from itertools import islice
+from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
 from crawler.core.dom.nodes import Block, Element
@@ -12,13 +14,13 @@ from crawler.core.extract.content.selection import Selection
 from crawler.core.extract.reader.embeds import EMBED_TAGS, Embed, find_embeds
 from crawler.core.extract.reader.extent import Extent
 from crawler.core.extract.reader.images import IMAGE_TAGS, Image, find_images
-from crawler.core.extract.reader.inline import Call, InlineReader, Styled
+from crawler.core.extract.reader.inline import Call, Inline, InlineReader, Styled
 from crawler.core.extract.reader.outline import Container, Outline, Paragraph, heading_level, read_code
 from crawler.core.extract.reader.tables import Table, data_table
 from crawler.core.extract.urls import Resolver
 
-# The picture of a formula lies in at most so many wrappers.
-_PICTURE_WRAPPERS = 3
+# The picture of a formula, or the text of a heading, lies in at most so many wrappers.
+_WRAPPERS = 3
 _MEDIA_TAGS = EMBED_TAGS | IMAGE_TAGS | {"table"}
 _views: WeakKeyDictionary[Passage, "ReaderView"] = WeakKeyDictionary()
 
@@ -27,6 +29,15 @@ def view_of(passage: Passage, url: str | None, selection: Selection | None) -> "
     if passage not in _views:
         _views[passage] = ReaderView(passage, url, selection.headline if selection else None)
     return _views[passage]
+
+
+def _without_own_link(inline: Inline, heading: Block) -> list[Inline]:
+    """A heading that links to itself does so only to offer its address."""
+    if not isinstance(inline, Styled) or inline.tag != "a" or "#" not in inline.href:
+        return [inline]
+    fragment, parent = unquote(inline.href.partition("#")[2]), heading.texts[0].parent
+    names = (element.get(key) for element in (parent, *islice(parent.ancestors(), _WRAPPERS)) for key in ("id", "name"))
+    return inline.children if fragment and fragment in names else [inline]
 
 
 class ReaderView:
@@ -68,6 +79,11 @@ class ReaderView:
         return {note: number for number, note in enumerate(kept, 1)}
 
     @cached_property
+    def _labels(self) -> dict[int, str]:
+        """The page's own label of each note, by its first block. A note that starts with it would have two."""
+        return {note.first_block: self._document.readings[note].text for note in self._notes}
+
+    @cached_property
     def _body(self) -> Container:
         outline = Outline(self._document, {table.element: table for table in self.tables}, self._notes)
         reader = InlineReader(self._resolve)
@@ -88,13 +104,18 @@ class ReaderView:
         inlines = reader.read(block, [(at, Call(self._notes[note])) for at, note in notes if note in self._notes])
         if self._document.role_of(block.element) == "label":
             inlines = [block.text]  # Its link only switches the tab.
+        if block.kind == "heading":
+            inlines = [part for inline in inlines for part in _without_own_link(inline, block)]
+        elif block.index in self._labels and type(inlines[0]) is str:
+            label = re.escape(self._labels[block.index])
+            inlines[0] = re.sub(rf"^(?:\[{label}\]|{label}[.):]) (?=.)", "", inlines[0])
         if inlines == [block.text] and is_title(self._document, block):
             inlines = [Styled("strong", "", inlines)]
         return Paragraph(inlines, heading_level(block) if block.kind == "heading" else 0)
 
     def _is_text(self, image: Element) -> bool:
         """Tell whether a picture is a formula, an emoji or a cell's value, which the text has already."""
-        around = (image, *islice(image.ancestors(), _PICTURE_WRAPPERS))
+        around = (image, *islice(image.ancestors(), _WRAPPERS))
         return any(self._document.role_of(element) in ("formula", "text") for element in around)
 
     def _near(self, names: Collection[str]) -> list[Element]:

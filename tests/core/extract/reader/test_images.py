@@ -73,3 +73,8 @@ def test_a_picture_between_the_headline_and_the_text_is_content(read):
     buttons = "<p>Junk button" * 8
     html = f"<article><h1>Junk headline</h1>{buttons}<div><img src=rye.jpg><p>Junk credit</div>{buttons}<p>Text"
     assert names(read(html, headline=0)) == ["rye.jpg"]
+
+
+def test_an_object_is_an_image_only_if_it_shows_one(read):
+    page = read("<p>Rye</p><object data=plan.svg></object><object data=game.swf></object><p>Oats")
+    assert [image["url"] for image in page["images"]] == ["https://mill.example/news/plan.svg"]
