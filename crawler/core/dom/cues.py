@@ -5,7 +5,7 @@ from functools import lru_cache
 from importlib import resources
 
 _DATA = tomllib.loads(resources.files(__package__).joinpath("cues.toml").read_text("utf-8"))
-_CUES: dict[str, str] = {name: cue for cue, names in _DATA["classes"].items() for name in names.split()}
+CUES: dict[str, str] = {name: cue for cue, names in _DATA["classes"].items() for name in names.split()}
 
 WORDS: dict[str, frozenset[str]] = {name: frozenset(words.split()) for name, words in _DATA["words"].items()}
 SYMBOLS: dict[str, str] = {entry[0]: entry[1:] for entry in _DATA["tex"]["symbols"].split()}
@@ -16,6 +16,6 @@ def cue_of(classes: str) -> str:
     """Name the list that has one of these classes. Any other class that speaks of icons gives ``maybe-icon``."""
     lower = classes.lower()
     for name in lower.split():
-        if name in _CUES:
-            return _CUES[name]
+        if name in CUES:
+            return CUES[name]
     return "maybe-icon" if "icon" in lower else ""

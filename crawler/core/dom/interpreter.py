@@ -18,9 +18,9 @@ WATCHED = _ICON_TAGS | formulas.TAGS | {"code", "img", "mjx-container", "script"
 
 # Each search costs a pass over the tree, so there is one, and it asks little. The rules sort out what it finds.
 _CANDIDATES = (
-    "d-footnote,[role],[aria-describedby],[class*=tab],[class*=note],[class*=tip],[class*=popover],"
+    "d-footnote,[role]:is([role^=t],[role*=note],[role=img]),[aria-describedby],[class*=tab],[class*=note],[class*=tip],[class*=popover],"
     '[style]:is([style*="white-space" i],[style*="vertical-align" i],[style*=Material],'
-    '[style*="top:-"],[style*="top: -"],[style*=monospace],[style*=Courier]),'
+    "[style*=relative][style*=top],[style*=monospace],[style*=Courier]),"
     + ",".join(f"[{name}]" for name in formulas.ATTRIBUTES)
 )
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)|position\s*:\s*relative.*(top)\s*:\s*-0?\.[3-7]\d*em")
@@ -44,30 +44,27 @@ class Interpreter:
         self._language = tree.attr(root, "lang")[:2].lower()
         #: The elements that are worth a look for something other than their tag or class.
         self.styled: set[ElementNode] = set()
+        self._rearrange(root.select(_CANDIDATES))
+        for listing in root.iter_elements("pre"):
+            listings.read_listing(listing, self.readings)
+
+    def _rearrange(self, candidates: list[ElementNode]) -> None:
+        """Move labels to their panels and notes out of their lines, and list the other candidates for the walk."""
         with_tabs, with_notes, tips = [], [], set()
-        for node in root.select(_CANDIDATES):
-            role, classes = node.attr("role"), node.attr("class") or ""
+        for node in candidates:
+            attr = node.attr
+            role, classes = attr("role"), attr("class") or ""
             if role == "tab" or tabs.may_hold_tabs(classes):
                 with_tabs.append(node)
-            if (
-                role in notes.ROLES
-                or "note" in classes
-                or "tip" in classes
-                or "popover" in classes
-                or node.tag == "d-footnote"
-            ):
+            if notes.may_be_note(node, role, classes):
                 with_notes.append(node)
-            if (described_by := node.attr("aria-describedby")) and (
-                tip := notes.tip_beside(node, described_by)
-            ) is not None:
+            if (tip := notes.tip_beside(node)) is not None:
                 with_notes.append(tip)
                 tips.add(tip)
-            if role == "img" or node.attr("style") or any(map(node.attr, formulas.ATTRIBUTES)):
+            if (role == "img" and node.tag != "svg") or attr("style") or any(map(attr, formulas.ATTRIBUTES)):
                 self.styled.add(node)
         self.has_moved |= tabs.arrange_tabs(with_tabs, self._targets, self.readings)
         self.has_moved |= notes.set_notes_apart(list(dict.fromkeys(with_notes)), tips, self.readings)
-        for listing in root.iter_elements("pre"):
-            listings.read_listing(listing, self.readings)
 
     def read(self, node: ElementNode, tag: str, classes: str, kind: str, line: list[str], gap: str) -> Reading | None:
         """``kind`` is that of the block so far, ``line`` its text in pieces, and ``gap`` the white space after that."""
@@ -79,7 +76,10 @@ class Interpreter:
                 return reading
         elif tag == "img":
             alt = node.attr("alt") or ""
-            return signs.read_emoji(node, alt.strip()) or formulas.read_picture(node, alt, classes)
+            is_words = alt.isascii() and ":" not in alt and ";" not in alt
+            return (None if is_words else signs.read_emoji(node, alt.strip())) or formulas.read_picture(
+                node, alt, classes
+            )
         elif tag == "td":
             if (reading := signs.read_cell(node)) or not (cue or node in self.styled):
                 return reading

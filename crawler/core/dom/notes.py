@@ -8,8 +8,7 @@ from crawler.core.dom import tags, tree
 from crawler.core.dom.parser import ElementNode, Node, TextNode
 from crawler.core.dom.readings import Reading, Readings
 
-#: The roles of notes that may stand within a line.
-ROLES = frozenset({"doc-footnote", "note", "tooltip"})
+_ROLES = frozenset({"doc-footnote", "note", "tooltip"})
 
 _MARK = re.compile(r"[\[(]?\s*((?:(?:note|nb|fn|n)\.? ?)?\d{1,4}[a-z]?|[a-z]|[ivx]{2,4}|[*†‡§]{1,3})\s*[\]).:]*", re.I)
 _BETWEEN_MARKS = " \n\t\xa0,;[]()–-"
@@ -70,9 +69,14 @@ def read_mark(node: ElementNode, targets: tree.Targets, readings: Readings) -> R
     return Reading("text", f"[{text}]") if text.isalnum() else None
 
 
-def tip_beside(term: ElementNode, described_by: str) -> ElementNode | None:
+def may_be_note(node: ElementNode, role: str | None, classes: str) -> bool:
+    """Rule most elements out, before ``set_notes_apart`` takes a closer look."""
+    return role in _ROLES or "note" in classes or "tip" in classes or "popover" in classes or node.tag == "d-footnote"
+
+
+def tip_beside(term: ElementNode) -> ElementNode | None:
     """Find the description of a term, if it stands in the same line: inside the term, or right after it."""
-    if term.tag in _FIELDS:
+    if not (described_by := term.attr("aria-describedby")) or term.tag in _FIELDS:
         return None
     near = (tree.beside(term), *tree.children(term)[-1:])
     return next((node for node in near if type(node) is ElementNode and node.attr("id") == described_by), None)

@@ -31,7 +31,7 @@ _SCREEN_READER_CLASSES = frozenset(
     }
 )
 _HIDING_CLASSES = frozenset({"d-none", "hidden", "hide", "is-hidden"})
-_CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
+CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
 _SUSPECTS = (
     '[hidden],dialog,noscript,[style]:is([style*="none" i],[style*="visibility" i],[style*="-999"],[style*="-1000"])'
 )
@@ -48,7 +48,7 @@ def suspects(root: ElementNode) -> set[ElementNode]:
 
 
 def may_hide(classes: str) -> bool:
-    return not _CLASSES.isdisjoint(classes.lower().split())
+    return not CLASSES.isdisjoint(classes.lower().split())
 
 
 def is_for_screen_readers(node: ElementNode) -> bool:
@@ -87,7 +87,7 @@ def why_hidden(node: ElementNode) -> str | None:
         reason = "hidden-attribute"
     elif _HIDING_STYLE.search(style):
         reason = "hidden-by-style"
-    elif _CLASSES.isdisjoint(classes) or _SHOWN_ON_WIDE_SCREENS.search(names):
+    elif CLASSES.isdisjoint(classes) or _SHOWN_ON_WIDE_SCREENS.search(names):
         return None
     elif _SCREEN_READER_CLASSES.isdisjoint(classes):
         reason = "hidden-by-class"

@@ -1,11 +1,10 @@
 """The one pass over a parsed page that lists its elements and text nodes, and folds the text into blocks."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.core.dom import tags, visibility
-from crawler.core.dom.cues import cue_of
+from crawler.core.dom.cues import CUES, cue_of
 from crawler.core.dom.interpreter import WATCHED, Interpreter
 from crawler.core.dom.nodes import Block, Element, Text
 from crawler.core.dom.parser import ElementNode, TextNode
@@ -35,6 +34,7 @@ _SOURCE_LINE_END = re.compile(r"\A[ \t]*\n[ \t\n]*|\n[ \t]*\Z")
 _IN_CODE = str.maketrans("\xa0", " ", INVISIBLE)
 _TABLE_FRAME = frozenset({"table", "tbody", "tr"})
 _MAY_HIDE, _HAS_CUE = 1, 2
+_KNOWN_NAMES = visibility.CLASSES.union(CUES)
 _IN_HEADINGS = frozenset({"button", "small", "span"})
 
 
@@ -67,7 +67,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
     lines, line_holder = list[tuple[int, str]](), None
     suspects, hiders, readings = visibility.suspects(root), dict[Element, str](), dict[Element, Reading]()
     styled, known, read = interpreter.styled, interpreter.readings, interpreter.read
-    marked, href = suspects | styled, None
+    marked, cues, href = suspects | styled, _Cues(), None
 
     def end_block() -> None:
         nonlocal members, length, link_length, indent
@@ -106,14 +106,13 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
         for node in children:
             if type(node) is TextNode:
                 data = node.data
-                if is_collapsed and kind == "code":
+                if is_collapsed:
                     data = _SOURCE_LINE_END.sub("", data)
                 if not (piece := data.strip()):
-                    if unrendered:
-                        continue
                     if kind != "code":
-                        gap = gap or " "
-                    elif not muted and element is not line_holder and element.tag not in _TABLE_FRAME:
+                        if not (gap or unrendered):
+                            gap = " "
+                    elif not (muted or unrendered) and element is not line_holder and element.tag not in _TABLE_FRAME:
                         gap += data.replace("\xa0", " ")
                     continue
                 if muted or unrendered:
@@ -169,7 +168,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                     is_watched = kind == "heading" or (href is not None and "#" in href)
                 elif kind == "heading" and tag in _IN_HEADINGS:
                     is_watched = True
-                if (cue := _cue(classes) if classes else 0) or node in marked:
+                if (cue := cues[classes]) or node in marked:
                     if (cue & _MAY_HIDE or node in suspects) and node not in revealed:
                         reason = visibility.why_hidden(node)
                     is_watched = is_watched or (cue & _HAS_CUE and len(node) > 0) or node in styled
@@ -275,9 +274,17 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
     return Walked(elements, texts, blocks, hiders, readings)
 
 
-@lru_cache(maxsize=8192)
-def _cue(classes: str) -> int:
-    return _MAY_HIDE * visibility.may_hide(classes) | _HAS_CUE * bool(cue_of(classes))
+class _Cues(dict[str, int]):
+    """What each list of classes on a page gives a cue for. Hardly any has a known name, which one test shows."""
+
+    def __missing__(self, classes: str) -> int:
+        lower = classes.lower()
+        if _KNOWN_NAMES.isdisjoint(lower.split()):
+            cue = _HAS_CUE if "icon" in lower else 0
+        else:
+            cue = _MAY_HIDE * visibility.may_hide(classes) | _HAS_CUE * bool(cue_of(classes))
+        self[classes] = cue
+        return cue
 
 
 def _after_label(piece: str, before: Text, box: Element, hiders: dict[Element, str]) -> str:
