@@ -41,12 +41,14 @@ class Document:
         self.elements, self.texts, self.blocks, self._hidden = found.elements, found.texts, found.blocks, found.hiders
         #: The elements that are read in another way than their tag says.
         self.readings = found.readings
-        self._has_moved = interpreter.has_moved
+        self._is_assembled = interpreter.is_assembled
         self.root = self.elements[0]
 
     @cached_property
     def source_map(self) -> SourceMap:
-        return SourceMap(self._markup, self.elements, self.texts, self._has_moved)
+        moved = {element for element, reading in self.readings.items() if reading.role in ("label", "note", "tip")}
+        is_moved = (lambda _: True) if self._is_assembled else moved.__contains__
+        return SourceMap(self._markup, self.elements, self.texts, is_moved)
 
     @cached_property
     def title(self) -> str:

@@ -33,12 +33,10 @@ _CONTEXT = 24
 class Interpreter:
     def __init__(self, root: ElementNode) -> None:
         self.readings: Readings = {}
-        #: Whether the tree is no longer in the order of the source.
-        self.has_moved = False
         #: Whether the walk had passed an element by the time that its reading was known.
         self.is_late = False
-        if templates := list(root.iter_elements("template")):
-            self.has_moved = assembly.assemble(root, templates)
+        #: Whether shadow roots or streamed parts have taken the tree out of the order of the source.
+        self.is_assembled = assembly.assemble(root, list(root.iter_elements("template")))
         self.sheet = Sheet(root)
         self._targets = tree.Targets(root)
         self._language = tree.attr(root, "lang")[:2].lower()
@@ -63,8 +61,8 @@ class Interpreter:
                 tips.add(tip)
             if (role == "img" and node.tag != "svg") or attr("style") or any(map(attr, formulas.ATTRIBUTES)):
                 self.styled.add(node)
-        self.has_moved |= tabs.arrange_tabs(with_tabs, self._targets, self.readings)
-        self.has_moved |= notes.set_notes_apart(list(dict.fromkeys(with_notes)), tips, self.readings)
+        tabs.arrange_tabs(with_tabs, self._targets, self.readings)
+        notes.set_notes_apart(list(dict.fromkeys(with_notes)), tips, self.readings)
 
     def read(self, node: ElementNode, tag: str, classes: str, kind: str, line: list[str], gap: str) -> Reading | None:
         """``kind`` is that of the block so far, ``line`` its text in pieces, and ``gap`` the white space after that."""

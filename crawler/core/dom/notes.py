@@ -156,10 +156,9 @@ def _drop_label(note: ElementNode, label: str, readings: Readings) -> None:
         node = first
 
 
-def set_notes_apart(candidates: list[ElementNode], tips: set[ElementNode], readings: Readings) -> bool:
-    """Move each note that stands within a line to the end of that line. Tell whether anything has moved."""
-    moved, lengths = False, dict[ElementNode, int]()
-    counts = Counter[ElementNode]()
+def set_notes_apart(candidates: list[ElementNode], tips: set[ElementNode], readings: Readings) -> None:
+    """Move each note that stands within a line to the end of that line. ``tips`` are known to describe a term."""
+    lengths, counts = dict[ElementNode, int](), Counter[ElementNode]()
     for node in candidates:
         is_sidenote = _is_sidenote(node)
         if (
@@ -192,8 +191,6 @@ def set_notes_apart(candidates: list[ElementNode], tips: set[ElementNode], readi
             box.append(node)
         else:
             end.insert_before(node)
-        moved = True
-    return moved
 
 
 def _is_sidenote(node: ElementNode) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from operator import attrgetter, itemgetter
 
 from crawler.core.dom import parser, tags
@@ -27,8 +28,10 @@ _first, _end = itemgetter(0), attrgetter("end")
 class SourceMap:
     """Works ranges out when they are asked for, since most of a page's text is never written."""
 
-    def __init__(self, markup: Markup, elements: list[Element], texts: list[Text], has_moved: bool) -> None:
-        self._has_moved = has_moved
+    def __init__(
+        self, markup: Markup, elements: list[Element], texts: list[Text], is_moved: Callable[[Element], bool]
+    ) -> None:
+        self._is_moved = is_moved
         self._markup = markup
         self._elements = elements
         self._texts = texts
@@ -37,7 +40,9 @@ class SourceMap:
         self._extents: dict[int, _Extent | None] = {}
 
     def block_range(self, block: Block) -> Range:
-        edges = None if self._has_moved else block_edges(self._markup, self._finder, block)
+        # A block ends where the next element starts, unless that element has been brought from elsewhere.
+        following = self._elements[min(block.texts[-1].anchor + 1, len(self._elements) - 1)]
+        edges = None if self._is_moved(following) else block_edges(self._markup, self._finder, block)
         return edges or self.text_range(block)
 
     def text_range(self, block: Block, start: int = 0, end: int | None = None) -> Range:

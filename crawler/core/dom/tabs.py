@@ -31,15 +31,13 @@ def may_hold_tabs(classes: str) -> bool:
     return "tab" in classes and _HOLDER.search(classes) is not None
 
 
-def arrange_tabs(candidates: list[ElementNode], targets: tree.Targets, readings: Readings) -> bool:
-    """Tell whether anything has moved."""
+def arrange_tabs(candidates: list[ElementNode], targets: tree.Targets, readings: Readings) -> None:
     rows: dict[ElementNode, list[ElementNode]] = {}
     found = (tab for node in candidates for tab in ([node] if node.matches(_TABS) else node.select(_TABS)))
     for tab in dict.fromkeys(found):
         row = next((above for above in tree.ancestors(tab) if above.tag != "li"), None)
         if row is not None and not (tab.tag == "li" and tab.select_one(_TABS) is not None):
             rows.setdefault(row, []).append(tab)
-    moved = False
     for row, tabs in islice(rows.items(), _MAX_ROWS):
         for tab, panel in _pairs(row, tabs, targets):
             if panel in readings or panel == tab or panel in tree.ancestors(tab) or tab in tree.ancestors(panel):
@@ -48,8 +46,6 @@ def arrange_tabs(candidates: list[ElementNode], targets: tree.Targets, readings:
             if 0 < len(tree.words(tab)) <= _LABEL_LENGTH and panel.text.strip() and tree.parent(panel) is not None:
                 readings[tab] = _LABEL
                 panel.insert_before(tab)
-                moved = True
-    return moved
 
 
 def open_accordion(button: ElementNode, targets: tree.Targets, readings: Readings) -> None:

@@ -53,7 +53,8 @@ def shell_warning(document: Document, text: str) -> str | None:
 def _own_text(document: Document) -> list[Block] | None:
     """List what is shown outside the frame of the site, or give ``None`` if that is enough to be a page."""
     own, length = [], 0
-    for block in document.blocks:
+    # On a real page, the longest blocks settle it.
+    for block in sorted(document.blocks, key=lambda block: -len(block.text)):
         if not block.hidden and not _is_apology(block) and _frame_of(block.element) is None:
             own.append(block)
             if (length := length + len(block.text)) > _MAX_OWN:

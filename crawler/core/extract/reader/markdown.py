@@ -1,4 +1,4 @@
-"""Writes an outline as CommonMark, with GitHub's tables, strikethrough and formulas."""
+"""Writes an outline as CommonMark, with GitHub's tables, strikethrough, formulas, footnotes and checklists."""
 
 import re
 import unicodedata
