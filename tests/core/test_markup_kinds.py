@@ -6,6 +6,7 @@ from tests.reading import article
 
 S, T = "The stones of the upper mill were last replaced in 1962", " and have been dressed every spring since then."
 CODE = "for sack in store:\n    weigh(sack)"
+LINKS = "".join(f"<li><a href=https://books.example/{n}>The handbook of milling, volume {n}</a>" for n in range(7))
 
 # Each has the markup, what the Markdown must have, and what neither it nor the text may have.
 KINDS = {
@@ -292,6 +293,212 @@ KINDS = {
     "cells by role": (
         "<div role=row><span role=cell>Weight of a stone</span><span role=cell>900 kilograms</span></div>",
         ["stone 900"],
+        [],
+    ),
+    "icon of a library": (f"<p><i class='material-icons-outlined md-18'>info</i>{S}{T}", [], ["info"]),
+    "icon by a hidden word": (f"<p><span class='icon' aria-hidden=true>warning</span> {S}{T}", [], ["warning"]),
+    "emoji of a forum": (f"<p>{S} <img src=/e/tada.png title=:tada: class=emoji alt=🎉 width=20>{T}", ["🎉 and"], []),
+    "cells with pictures": (
+        "<table><tr><th>Stone<th>Dressed<tr><td>Upper<td><img src=/i/a.png alt=Yes><tr><td>Lower<td>"
+        "<img src=/i/b.png alt=No></table>",
+        ["| Upper | Yes |"],
+        [],
+    ),
+    "cells with a labelled span": (
+        "<table><tr><th>Stone<th>Dressed<tr><td>Upper<td><span role=img aria-label=Yes class=ok></span><tr>"
+        "<td>Lower<td><div title=No class=bad></div></table>",
+        ["| Upper | Yes |", "| Lower | No |"],
+        [],
+    ),
+    "boxes by inline style": (
+        "<p><span style='display:inline-block;width:9em'>Weight of a stone</span><span>900 kilograms</span>",
+        ["stone 900"],
+        [],
+    ),
+    "grid of words": (
+        f"<div style='display:inline-flex'><span>grade</span><span>a</span></div><p>{S}{T}",
+        [],
+        ["gradea"],
+    ),
+    "drop capital in a box": (
+        "<p><span style='display:inline-block;float:left'>Th</span>"
+        "e stones were last replaced in the year of the flood.",
+        ["The stones were"],
+        [],
+    ),
+    "tabs hidden by a class": (
+        "<div><div role=tablist><button role=tab id=t1>Rye</button><button role=tab id=t2>Oats</button></div>"
+        "<div role=tabpanel aria-labelledby=t1><p>Sift it twice.</div>"
+        "<div role=tabpanel aria-labelledby=t2 class=hidden aria-hidden=true><p>Roll them flat.</div></div>",
+        ["**Oats**\n\nRoll them flat."],
+        [],
+    ),
+    "tabs with no roles": (
+        "<div class=switcher><div><button data-tab=rye>Rye</button><button data-tab=oats>Oats</button></div>"
+        "<div data-panel=rye><pre>sift</pre></div><div data-panel=oats hidden><pre>roll</pre></div></div>",
+        ["sift", "roll"],
+        [],
+    ),
+    "tab labels by data": (
+        "<div class=tabs><div class=tab data-title=Rye><pre>sift</pre></div>"
+        "<div class=tab data-title=Oats style='display:none'><pre>roll</pre></div></div>",
+        ["sift", "roll"],
+        [],
+    ),
+    "vitepress container": (
+        "<div class='danger custom-block'><p class=custom-block-title>STOP<p>Mind the belt.</div>",
+        ["> **STOP**"],
+        [],
+    ),
+    "github alert": (
+        "<div class='markdown-alert markdown-alert-note'><p class=markdown-alert-title><svg></svg>Note<p>"
+        "Mind the belt.</div>",
+        ["> **Note**"],
+        [],
+    ),
+    "aside as a callout": (
+        "<aside class='callout callout--warning'><strong>Warning</strong><p>Mind the belt.</aside>",
+        ["> Mind the belt."],
+        [],
+    ),
+    "aside with a label": ("<aside aria-label=Warning><p>Mind the belt.</aside>", ["> Mind the belt."], []),
+    "docbook note": (
+        "<div class=note style='margin-left:1em'><h3 class=title>Note</h3><p>Mind the belt.</div>",
+        ["> Mind the belt."],
+        [],
+    ),
+    "callout by data": (
+        "<div class='callout flex' data-callout=tip><div class=callout-title>Tip</div><div><p>"
+        "Mind the belt.</div></div>",
+        ["> Mind the belt."],
+        [],
+    ),
+    "heading named comments": (
+        "<h2 id=comments>Comments</h2><p>Use a semicolon.<pre>; like this</pre>",
+        ["## Comments", "Use a semicolon."],
+        [],
+    ),
+    "definition named comment": (
+        "<dl><dt id=comment>comment<dd>Free text.<dt id=rank>rank<dd>"
+        "A whole number that decides the order of the jobs.</dl>",
+        ["**comment**\n\nFree text."],
+        [],
+    ),
+    "section with a list": (
+        "<section id=comment><h3>comment</h3><ul><li>Type: text<li>Default: none</ul><p>"
+        "Free text that is shown beside the job, and that has no effect.</section>",
+        ["### comment", "Free text"],
+        [],
+    ),
+    "row named comment": (
+        "<table><tr><th>Field<th>Meaning<tr id=comment><td>comment<td>Free text beside the job<tr id=rank>"
+        "<td>rank<td>The order of jobs</table>",
+        ["| comment | Free text"],
+        [],
+    ),
+    "comment in code": (
+        "<pre><div class=line>a = 1</div><div class='line comment'># the first</div></pre>",
+        ["a = 1\n# the first"],
+        [],
+    ),
+    "language by data": (
+        f"<figure data-rehype-pretty-code-figure><pre data-language=python><code>{CODE}</code></pre></figure>",
+        ["```python"],
+        [],
+    ),
+    "language of hljs": (f"<pre><code class='hljs python'>{CODE}</code></pre>", ["```python"], []),
+    "language by lang": (f"<pre lang=python>{CODE}</pre>", ["```python"], []),
+    "copy link after the code": (
+        f"<div class=listing><pre>{CODE}</pre><a href=# class=copy>Copy to clipboard</a>"
+        f"<span class=lang-label>Shell session</span></div>",
+        [CODE],
+        ["Copy", "Shell"],
+    ),
+    "caption in a paragraph": (
+        "<div class=figure><img src=a.jpg width=800><p class=caption><span>Figure 2.1: </span>The bill.</div>",
+        ["The bill."],
+        [],
+    ),
+    "mathjax by asciimath": (f"<p>{S} <script type='math/tex; mode=inline'>a_1</script>{T}", ["$a_1$"], []),
+    "picture beside a source": (f"<p>{S} <span class=math><img src=f.svg alt='r^2'></span>{T}", ["$r^2$"], []),
+    "svg with its source": (
+        f"<p>{S} <span class=math><svg role=img aria-label='r^2'><title>r^2</title></svg></span>{T}",
+        ["$r^2$"],
+        [],
+    ),
+    "hidden mathml and a picture": (
+        f"<p>{S} <span><span hidden><math><msup><mi>r</mi><mn>2</mn></msup></math></span>"
+        f"<img src=f.png alt=''></span>{T}",
+        ["$r^{2}$"],
+        [],
+    ),
+    "single dollars": (f"<p>{S} at $x_i + y_i$ and $\\alpha * \\beta$ {T}", ["$x_i + y_i$", "$\\alpha * \\beta$"], []),
+    "prices and emphasis": (f"<p>It costs $5 for *one_two* and US$12 for both{T}", ["\\*one"], []),
+    "stacked fraction": (
+        f"<p>{S} at <span class=fraction><span class=top>3</span><span class=bottom>12</span></span>{T}",
+        ["3/12"],
+        [],
+    ),
+    "bare endnotes": (
+        f"<p>{S}<a href=#e1 id=r1><sup>1</sup></a>{T}<footer class=notes><h2>Notes</h2><p id=e1><sup>"
+        f"1</sup> By the heirs. <a href=#r1>Back</a></footer>",
+        ["1962[^1]", "[^1]: By the heirs."],
+        [],
+    ),
+    "notes with no links": (
+        f"<p>{S}{T}<section role=doc-endnotes><ol><li>By the heirs.<li>Or not.</ol></section>",
+        ["By the heirs."],
+        [],
+    ),
+    "mark by a class alone": (f"<p>{S}<a class=fn href=#n2>2</a>{T}<p id=n2>By the heirs.", ["1962[^1]"], []),
+    "mark with no class": (f"<p>{S}<a href=#note2>2</a>{T}<p id=note2>By the heirs.", ["1962[^1]"], []),
+    "sidenote as an aside": (
+        f"<div>{S}<sup>1</sup><aside class=sidenote>By the heirs.</aside>{T}</div>",
+        ["By the heirs."],
+        ["1962By", "19621"],
+    ),
+    "margin note by another name": (
+        f"<p>{S}<span class=note-margin role=complementary>By the heirs.</span>{T}",
+        ["1962[^1] and"],
+        [],
+    ),
+    "tooltip in a button": (
+        f"<p>{S} <button class=term>by hand<span role=tooltip>With a crane.</span></button>{T}",
+        ["by hand[^1] and"],
+        [],
+    ),
+    "tooltip as a popover": (
+        f"<p>{S} <dfn>by hand</dfn><span popover id=p>With a crane.</span>{T}",
+        ["by hand"],
+        ["handWith"],
+    ),
+    "tooltip with a short name": (
+        f"<p>{S} <span class=has-tip>by hand<span class=tip>With a crane.</span></span>{T}",
+        ["by hand[^1] and"],
+        [],
+    ),
+    "checklist by aria": (
+        "<ul><li role=checkbox aria-checked=true>Dress the stones<li role=checkbox aria-checked=false>"
+        "Oil the gears</ul>",
+        ["[x] Dress", "[ ] Oil"],
+        [],
+    ),
+    "list under a heading": (
+        f"<h2>The books</h2><p>Every apprentice at the mill is asked to read these books in the first"
+        f" year.<ol>{LINKS}</ol>",
+        ["volume 6"],
+        [],
+    ),
+    "list in a wrapper": (
+        f"<p>Every apprentice at the mill is asked to read the following in the first year:<div class=list>"
+        f"<ul>{LINKS}</ul></div>",
+        ["volume 6"],
+        [],
+    ),
+    "struck beside cjk": (f"<p>{S}時間は<s>「六時」</s>五時です{T}", ["<del>「六時」</del>"], []),
+    "embedded drawing": (
+        "<figure><embed src=/plan.svg type=image/svg+xml><figcaption>The plan.</figcaption></figure>",
+        ["plan.svg"],
         [],
     ),
 }

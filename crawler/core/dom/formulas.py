@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
-from crawler.core.dom import katex, mathml, parser, tags, tree
+from crawler.core.dom import katex, mathml, parser, tags, tree, visibility
 from crawler.core.dom.cues import cue_of
 from crawler.core.dom.nodes import Block
 from crawler.core.dom.parser import ElementNode
@@ -77,6 +77,15 @@ def read_picture(node: ElementNode, alt: str, classes: str) -> Reading | None:
 @lru_cache(maxsize=1024)
 def _has_formula_class(classes: str) -> bool:
     return _IMAGE_CLASS.search(classes.lower()) is not None
+
+
+def picture_of(math: ElementNode) -> ElementNode | None:
+    """Find the picture that is shown in place of some MathML."""
+    wrapper = tree.parent(math)
+    if wrapper is None or len(tree.children(wrapper)) > 1 or not visibility.why_hidden(wrapper):
+        return None
+    after = tree.beside(wrapper)
+    return after if type(after) is ElementNode and after.tag in ("img", "svg") else None
 
 
 def formulas_in(block: Block) -> Iterator[tuple[int, int, Formula]]:
@@ -165,6 +174,15 @@ def _drawn(node: ElementNode, names: str) -> Formula | None:
             return Formula(mathml.to_tex(inner), display)
         if (inner := node.select_one(".katex-html")) is not None:
             return Formula(katex.to_tex(inner), display)
+    if not tree.has_own_text(node) and len(inside := tree.children(node)) == 1 and inside[0].tag in ("img", "svg"):
+        picture = inside[0]
+        title = picture.select_one("title")
+        said = picture.attr("alt") or picture.attr("aria-label") or ("" if title is None else title.text)
+        return (
+            None
+            if _TWO_WORDS.search(said) and "\\" not in said
+            else _delimited(said) or Formula(said, display or node.tag == "div")
+        )
     # TeX with its delimiters is read as plain text. Without them, only the class says what it is.
     text = node.text
     if tree.children(node) or _WRITTEN.search(text) or not _SIGNS_OF_TEX.search(text):

@@ -87,7 +87,10 @@ class Interpreter:
         elif tag == "script":
             return formulas.read_formula(node) if (node.attr("type") or "").startswith("math/") else None
         elif tag in formulas.TAGS or tag == "mjx-container" or cue == "formula":
-            return formulas.read_formula(node) if kind != "code" or tag == "math" else None
+            formula = formulas.read_formula(node) if kind != "code" or tag == "math" else None
+            if formula and tag == "math" and (picture := formulas.picture_of(node)) is not None:
+                self.readings[picture] = formula
+            return formula
         elif tag == "code" and (kind == "code" or ("\n" not in node.text and len(node) < 2)):
             return None
         if cue == "maybe-icon" and node not in self.styled:

@@ -24,6 +24,7 @@ _IN_LISTING = (
 _TOKEN = re.compile(r"number|numeric|literal|constant|(?<![a-z])(?:m[if]?|dv|nu0|lit)(?![a-z])")
 _CODE_NAME = re.compile(r"code|highlight|snippet|listing|syntax|source|lang|hljs|prism|shiki|blob|example")
 _LABEL_NAME = re.compile(r"lang|label|toolbar|header|badge")
+_LANGUAGE_NAME = re.compile(r"lang(?:uage)?(?:[-_]+(?:label|name|tag|badge))?(?:\s|$)")
 _LINE_NAME = re.compile(r"(?<![a-z])(?:line|row|ql-code-block)(?![a-z])|codeline")
 _CONTROL_NAME = re.compile(r"copy|clipboard|btn|button")
 _KEEPS_SPACE = re.compile(r"white-?space(?:\s*:\s*|-)(pre-wrap|break-spaces|pre(?!-))")
@@ -235,6 +236,10 @@ def _is_control(node: ElementNode) -> bool:
     return _CONTROL_NAME.search(tree.classes(node)) is not None and node.attr("role") != "tab"
 
 
+def _is_language_label(node: ElementNode, text: str) -> bool:
+    return _LANGUAGE_NAME.search(tree.classes(node)) is not None and text.count(" ") <= 1 and "." not in text
+
+
 def _drop_toolbar(parts: list[ElementNode], is_named: bool, readings: Readings) -> str:
     """Drop the controls and the name of the language, and give that name. A title, such as a file's name, stays."""
     waiting, labels, has_control = (
@@ -251,7 +256,7 @@ def _drop_toolbar(parts: list[ElementNode], is_named: bool, readings: Readings) 
         is_button = part.tag in ("button", "select") or part.attr("role") == "button"
         if (says_control and (is_named or _is_control(part))) or (is_named and is_button):
             readings[part], has_control = _CONTROL, True
-        elif text.lower() in WORDS["languages"] and not tree.children(part):
+        elif (text.lower() in WORDS["languages"] or _is_language_label(part, text)) and not tree.children(part):
             labels.append(part)
         elif not any(type(child) is TextNode and child.data.strip() for child in part):
             waiting += tree.children(part)

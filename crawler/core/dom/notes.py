@@ -11,6 +11,8 @@ from crawler.core.dom.readings import Reading, Readings
 _ROLES = frozenset({"doc-footnote", "note", "tooltip"})
 
 _MARK = re.compile(r"[\[(]?\s*((?:(?:note|nb|fn|n)\.? ?)?\d{1,4}[a-z]?|[a-z]|[ivx]{2,4}|[*†‡§]{1,3})\s*[\]).:]*", re.I)
+# A number after one of these is a word of the sentence: "[3]", "#3", "2–3".
+_OPENERS = ("", "[", "(", "#", "§", "-", "–", "/")
 _BETWEEN_MARKS = " \n\t\xa0,;[]()–-"
 _NOTE_NAME = re.compile(
     r"(?:foot|end)[-_]?note|noteref|cite[-_]note|(?<![a-z])(?:fn|ftn|edn)(?:ref|def)?(?![a-z])", re.I
@@ -19,7 +21,7 @@ _BACK_NAME = re.compile(r"back[-_]?(?:ref|link)|footnote[-_]+(?:back|return)|rev
 _BACK_SIGNS = " \n\xa0↩↵↑⤴⏎^⬆\ufe0e\ufe0f0123456789"
 _SIDENOTE = re.compile(
     r"(?:^|\s)(?:(?:a?side|margin|inline[-_]?foot|foot)[-_]?note(?:[-_]+(?:content|text|body))?|ltx_note_outer"
-    r"|[\w-]*footnotes?[\w-]*__note)(?:\s|$)"
+    r"|note[-_]+(?:side|margin)|[\w-]*footnotes?[\w-]*__note)(?:\s|$)"
 )
 _TIP = re.compile(
     r"(?:tool-?tip|popover|tippy|(?<![a-z])tip)[-_]*(?:text|content|body|inner|box|popup|bubble)|footnote_tooltip"
@@ -96,7 +98,7 @@ def _looks_like_mark(link: ElementNode) -> bool:
     if is_named_mark(link) or link.select_one("sup") is not None:
         return True
     before = link.previous_sibling
-    return type(before) is TextNode and before.data[-1:].strip() not in ("", "[", "(") and link.text[:1] in "[*†‡"
+    return type(before) is TextNode and before.data[-1:].strip() not in _OPENERS and link.text[:1] in "[*†‡0123456789"
 
 
 def _note_of(link: ElementNode, name: str, label: str, targets: tree.Targets, readings: Readings) -> ElementNode | None:
@@ -177,10 +179,13 @@ def set_notes_apart(candidates: list[ElementNode], tips: set[ElementNode], readi
             continue
         if box not in lengths:
             lengths[box] = len(tree.words(box))
-        if lengths[box] == len(text) or node.closest("button,nav,pre,code") is not None or not _follows_text(node):
+        if lengths[box] == len(text) or node.closest("nav,pre,code") is not None or not _follows_text(node):
+            continue
+        is_called = is_sidenote or lengths[box] - len(text) >= _SENTENCE_LENGTH
+        if not is_called and node.closest("button") is not None:
             continue
         end = _line_end(node, box)
-        if is_sidenote or lengths[box] - len(text) >= _SENTENCE_LENGTH:
+        if is_called:
             _drop_own_marks(node, readings)
             mark = ElementNode("span")
             node.insert_before(mark)
@@ -211,7 +216,7 @@ def _is_tooltip(node: ElementNode, describes: bool) -> bool:
     is_last = above.tag not in tags.BLOCK and tree.beside(node) is None and tree.beside(node, False) is not None
     return (
         is_last
-        and any(name.endswith("tooltip") for name in names.split())
+        and any(name == "tip" or name.endswith("tooltip") for name in names.split())
         and (above.tag == "abbr" or bool(_TERM.search(tree.classes(above))))
     )
 

@@ -78,7 +78,7 @@ def read_emoji(image: ElementNode, alt: str) -> Reading | None:
 def read_cell(cell: ElementNode) -> Reading | None:
     """A cell that shows only an icon has the icon's label as its value."""
     text = cell.text.strip()
-    if len(text) > _LABEL_LENGTH or (icon := cell.select_one("svg,img,i,span")) is None:
+    if len(text) > _LABEL_LENGTH or (icon := cell.select_one("svg,img,i,span,[aria-label],[title]")) is None:
         return None
     unseen = [
         node
@@ -112,7 +112,8 @@ def _is_small(image: ElementNode) -> bool:
     width = tree.attr(image, "width").removesuffix("px")
     if width.isdecimal():
         return len(width) < 4 and int(width) <= _ICON_SIZE
-    return _ICON_NAME.search(f"{tree.classes(image)} {tree.attr(image, 'src').lower()}") is not None
+    names = f"{tree.classes(image)} {tree.attr(image, 'src').lower()}"
+    return _ICON_NAME.search(names) is not None or tree.letters(tree.attr(image, "alt")) in WORDS["answers"]
 
 
 def _is_whole_line(node: ElementNode) -> bool:

@@ -23,6 +23,7 @@ _BOX_CLASS = re.compile(
 _BOX_ROLES = frozenset({"cell", "columnheader", "definition", "gridcell", "listitem", "rowheader", "tab", "term"})
 _PRICE = re.compile(r"[$€£¥] ?\d[\d.,]{0,12}$")
 _CENTS = re.compile(r"\d\d")
+_CAPITAL = re.compile(r"\W?[A-Z]h?")
 _ROW_STYLE = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)")
 _ROW_CLASS = re.compile(r"(?:^|\s)(?:d-|is-)?(?:inline-)?(?:flex|grid)(?:\s|$)")
 # Scripts from here on write no spaces between words.
@@ -51,7 +52,7 @@ def are_apart(before: Text, parent: Element, piece: str, sheet: Sheet) -> bool:
         elif first.isupper() and (last.islower() or last.isdigit()):
             return True
     # A drop capital is a box too, as is each letter of an animated word.
-    if first.isalpha() and last.isalpha() and (len(before.data.strip()) == 1 or len(piece) == 1):
+    if first.isalpha() and last.isalpha() and (len(word := before.data.strip()) == 1 or _CAPITAL.fullmatch(word)):
         return False
     if last.isdigit() and parent is not previous and _CENTS.fullmatch(piece) and _PRICE.search(before.data):
         return True

@@ -3,6 +3,7 @@
 import re
 from itertools import accumulate
 
+from crawler.core.dom import tree
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.dom.parser import ElementNode
 
@@ -97,6 +98,11 @@ def why_hidden(node: ElementNode) -> str | None:
 
 
 def _is_panel(node: ElementNode) -> bool:
+    if node.tag == "pre" or (node.tag == "div" and len(node) == 1 and node.select_one("pre") is not None):
+        # A hidden listing after another one is its alternative, unless it is the same code kept for copying.
+        before = tree.beside(node, forwards=False)
+        if type(before) is ElementNode and before.tag == node.tag and (node.tag == "pre" or before.select("pre")):
+            return before.text.split() != node.text.split()
     if node.tag not in _PANEL_TAGS:
         return False
     if node.attr("role") == "region" and node.attr("aria-labelledby"):

@@ -1,4 +1,4 @@
-"""Recognises the boxes that manuals set text in: admonitions, their titles, and the items of checklists."""
+"""Recognises the boxes that manuals set text in: admonitions and their titles, notes, and the items of checklists."""
 
 import re
 from functools import lru_cache
@@ -14,6 +14,8 @@ _ADMONITION = re.compile(
 )
 _BARE_KIND = re.compile(rf"(?:(?:notices?|hint|alert|section|callout) )?(?:{_KINDS})|(?:[a-z]+-)?callout")
 _ROLES = frozenset({"note", "doc-tip", "doc-notice"})
+_NOTES = re.compile(r"(?:^|\s)(?:foot|end|side|margin)-?notes?(?:\s|$)")
+_NOTE_ROLES = frozenset({"doc-endnotes", "doc-footnote"})
 _BOXES = frozenset({"aside", "blockquote", "details", "div", "dl", "section"})
 _TITLE = re.compile(r"title|heading|header|label|icon", re.I)
 _TICKED = re.compile(r"(?<![a-z])(?:checked|checkbox-on|is-done|check-square)")
@@ -27,7 +29,18 @@ def is_admonition(element: Element) -> bool:
     """Tell whether this is a box that sets a note or a warning apart from the text."""
     if element.tag not in _BOXES:
         return False
-    return _is_named_admonition(element.classes) or element.get("role") in _ROLES
+    if _is_named_admonition(element.classes) or element.get("role") in _ROLES:
+        return True
+    if element.tag == "aside":
+        return _BARE_KIND.fullmatch(element.get("aria-label").lower()) is not None
+    return "callout" in element.classes and element.attr("data-callout") is not None
+
+
+def holds_notes(element: Element) -> bool:
+    """Tell whether this is a footnote or a sidenote, or a list of them, even if no link leads to it."""
+    if element.tag not in _BOXES:
+        return False
+    return ("note" in element.classes and bool(_NOTES.search(element.classes))) or element.get("role") in _NOTE_ROLES
 
 
 @lru_cache(maxsize=1024)

@@ -63,20 +63,21 @@ def _named(document: Document) -> tuple[list[Element], list[Element], list[Eleme
 
 def _is_subject(document: Document, element: Element) -> bool:
     """A generator makes an id from a heading's words. Running text follows it, where readers' comments have bylines."""
-    heading = document.blocks[element.first_block]
-    has_code = any(block.kind == "code" for block in document.blocks[element.first_block : element.end_block])
+    heading, *body = document.blocks[element.first_block : element.end_block]
+    has_code = any(block.kind == "code" for block in body)
     is_classed = "omment" in element.classes.lower() and not (has_code and "omment" in heading.text)
-    if is_classed or element.get("itemprop") or element.get("itemtype"):
+    if is_classed or element.get("itemprop") or element.get("itemtype") or any(map(str.isdigit, element.get("id"))):
         return False
-    if (heading.kind != "heading" and heading.tag != "dt") or any(map(str.isdigit, element.get("id"))):
+    if _COUNT.search(heading.text) or document.select_one(_SIGNS_OF_READERS, element) is not None:
         return False
-    is_heading = element.end_block - element.first_block == 1
-    body = document.blocks[heading.index + 1 : heading.index + 2 if is_heading else element.end_block]
-    if not body or _COUNT.search(heading.text) or document.select_one(_SIGNS_OF_READERS, element) is not None:
+    if element.tag in ("dt", "tr"):
+        return True
+    if heading.kind != "heading" and heading.tag != "dt":
         return False
-    is_running = body[0].tag in ("p", "dd") or body[0].kind == "code"
-    is_long = len(body[0].text) > LABEL_LENGTH or has_code
-    return is_running and is_long and not _INVITATION.search(body[0].text) and all(map(_is_plain, body[:2]))
+    following = document.blocks[element.end_block : element.end_block + 1]
+    running = [block for block in body or following if block.tag in ("dd", "p", "pre") and _is_plain(block)]
+    is_enough = not body or has_code or any(len(block.text) > LABEL_LENGTH for block in running)
+    return bool(running) and is_enough and not _INVITATION.search(running[0].text)
 
 
 def _is_plain(block: Block) -> bool:

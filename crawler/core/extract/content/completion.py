@@ -12,7 +12,7 @@ from itertools import islice
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
-from crawler.core.dom.widgets import is_admonition
+from crawler.core.dom.widgets import holds_notes, is_admonition, tick_of
 from crawler.core.extract.content.comments import sections_about_comments
 from crawler.core.extract.content.selection import KEPT
 
@@ -74,13 +74,21 @@ def _parts(document: Document, text: "_Text") -> Iterator[tuple[Element, bool]]:
     for block in document.blocks:
         if block.kind == "code":
             yield block.element, True
-        elif block.kind == "caption" and _NUMBERED.match(block.text):
+        elif (block.kind == "caption" or "caption" in block.element.classes) and _NUMBERED.match(block.text):
             yield block.element, False
         elif block.text[-1] in ":：" and (items := _introduced_list(document, text, block)):
             yield items, False
     for box in document.boxes:
+        if box.tag in ("ol", "ul") and text.lacks(box) and _is_begun(document, text, box):
+            yield box, False
+        if box.tag == "tr" and text.lacks(box) and _is_data_row(document, box):
+            yield box, False
         is_defining = box.tag == "dl" and _is_glossary(document, box)
-        if (is_defining or box.tag == "details" or is_admonition(box)) and text.lacks(box) and _is_prose(document, box):
+        if (
+            (is_defining or box.tag == "details" or is_admonition(box) or holds_notes(box))
+            and text.lacks(box)
+            and _is_prose(document, box)
+        ):
             yield box, False
     for element, reading in document.readings.items():
         if reading.role == "formula" and element.first_block < len(document.blocks):
@@ -99,6 +107,26 @@ def _is_prose(document: Document, box: Element) -> bool:
     return 2 * linked < length and not box.holds("form", "select", "textarea", "nav", "label")
 
 
+def _is_begun(document: Document, text: "_Text", items: Element) -> bool:
+    """Tell whether a list of one-line items is a checklist, or has most of them in the text already."""
+    blocks = document.blocks[items.first_block : items.end_block]
+    if any(block.element.parent is not items for block in blocks):
+        return False
+    kept = sum(text.has(block.index, block.index + 1) for block in blocks)
+    return 2 * kept > len(blocks) or (kept > 0 and tick_of(document, blocks[0].element) is not None)
+
+
+def _is_data_row(document: Document, row: Element) -> bool:
+    """Tell whether a row has cells of one line each, in a table with headers."""
+    blocks = document.blocks[row.first_block : row.end_block]
+    return len(blocks) > 1 and all(block.element.parent is row for block in blocks) and _whole_of(row).holds("th")
+
+
+def _whole_of(part: Element) -> Element:
+    """Give the table of a row, or the list of a term."""
+    return next((element for element in part.ancestors() if element.tag in ("dl", "table")), part)
+
+
 def _is_glossary(document: Document, box: Element) -> bool:
     """A definition has words, where the facts in a user's profile are a number or a name."""
     blocks = document.blocks[box.first_block : box.end_block]
@@ -112,7 +140,7 @@ def _introduced_list(document: Document, text: "_Text", block: Block) -> Element
     following = document.blocks[block.index + 1 : block.index + 3]
     for position, item in enumerate(following):
         items = item.element.parent
-        if item.tag == "li" and items is not None and items.parent is block.element.parent:
+        if item.tag == "li" and items is not None and block.element.parent in [*islice(items.ancestors(), 2)]:
             words = " ".join(said.text for said in (block, *following[:position]))
             return None if _ELSEWHERE.search(words) else items
         if item.kind != "heading":
@@ -134,6 +162,9 @@ class _Text:
 
     def surrounds(self, part: Element) -> bool:
         """Tell whether the part is in the flow of the text: right beside some of it, in a box that they share."""
+        if part.tag in ("tr", "dt"):
+            whole = _whole_of(part)
+            return self.has(whole.first_block, whole.end_block)
         is_listing = self._blocks[part.first_block].kind == "code"
         if (part.tag == "details" or is_admonition(part)) and self.has(part.first_block, part.end_block):
             return True
@@ -141,7 +172,7 @@ class _Text:
             parent = wrapper.parent
             if parent is None or _FURNITURE.search(wrapper.classes.lower()):
                 return False
-            if wrapper.tag in _LANDMARKS and not is_admonition(wrapper):
+            if wrapper.tag in _LANDMARKS and not (is_admonition(wrapper) or holds_notes(wrapper)):
                 return False
             # A group of parts, such as tabs, is beside the text as a whole.
             for inner in (part, wrapper)[: 1 + (wrapper.end_block - wrapper.first_block <= _GROUP_BLOCKS)]:
