@@ -22,7 +22,14 @@ RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text)
+    """Where the text has a sign for raised or lowered letters, the Markdown has a tag."""
+    return re.findall(r"\w+", re.sub(r"[\^_{}]", "", text))
+
+
+def without_extensions(markdown: str) -> str:
+    """The renderer knows no footnotes or checklists. A definition is indented as an item is."""
+    markdown = re.sub(r"^\[\^\d+\]: ", "-   ", markdown, flags=re.M)
+    return re.sub(r"(?<!\\)\[\^\d+\]|(?<=[-.] )\[x\](?= )", "<!---->", markdown)
 
 
 def markdown(data: Path) -> dict[str, float]:
@@ -30,7 +37,7 @@ def markdown(data: Path) -> dict[str, float]:
     same = total = 0
     for row, page in labelled_pages(data / "pages"):
         record = crawler.distill(page.body, page.url)
-        shown = LexborHTMLParser(RENDERER.render(record["markdown"])).text()
+        shown = LexborHTMLParser(RENDERER.render(without_extensions(record["markdown"]))).text()
         agrees = words(shown) == words(f"{record['title'] or ''} {record['text']}")
         if not agrees:
             print(f"differs: {row['file']}")
