@@ -24,7 +24,8 @@ _INTERRUPTED = 130
 class Command(crawl.Command):
     def long_desc(self) -> str:
         return (
-            "Run a spider. site: -a seeds=URL[,URL…]|FILE [-a max_pages=N] [-a scope=domain] [-a assets=true]. "
+            "Run a spider. site: -a seeds=URL[,URL…]|FILE [-a max_pages=N] [-a scope=domain] [-a assets=true] "
+            "[-a recheck=true]. "
             "warc: -a path=FILE|DIR. files: -a path=DIR [-a base_url=URL]. All take -a out=DIR, -a profile=NAME|FILE, "
             "-a languages=en,de, and -a include=REGEX or -a exclude=REGEX."
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.core.dom.collector import collector_paused
+from crawler.core.extract.error_pages import is_block_page
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.core.page import Page
 from crawler.core.pipelines.content import Content
@@ -38,7 +39,9 @@ def distill(
 
 def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
     if "template" in profile:
-        page.siblings = [sibling_of(profile.stages, sibling, page.url) for sibling in siblings]
+        page.siblings = [
+            sibling_of(profile.stages, sibling, page.url) for sibling in siblings if not is_block_page(sibling.document)
+        ]
     return run_stages(profile.stages, page)
 
 

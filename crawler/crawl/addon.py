@@ -23,7 +23,12 @@ _EXPORT = 900
 _STOCK_HANDLER = "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"
 
 _COMPONENTS: dict[str, dict[str, Any]] = {
-    "EXTENSIONS": {"crawler.crawl.run.Run": 100, "crawler.crawl.progress.Progress": 110},
+    "EXTENSIONS": {
+        "crawler.crawl.run.Run": 100,
+        "crawler.crawl.progress.Progress": 110,
+        "scrapy.extensions.closespider.CloseSpider": None,
+        "crawler.crawl.limits.Limits": 0,
+    },
     "DOWNLOADER_MIDDLEWARES": {"crawler.crawl.middlewares.capture.CaptureMiddleware": 950},
     "SPIDER_MIDDLEWARES": {"crawler.crawl.middlewares.siblings.SiblingMiddleware": 940},
     "FEED_EXPORTERS": {"sentences": "crawler.crawl.exporters.SentenceExporter"},
@@ -36,6 +41,7 @@ _FOR_THE_SITE_SPIDER: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "crawler.crawl.middlewares.robots.RobotsMiddleware": 100,
+        "crawler.crawl.middlewares.guard.GuardMiddleware": 955,
         "crawler.crawl.middlewares.politeness.PolitenessMiddleware": 960,
     }
 }
@@ -88,6 +94,7 @@ class Addon:
         _add_components(settings, _FOR_OUR_SPIDERS)
         if getattr(self._spider, "goes_online", False):
             _add_components(settings, _FOR_THE_SITE_SPIDER)
+            self._spider.check_guard(settings)  # type: ignore[attr-defined]
         if settings["JOBDIR"]:
             logger.warning("JOBDIR is ignored: the same command resumes from the output folder")
             settings.set("JOBDIR", None, settings.getpriority("JOBDIR") or 0)

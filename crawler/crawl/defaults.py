@@ -25,6 +25,8 @@ OWN: dict[str, Any] = {
     "SITEMILL_PART_SIZE": 1_000_000_000,
     "SITEMILL_COMPRESS": False,
     "SITEMILL_TIMINGS": False,
+    "SITEMILL_ACCEPT_LOSSES": False,
+    "SITEMILL_SEPARATE_RECORDS": False,
 }
 
 #: For Sitemill's own spiders only. Another project's spiders keep the behaviour that they were written for.

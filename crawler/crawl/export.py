@@ -5,7 +5,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from crawler.core.page import Page
-from crawler.crawl.run import Run
+from crawler.crawl.run import Result, Run
 from crawler.store.archived import Ticket
 
 
@@ -19,14 +19,17 @@ class Export:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(Run.of(crawler))
 
-    async def write(self, page: Page, ticket: Ticket) -> dict[str, Any] | None:
-        """Give the record, or ``None`` if an earlier one still holds."""
+    async def write(self, page: Page, ticket: Ticket) -> tuple[Result, dict[str, Any] | None]:
+        """Say what came of a page, and give its record if it has a new one."""
         run = self._run
-        for step, seconds in page.timings.items():
+        for step, seconds in () if ticket.was_held else page.timings.items():
             run.crawler.stats.inc_value(f"sitemill/seconds/{step}", seconds)  # type: ignore[arg-type]
         if run.options.timings:
             page["timings"] = {step: round(seconds, 6) for step, seconds in page.timings.items()}
         await run.export_order.wait(ticket.task.key)
-        if (record := run.store.export(page, ticket)) is not None:
-            run.crawler.stats.inc_value("sitemill/records")
-        return record
+        if not run.options.accept_losses and run.store.setbacks.holds(page, ticket):
+            return "held", None
+        if (record := run.store.export(page, ticket)) is None:
+            return "unchanged", None
+        run.crawler.stats.inc_value("sitemill/records")
+        return "done", record

@@ -1,7 +1,9 @@
 """Scrapy's pipeline manager, but each run of adjacent ``Step``s goes to a worker process in one call."""
 
+import logging
 import pickle
 from collections.abc import Iterator
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Self
@@ -22,6 +24,8 @@ from crawler.crawl.run import Run
 from crawler.crawl.workers.jobs import LanguageFilter
 from crawler.crawl.workers.pool import Workers
 from crawler.store.archived import ArchivedPage, Ticket
+
+logger = logging.getLogger(__name__)
 
 # The page that the current item began as. A plain pipeline may return a copy, which is only a dict.
 _page: ContextVar[Page | None] = ContextVar("page")
@@ -54,12 +58,18 @@ class PipelineManager(ItemPipelineManager):
 
     _export: Export | None
     _after: ItemPipelineManager
+    #: The project's own pipelines, if records are kept apart from its items.
+    _apart: ItemPipelineManager
+    _run: Run
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run, stages, pipelines = Run.of(crawler), list[Stage](), list[Any]()
-        first = 0
+        first, apart, ours = 0, [], {entry.cls or Export for entry in run.profile.entries}
         for component in _components(crawler, run):
+            if run.options.separate_records and not isinstance(component, (Stage, *ours)):
+                apart.append(component)
+                continue
             if isinstance(component, Stage):
                 stages.append(_portable(component) if run.workers.size else component)
                 continue
@@ -74,17 +84,40 @@ class PipelineManager(ItemPipelineManager):
         cut = pipelines.index(export) if export else len(pipelines)
         manager = cls(*pipelines[:cut], crawler=crawler)
         manager._export, manager._after = export, ItemPipelineManager(*pipelines[cut + 1 :], crawler=crawler)
+        manager._apart, manager._run = ItemPipelineManager(*apart, crawler=crawler), run
         return manager
 
     async def open_spider_async(self) -> None:
         await super().open_spider_async()
         await self._after.open_spider_async()
+        await self._apart.open_spider_async()
 
     async def close_spider_async(self) -> None:
+        # After Ctrl-C, one of our spiders leaves its held pages to the next run, which will know more.
+        crawler = self._run.crawler
+        with suppress(StoreError):
+            if crawler.engine.running or not getattr(crawler.spider, "uses_ledger", False):
+                while page := self._run.store.setbacks.release():
+                    await self.deliver(page)
+        await self._apart.close_spider_async()
         await self._after.close_spider_async()
         await super().close_spider_async()
 
+    async def deliver(self, page: Page) -> None:
+        """Process a page that no spider yields. Feeds, signals and stats hear of it unless records are kept apart."""
+        if not self._run.options.separate_records:
+            await self._run.crawler.engine.scraper.start_itemproc_async(page, response=None)
+            return
+        try:
+            await self.process_item_async(page)
+        except (DropItem, StoreError):
+            pass
+        except Exception:
+            logger.exception("Error processing %s", page.url)
+
     async def process_item_async(self, item: Any) -> Any:
+        if self._run.options.separate_records and not isinstance(item, ArchivedPage):
+            return await self._apart.process_item_async(item)
         _page.set(item if isinstance(item, Page) else None)
         if not isinstance(item, ArchivedPage) or item.ticket is None:
             return await self._after.process_item_async(await super().process_item_async(item))
@@ -96,12 +129,12 @@ class PipelineManager(ItemPipelineManager):
 
     async def _extract(self, page: Page, ticket: Ticket) -> Any:
         """Take a page as far as export, and end its task. Give its record if it has a new one."""
-        assert self.crawler is not None
-        run, task = Run.of(self.crawler), ticket.task
+        run, task = self._run, ticket.task
         try:
-            await run.fingerprints.give(page, ticket.siblings)
-            record = await super().process_item_async(page)
-            record = await self._export.write(record, ticket) if self._export else record
+            if not ticket.was_held:
+                await run.fingerprints.give(page, ticket.siblings)
+                page = await super().process_item_async(page)
+            result, record = await self._export.write(page, ticket) if self._export else ("done", page)
         except PageError as error:
             run.fail(task, error)
             return None
@@ -113,10 +146,9 @@ class PipelineManager(ItemPipelineManager):
             run.end(task, "pending")
             raise
         except Exception as error:
-            self.crawler.stats.inc_value("sitemill/errors")
             run.end(task, "dropped", "step-failed", f"{type(error).__name__}: {error}")
             raise
-        run.end(task, "unchanged" if record is None else "done")
+        run.end(task, result)
         return record
 
 

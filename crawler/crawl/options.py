@@ -37,6 +37,8 @@ class Options:
     host_failures: int
     max_wait: float
     trap_pages: int
+    accept_losses: bool
+    separate_records: bool
 
     @classmethod
     def read(cls, spider: Spider, settings: BaseSettings) -> "Options":
@@ -67,6 +69,10 @@ class Options:
             host_failures=whole("SITEMILL_HOST_FAILURES"),
             max_wait=number("SITEMILL_MAX_WAIT", settings["SITEMILL_MAX_WAIT"], float),
             trap_pages=whole("SITEMILL_TRAP_PAGES"),
+            accept_losses=truth("SITEMILL_ACCEPT_LOSSES", settings["SITEMILL_ACCEPT_LOSSES"]),
+            # Our own spiders have no other items.
+            separate_records=truth("SITEMILL_SEPARATE_RECORDS", settings["SITEMILL_SEPARATE_RECORDS"])
+            and not getattr(spider, "uses_ledger", False),
         )
 
 

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 from scrapy import signals
@@ -26,6 +27,8 @@ from crawler.store.listings import write_listings
 from crawler.store.migrations import FORMAT
 from crawler.store.parts import replace_file
 from crawler.store.queue import State, Task
+from crawler.store.setbacks import Setback
+from crawler.store.tally import is_failure
 from crawler.store.warc import timestamp
 
 logger = logging.getLogger(__name__)
@@ -65,10 +68,15 @@ class Run:
         #: Called with each task that leaves the crawl, and its state.
         self.listeners: list[Callable[[Task, State], None]] = []
         self.outcome: Outcome = "running"
+        #: The ``CLOSESPIDER_*`` limit that is reached. The spider then only finishes the pages that it has.
+        self.limit: str | None = None
+        #: Whether a page whose answer is worse than its last can be asked for again.
+        self.may_ask_again = False
         self.error: str | None = None
         #: What ``run.json`` says.
         self.report: dict[str, Any] = {}
         self._started, self._ticks, self._has_logged_traceback = time.time(), 0, False
+        self._setbacks: set[tuple[str, str]] = set()
         self._clock = create_looping_call(self._tick)
         self._write_report(None, Counter(), Counter())
         crawler.signals.connect(self._start_clock, signals.spider_opened)
@@ -91,7 +99,7 @@ class Run:
         return not engine.running or bool(getattr(getattr(engine, "_slot", None), "closing", None))
 
     def end(self, task: Task, result: Result = "done", reason: str | None = None, detail: str | None = None) -> None:
-        """Settle a task. One that ends as ``pending`` is handed out again, and one that is ``waiting`` later on."""
+        """Settle a task. One that ends as ``pending`` is handed out again, and one that waits or is held later on."""
         state: State = "done" if result == "unchanged" else result
         try:
             if state != "pending" and self.store.queue.settle(task.key, state, reason, detail):
@@ -99,6 +107,8 @@ class Run:
                     self.crawler.stats.inc_value("sitemill/unchanged")
                 if reason and task.kind != "guess":
                     self.crawler.stats.inc_value(f"sitemill/skipped/{reason}")
+                if is_failure(reason) and task.kind != "guess":
+                    self.crawler.stats.inc_value("sitemill/errors")
                 if reason:
                     logger.debug("Skipped %s: %s", task.url, PageError(reason, detail or ""))
         finally:
@@ -124,14 +134,32 @@ class Run:
 
     def fail(self, task: Task, error: PageError) -> None:
         """End a task whose response is archived, but gets no record."""
+        if isinstance(error, Setback):
+            self._set_back(task, error)
+            return
         if error.reason == "step-failed" or error.reason in _PASSING:
-            self.crawler.stats.inc_value("sitemill/errors")
             notes = [] if self._has_logged_traceback else getattr(error, "__notes__", [])
             self._has_logged_traceback |= bool(notes)
             logger.error("%s: %s", task.url, "\n".join([str(error), *notes]).rstrip())
         elif error.reason in ("damaged", "too-large", "too-many-elements"):
             logger.warning("%s: %s", task.url, error)
         self.end(task, "deferred" if error.reason in _PASSING else "dropped", error.reason, error.detail)
+
+    def retry(self, task: Task) -> None:
+        """A task that failed goes behind those that have not, which gives its cause time to pass."""
+        self.crawler.stats.inc_value("sitemill/retries")
+        self.store.queue.again(replace(task, tries=task.tries + 1))
+        self.end(task, "pending")
+
+    def _set_back(self, task: Task, setback: Setback) -> None:
+        """Ask only once more: such a server says 200, so nothing slows the crawl down or gives the host up."""
+        if self.may_ask_again and not task.tries:
+            self.retry(task)
+            return
+        if (task.host, setback.reason) not in self._setbacks:
+            self._setbacks.add((task.host, setback.reason))
+            logger.warning("%s: %s; such an answer replaces no good record", task.url, setback)
+        self.end(task, "deferred", setback.reason, setback.detail)
 
     def _start_clock(self) -> None:
         self._clock.start(_COMMIT_INTERVAL, now=False)
@@ -159,7 +187,7 @@ class Run:
         finished = reason == "finished" and not failure
         try:
             if finished:
-                self.error = getattr(self.crawler.spider, "shortfall", lambda: None)()
+                self.error = getattr(self.crawler.spider, "conclude", lambda: None)()
             skipped, changes = write_listings(store.ledger, "max-pages" if finished else "pending")
             store.ledger.set_fact("finished", finished)
             store.ledger.commit()

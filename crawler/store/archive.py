@@ -1,13 +1,14 @@
 """The folder's own WARC files, and what the ledger knows of them."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from email.utils import parsedate_to_datetime
 
 from crawler.store import warc
-from crawler.store.archived import COLUMNS, Capture, digest_of
+from crawler.store.archived import COLUMNS, Archived, Capture, digest_of
 from crawler.store.http import Head, split_response
 from crawler.store.ledger import Ledger
 from crawler.store.parts import Parts
+from crawler.store.scanning import Record
 from crawler.store.surt import surt
 
 _RESPONSE = "application/http; msgtype=response"
@@ -60,8 +61,7 @@ class Archive:
         if last is None:
             return None
         status, *capture = self._ledger.row(f"SELECT status, {COLUMNS} FROM captures WHERE record_id = ?", last[0])
-        # Users move old archives away to save space.
-        return Earlier(Capture(*capture), status, *last[1:]) if (self._ledger.out / capture[0]).exists() else None
+        return Earlier(Capture(*capture), status, *last[1:])
 
     def add_exchange(self, exchange: Exchange, earlier: Earlier | None = None) -> Capture:
         """Archive an exchange, and give the capture that holds its payload: ``earlier``, if nothing has changed."""
@@ -89,7 +89,7 @@ class Archive:
         return capture
 
     def add_resource(self, url: str, media_type: str, body: bytes, date: str) -> Capture:
-        """Archive a file, unless it is archived already."""
+        """Archive a body that was not fetched, unless it is archived already."""
         digest = digest_of(body)
         if (earlier := self.earlier(url)) and earlier.capture.digest == digest:
             return earlier.capture
@@ -97,7 +97,7 @@ class Archive:
         record_id = warc.new_id()
         record = warc.build_record("resource", record_id, date, media_type, {"WARC-Target-URI": url}, body)
         capture = Capture(self._parts.name, self._parts.append(record), len(record), record_id, url, date, None, digest)
-        self._list(capture, Head(200), media_type, (None, None), record_id)
+        self._list(capture, Head(200), media_type.partition(";")[0], (None, None), record_id)
         return capture
 
     def add_conversion(self, url: str, response_id: str | None, text: str, sibling_ids: list[str] | None) -> None:
@@ -124,23 +124,36 @@ class Archive:
             "WARC-Refers-To-Date": original.fetched_at,
             "WARC-Payload-Digest": original.digest,
         }
-        record = warc.build_record("revisit", record_id, date, _RESPONSE, fields, exchange.response_head)
+        # A replay sends a revisit's head, if it has one, with the original's body. A 304 would leave the page blank.
+        block = b"" if profile == warc.NOT_MODIFIED else exchange.response_head
+        record = warc.build_record("revisit", record_id, date, _RESPONSE if block else None, fields, block)
         place = self._parts.name, self._parts.append(record), len(record)
         capture = Capture(*place, record_id, exchange.url, date, exchange.ip, original.digest)
         etag, modified = _validators(head)
         if profile == warc.NOT_MODIFIED:
             etag, modified = etag or earlier.etag, modified or earlier.modified
-        self._list(capture, head, "warc/revisit", (etag, modified), original.record_id)
+        self._list(capture, Head(200), "warc/revisit", (etag, modified), original.record_id)
 
     def _list(
         self, capture: Capture, head: Head, mime: str, validators: tuple[str | None, str | None], original: str | None
     ) -> None:
-        c = capture
-        self._ledger.run(
-            f"INSERT INTO captures VALUES ({', '.join('?' * 15)})",
-            *(c.file, c.offset, c.length, c.record_id, c.url, c.fetched_at, c.ip, c.digest),
-            *(head.status, mime, *validators, original, self._round, surt(c.url)),
-        )
+        _insert(self._ledger, capture, (head.status, mime, *validators, original, self._round))
+
+
+def list_record(ledger: Ledger, file: str, record: Record) -> None:
+    """Put a record of one of the folder's archives back into the ledger. Its validators are not trusted again."""
+    headers, head = record.headers, Archived.of(record).head
+    if record.type in ("response", "revisit", "resource"):
+        record_id, digest = headers["warc-record-id"], headers.get("warc-payload-digest", headers["warc-block-digest"])
+        place = file, record.offset, record.length, record_id
+        capture = Capture(*place, record.url, headers["warc-date"], headers.get("warc-ip-address"), digest)
+        mime = "warc/revisit" if record.type == "revisit" else _media_type(head)
+        original = None if "warc-truncated" in headers else headers.get("warc-refers-to", record_id)
+        _insert(ledger, capture, (head.status or 200, mime, None, None, original, ledger.fact("round")))
+
+
+def _insert(ledger: Ledger, capture: Capture, facts: tuple[object, ...]) -> None:
+    ledger.run(f"INSERT INTO captures VALUES ({', '.join('?' * 15)})", *astuple(capture), *facts, surt(capture.url))
 
 
 def _media_type(head: Head) -> str:

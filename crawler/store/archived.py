@@ -57,6 +57,8 @@ class Ticket:
     #: Once the page has been parsed, if it can be a sibling.
     skeleton: Skeleton | None = None
     siblings: list[Capture] = field(default_factory=list)
+    #: Whether its steps have run, and it was then held back from export.
+    was_held: bool = False
 
 
 class ArchivedPage(Page):

@@ -13,12 +13,15 @@ from crawler.core.page import Page
 from crawler.core.profiles.reading import read_spec, shipped_profiles
 from crawler.store.archive import Archive
 from crawler.store.archived import Ticket
-from crawler.store.ledger import NAME, Ledger, check_format
+from crawler.store.inventory import check_files, check_ledger
+from crawler.store.ledger import Ledger, check_format
 from crawler.store.originals import Originals
 from crawler.store.parts import Parts, cut_back
 from crawler.store.pools import Pools
 from crawler.store.queue import Queue
-from crawler.store.records import Records, content_digest, to_line
+from crawler.store.records import Records, to_line
+from crawler.store.setbacks import Setbacks
+from crawler.store.versions import content_digest
 
 _PER_ROUND = ("queue", "sources", "choices", "scans")
 # A folder notes the steps that the shipped profiles had. Those of format 1 did not.
@@ -54,10 +57,10 @@ class Store:
         with ExitStack() as stack:
             stack.callback(os.close, lock(out))
             check_format(out)
-            if not (out / NAME).exists() and (stray := next(out.glob("pages-*.jsonl*"), None)):
-                raise SitemillError(f"{out} has {stray.name} but no {NAME}, so it cannot be continued: use a new out")
+            check_ledger(out)
             self.ledger = ledger = Ledger(out, write=True)
             stack.callback(ledger.close)
+            check_files(ledger)
             self._adopt(spider, profile)
             cut_back(ledger)
             self.resumed = resume and ledger.fact("finished") is False
@@ -70,6 +73,7 @@ class Store:
             )
             self.archive = Archive(ledger, self._parts[0], self.round)
             self.records = Records(ledger, self._parts[1], self.round)
+            self.setbacks = Setbacks(ledger, self.records, self.round)
             self._originals = Originals(ledger)
             self.pools = Pools(ledger, self.round, siblings)
             self.queue = Queue(ledger)
@@ -86,9 +90,12 @@ class Store:
             if (ledger.fact("spider"), ledger.fact("profile")) != (spider, profile):
                 ledger.set_fact("finished", True)
             ledger.set_fact("spider", spider)
+        elif ledger.fact("spider") is None:
+            # It was rebuilt from files that do not tell.
+            ledger.set_fact("spider", spider)
         elif ledger.fact("spider") != spider:
             raise SitemillError(f"{self.out} holds the output of the {ledger.fact('spider')} spider: use a new out")
-        elif not has_profile(ledger, profile):
+        elif ledger.fact("profile") and not has_profile(ledger, profile):
             raise SitemillError(
                 f"{self.out} was written with a profile that has other steps or options; to extract its pages "
                 f"again, run: scrapy crawl warc -a path={self.out} -a profile=… -a out=NEW"
@@ -107,7 +114,7 @@ class Store:
         """Write a page's record and give it, or give ``None`` if an earlier one holds."""
         key, task, capture = ticket.key, ticket.task, ticket.capture
         content, record = content_digest(page, page.body), None
-        if (change := self.records.change(key, content)) != "unchanged":
+        if (change := self.records.change(key, content, page)) != "unchanged":
             self.archive.prepare()
             self.records.prepare()
             # Nothing may fail once the page is an original, so the record must be known to be writable before.

@@ -1,6 +1,7 @@
 """The SQLite database that says what is pending and what is done."""
 
 import json
+import shlex
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -30,6 +31,11 @@ def check_format(out: Path) -> None:
         _check_version(out, int(json.loads((out / "run.json").read_bytes())["format"]))
 
 
+def damaged(out: Path, cause: str) -> SitemillError:
+    folder = shlex.quote(str(out))
+    return SitemillError(f"{cause}: restore it, or rebuild the folder from what is left: sitemill rebuild {folder}")
+
+
 def _check_version(out: Path, version: int) -> None:
     if version > FORMAT:
         raise SitemillError(
@@ -52,12 +58,18 @@ class Ledger:
             self._db = sqlite3.connect(uri, _BUSY_SECONDS, uri=True)
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             _check_version(out, version)
+            if not write and not version:
+                raise damaged(out, f"{out / NAME} is empty")
             if write:
                 self._db.executescript(journal_pragmas(out))
             if write and version < FORMAT:
                 migrate(self._db, version)
         except sqlite3.Error as error:
-            raise SitemillError(f"cannot open {out / NAME}: {error}") from None
+            cause = f"cannot open {out / NAME}: {error}"
+            # An operational error, such as a lock or a full disk, is no fault of the file.
+            raise (
+                SitemillError(cause) if isinstance(error, sqlite3.OperationalError) else damaged(out, cause)
+            ) from None
 
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
         self.check()

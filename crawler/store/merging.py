@@ -74,6 +74,7 @@ def _fill(ledger: Ledger, shards: Sequence[Ledger]) -> dict[str, Any]:
         _copy(ledger, shard, "captures", round=f"round + {later}")
         for table in ("aliases", "sources", "choices", "extracted"):
             _copy(ledger, shard, table)
+    ledger.set_fact("lost", [name for shard in shards for name in shard.fact("lost") or ()])
     skipped, changes = write_listings(ledger, "pending")
     ledger.commit()
     merged = [{"out": str(shard.out), "finished": bool(shard.fact("finished"))} for shard in shards]
@@ -141,6 +142,6 @@ def _take_queue(ledger: Ledger, shard: Ledger) -> None:
 
 def _copy(ledger: Ledger, shard: Ledger, table: str, **changed: str) -> None:
     """Copy the rows that the ledger lacks, with some columns given by an expression."""
-    columns = [changed.get(name, name) for _, name, *_ in shard.run(f"PRAGMA table_info({table})")]
-    rows = shard.run(f"SELECT {', '.join(columns)} FROM {table}")
-    ledger.run_many(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+    names = [name for _, name, *_ in shard.run(f"PRAGMA table_info({table})")]
+    rows = shard.run(f"SELECT {', '.join(changed.get(name, name) for name in names)} FROM {table}")
+    ledger.run_many(f"INSERT OR IGNORE INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})", rows)

@@ -41,7 +41,14 @@ UPDATE records SET key = new FROM rekeyed WHERE key = old;
 UPDATE originals SET key = new FROM rekeyed WHERE key = old;
 DROP TABLE rekeyed;
 """
-_SCRIPTS = (_POOLS_BY_LAYOUT,)
+_SAFE_RECRAWLS = """
+-- Whether this round has found the URL, or only an earlier one; and whether its answer says that the page is gone.
+ALTER TABLE queue ADD COLUMN linked INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE queue ADD COLUMN gone INTEGER NOT NULL DEFAULT 0;
+-- What is not fetched as a page never has a page's key.
+UPDATE queue SET key = site || ' ' || key WHERE kind IN ('sitemap', 'feed', 'guess');
+"""
+_SCRIPTS = (_POOLS_BY_LAYOUT + _SAFE_RECRAWLS,)
 
 #: The version of the ledger and of the folder around it.
 FORMAT = 1 + len(_SCRIPTS)

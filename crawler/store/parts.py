@@ -25,7 +25,9 @@ class Parts:
         if self._file and self.length < self._size:
             return False
         self.seal()
-        number = self._ledger.value("SELECT count(*) + 1 FROM files WHERE name GLOB ?", f"{self._prefix}-*")
+        # A rebuilt folder has gaps.
+        last = "SELECT max(count(*), coalesce(max(CAST(substr(name, ?) AS INTEGER)), 0)) FROM files WHERE name GLOB ?"
+        number = 1 + self._ledger.value(last, len(self._prefix) + 2, f"{self._prefix}-*")
         self.name = f"{self._prefix}-{number:05}-{self._ledger.fact('id')}{self._suffix}"
         self.length = self._synced = 0
         if (self._ledger.out / self.name).exists():
@@ -82,9 +84,7 @@ def cut_back(ledger: Ledger) -> None:
         try:
             if not length:
                 path.unlink(missing_ok=True)
-            elif (size := path.stat().st_size) < length:
-                raise SitemillError(f"{path} has {size} of its {length} bytes: restore it, or use a new out")
-            else:
+            elif path.stat().st_size > length:
                 os.truncate(path, length)
         except OSError as error:
             raise ledger.fail(name, error) from error

@@ -1,16 +1,17 @@
 """What a round has to do, and what came of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from typing import Literal
 
 from crawler.store.ledger import Ledger
 
-#: ``listed`` is a page from a sitemap or a feed. ``guess`` is a sitemap that may not exist.
-Kind = Literal["seed", "page", "listed", "asset", "sitemap", "feed", "guess", "archive"]
-#: ``waiting`` is archived, and needs more siblings. ``deferred`` failed for a cause that may pass. ``dropped`` was
-#: fetched, and then refused a record.
-State = Literal["pending", "waiting", "done", "skipped", "deferred", "dropped"]
+#: ``listed`` is a page from a sitemap or a feed. ``guess`` is a sitemap that may not exist. ``unfollowed`` is a
+#: link that is only listed.
+Kind = Literal["seed", "page", "listed", "asset", "sitemap", "feed", "guess", "archive", "unfollowed"]
+#: ``waiting`` is archived, and needs more siblings. ``held`` is extracted, and may be part of an outage. ``deferred``
+#: failed for a cause that may pass. ``dropped`` was fetched, and then refused a record.
+State = Literal["pending", "waiting", "held", "done", "skipped", "deferred", "dropped"]
 
 PAGE_KINDS = ("seed", "page", "listed")
 
@@ -19,6 +20,7 @@ LEVEL = 4
 #: A page of an earlier round waits behind all others, until a link to it is found.
 UNLINKED = 1 << 40
 
+_OPEN = ("pending", "waiting", "held")
 _COLUMNS = "key, url, host, site, kind, depth, rank, hops, tries, lastmod"
 
 
@@ -42,21 +44,22 @@ class Queue:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
-    def add(self, tasks: Iterable[Task]) -> None:
+    def add(self, tasks: Iterable[Task], *, linked: bool = True) -> None:
         """Add tasks. One that is still pending moves up if it has now been found nearer to a seed.
 
         A page of an earlier round takes the place that it would have as a new one, so each round has the same order.
         """
         self._ledger.run_many(
-            f"""INSERT INTO queue ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            f"""INSERT INTO queue ({_COLUMNS}, linked) VALUES ({"?, " * 10}{linked})
             ON CONFLICT (key) DO UPDATE SET
+                linked = max(linked, excluded.linked),
                 kind = iif(excluded.kind IN ('seed', 'listed', 'sitemap') AND kind != 'seed', excluded.kind, kind),
                 depth = iif(rank = {UNLINKED}, excluded.depth, min(depth, excluded.depth)),
                 rank = min(rank, excluded.rank),
                 rowid = iif(rank = {UNLINKED}, (SELECT max(rowid) + 1 FROM queue), rowid),
                 url = iif(rank = {UNLINKED} AND excluded.kind = 'seed', excluded.url, url),
                 lastmod = coalesce(excluded.lastmod, lastmod)
-            WHERE state = 'pending' AND (excluded.rank < rank OR excluded.kind != 'page')""",
+            WHERE state = 'pending' AND (excluded.rank < rank OR excluded.kind != 'page' OR NOT linked)""",
             ((t.key, t.url, t.host, t.site, t.kind, t.depth, t.rank, t.hops, t.tries, t.lastmod) for t in tasks),
         )
 
@@ -94,13 +97,25 @@ class Queue:
 
     def settle(self, key: str, state: State, reason: str | None = None, detail: str | None = None) -> bool:
         """Say how a task ended, and tell whether it was still open."""
-        sql = "UPDATE queue SET state = ?, reason = ?, detail = ? WHERE key = ? AND state IN ('pending', 'waiting')"
+        sql = f"UPDATE queue SET state = ?, reason = ?, detail = ? WHERE key = ? AND state IN {_OPEN}"
         return self._ledger.run(sql, state, reason, detail or None, key).rowcount > 0
 
     def again(self, task: Task) -> None:
         """Keep a task pending, with a new URL, kind or counts."""
-        sql = "UPDATE queue SET url = ?, kind = ?, hops = ?, tries = ? WHERE key = ?"
+        sql = "UPDATE queue SET state = 'pending', url = ?, kind = ?, hops = ?, tries = ? WHERE key = ?"
         self._ledger.run(sql, task.url, task.kind, task.hops, task.tries, task.key)
+
+    def kind_of(self, task: Task) -> Kind:
+        """A guess may have been named as a sitemap since it was handed out."""
+        kind: Kind = self._ledger.value("SELECT kind FROM queue WHERE key = ?", task.key) or task.kind
+        return kind
+
+    def seems_gone(self, key: str) -> None:
+        """Note that an answer says so. The end of the round decides whether to believe it."""
+        self._ledger.run("UPDATE queue SET gone = 1 WHERE key = ?", key)
+
+    def seemingly_gone(self) -> Iterator[tuple[str, str]]:
+        return self._ledger.walk("key, site", "queue", "gone")
 
     def give_up(self, host: str, detail: str) -> None:
         sql = "UPDATE queue SET state = 'deferred', reason = ?, detail = ? WHERE host = ? AND state = 'pending'"
@@ -110,7 +125,7 @@ class Queue:
         """Give what failed for a passing cause a new set of tries. What was waiting is looked at again."""
         self._ledger.run(
             "UPDATE queue SET state = 'pending', tries = 0, reason = NULL, detail = NULL "
-            "WHERE state IN ('deferred', 'waiting') OR (state = 'pending' AND tries)"
+            "WHERE state IN ('deferred', 'waiting', 'held') OR (state = 'pending' AND tries)"
         )
 
     def forget(self, key: str) -> None:
@@ -132,6 +147,11 @@ class Queue:
             kind,
         )
         return row and ": ".join(filter(None, row))
+
+    def has_read_a_page(self) -> bool:
+        """One that a filter has dropped counts, and one that could not be read or extracted does not."""
+        sql = "SELECT 1 FROM queue WHERE state = 'done' OR reason IN ('language', 'duplicate', 'dropped')"
+        return bool(self._ledger.value(sql))
 
     def counts(self) -> dict[str, int]:
         """Count the pages in each state."""

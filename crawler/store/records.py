@@ -1,7 +1,8 @@
 """Writes a record for each page that is new or has changed."""
 
-import hashlib
+import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, Literal
 from zlib import crc32
 
@@ -12,6 +13,7 @@ from crawler.core.errors import PageError
 from crawler.store.ledger import Ledger
 from crawler.store.parts import Parts
 from crawler.store.queue import Task
+from crawler.store.versions import Record, same_targets
 
 Change = Literal["new", "changed", "unchanged"]
 
@@ -40,14 +42,6 @@ def _plain(value: object) -> list[Any]:
     raise TypeError
 
 
-def content_digest(record: Mapping[str, Any], body: str | bytes) -> bytes:
-    """Digest what makes a page another version of itself: its content, or with no content step all of it."""
-    content = [record.get("title"), record.get("text"), [comment["text"] for comment in record.get("comments") or ()]]
-    product = (record.get("metadata") or {}).get("product")
-    data = repr([*content, product] if "text" in record else body).encode(errors="replace")
-    return hashlib.blake2b(data, digest_size=16).digest()
-
-
 class Records:
     def __init__(self, ledger: Ledger, parts: Parts, round_: int) -> None:
         self._ledger, self._parts, self._round = ledger, parts, round_
@@ -63,9 +57,19 @@ class Records:
         lastmod: str | None = self._ledger.value("SELECT lastmod FROM pages WHERE key = ? AND gone IS NULL", key)
         return lastmod
 
-    def change(self, key: str, content: bytes) -> Change:
+    def latest(self, key: str) -> Record | None:
+        """Read a page's current record back, if it has one that is whole."""
+        if row := self._ledger.row("SELECT file, offset, length FROM records WHERE key = ? AND latest", key):
+            with suppress(OSError, ValueError, isal_zlib.IsalError), (self._ledger.out / row[0]).open("rb") as file:  # type: ignore[arg-type]
+                data = os.pread(file.fileno(), row[2], row[1])
+                return dict(orjson.loads(isal_zlib.decompress(data, 31) if row[0].endswith(".gz") else data))
+        return None
+
+    def change(self, key: str, content: bytes, record: Record) -> Change:
         known = self._ledger.value("SELECT content FROM pages WHERE key = ? AND gone IS NULL", key)
-        return "new" if known is None else "unchanged" if known == content else "changed"
+        if known is None:
+            return "new"
+        return "unchanged" if known == content and same_targets(self.latest(key) or {}, record) else "changed"
 
     def add(self, key: str, task: Task, line: bytes, content: bytes, change: Change) -> None:
         """Write a record. Call ``prepare`` first."""

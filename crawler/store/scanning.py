@@ -3,8 +3,6 @@
 import io
 import logging
 import re
-import struct
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +13,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
 from crawler.core.errors import ArchiveError
+from crawler.store.containers import Packed, stretches
 
 _GZIP = b"\x1f\x8b\x08"
 _BUFFER = 64 * 1024
@@ -25,8 +24,6 @@ _PLAIN_START = re.compile(_FIRST_LINE)
 _NEXT_PLAIN = re.compile(rb"WARC/[01]\.\d+\r?\n[\w-]+:|(?<=\n)https?://\S+ \S+ \d{14} \S+ \d+\n")
 _NEXT_GZIP = re.compile(_GZIP)
 _OVERLAP = 8192
-# Heritrix adds ".open" to the file that it is writing.
-_NAME = re.compile(r"^[^.].*\.(?:w?arc(?:\.gz)?(?:\.open)?|wacz)$", re.I)
 
 _loader = ArcWarcRecordLoader(verify_http=False, arc2warc=True)
 # It warns of each space that it mends in a URL.
@@ -62,10 +59,6 @@ class _WholeFileGzipError(ArchiveError):
     pass
 
 
-def archives_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if _NAME.search(path.name) and path.is_file())
-
-
 def read_record(file: IO[bytes], offset: int, keep: int | None = None) -> Record:
     """Read the record at ``offset``, and keep at most ``keep`` bytes of its block."""
     file.seek(offset)
@@ -80,12 +73,12 @@ def read_record(file: IO[bytes], offset: int, keep: int | None = None) -> Record
             return Record(offset, length, headers, block, size)
         member = _Member(file)
         stream = io.BufferedReader(member, _BUFFER)
+        if offset == 0 and stream.peek().startswith((b"PK\x03\x04", _GZIP)):
+            raise _WholeFileGzipError("it is gzipped as a whole")
         headers, block, size = _parse(stream, keep)
         rest = stream.read(_BUFFER).lstrip()
         if _PLAIN_START.match(rest):
-            raise _WholeFileGzipError(
-                "it is gzipped as a whole, so its records have no offsets: gunzip it, or run 'warcio recompress'"
-            )
+            raise _WholeFileGzipError("it is gzipped as a whole")
         if rest or stream.read(1):
             raise ArchiveError("the record does not end where its length says")
         return Record(offset, member.length, headers, block, size)
@@ -93,22 +86,24 @@ def read_record(file: IO[bytes], offset: int, keep: int | None = None) -> Record
         raise ArchiveError("the gzip data is corrupt") from None
 
 
-def scan(path: Path, start: int = 0, keep: int | None = None) -> Iterator[Record | Damage]:
-    """Yield each record from ``start`` on, and one ``Damage`` for each stretch that cannot be read."""
+def scan(path: Path, start: int = 0, keep: int | None = None) -> Iterator[Record | Damage | Packed]:
+    """Yield each record from ``start`` on, and a ``Damage`` or ``Packed`` for each stretch that gives none."""
     with path.open("rb") as file:
-        for first, end in _stretches(file):
-            if start < end:
-                yield from _scan(file, max(first, start), end, keep)
+        for stretch in stretches(file):
+            if isinstance(stretch, Packed):
+                yield from [stretch] if start < stretch.end else []
+            elif start < stretch.stop:
+                yield from _scan(file, max(stretch.start, start), stretch.stop, keep)
 
 
-def _scan(file: IO[bytes], offset: int, end: int, keep: int | None) -> Iterator[Record | Damage]:
+def _scan(file: IO[bytes], offset: int, end: int, keep: int | None) -> Iterator[Record | Damage | Packed]:
     file.seek(offset)
     gzipped, lost = file.read(2) == _GZIP[:2], False
     while (offset := _past_padding(file, offset)) < end:
         try:
             record = read_record(file, offset, keep)
-        except _WholeFileGzipError as error:
-            yield Damage(offset, str(error))
+        except _WholeFileGzipError:
+            yield Packed(offset, end)
             return
         except ArchiveError as error:
             if not lost:
@@ -118,23 +113,6 @@ def _scan(file: IO[bytes], offset: int, end: int, keep: int | None) -> Iterator[
         else:
             yield record
             offset, lost = offset + record.length, False
-
-
-def _stretches(file: IO[bytes]) -> list[tuple[int, int]]:
-    """Give the whole file, or the archives inside a WACZ, which is a ZIP file that stores them as they are."""
-    if file.read(4) != b"PK\x03\x04" or not zipfile.is_zipfile(file):
-        return [(0, file.seek(0, io.SEEK_END))]
-    stretches = []
-    for entry in zipfile.ZipFile(file).infolist():
-        if entry.filename.endswith((".warc", ".warc.gz")):
-            if entry.compress_type != zipfile.ZIP_STORED:
-                raise ArchiveError(f"{entry.filename} is compressed inside the ZIP file: unzip it first")
-            file.seek(entry.header_offset + 26)
-            first = sum(struct.unpack("<HH", file.read(4))) + file.tell()
-            stretches.append((first, first + entry.file_size))
-    if not stretches:
-        raise ArchiveError("the ZIP file holds no WARC file")
-    return sorted(stretches)
 
 
 def _parse(stream: IO[bytes], keep: int | None) -> tuple[dict[str, str], bytes, int]:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
@@ -12,14 +12,18 @@ from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import may_be_page, media_of
 from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, ArchivedPage, Capture, Ticket, read_page
+from crawler.store.containers import Packed
 from crawler.store.ledger import Ledger
 from crawler.store.queue import Queue, Task
 from crawler.store.scanning import Damage, Record, scan
+from crawler.store.unpacking import unpack
 from crawler.store.warc import SIBLINGS_FIELD, timestamp
 
 logger = logging.getLogger(__name__)
 
 _BATCH = 200
+# A gzipped WARC in a deflated WACZ in a WACZ has three. A file that unpacks to itself has no last one.
+_MAX_LAYERS = 5
 _USERINFO = re.compile(r"(?<=://)[^/]*@")
 
 
@@ -29,25 +33,39 @@ class Sources:
     def __init__(self, ledger: Ledger, admits: Callable[[str], bool]) -> None:
         self._ledger, self._queue, self._admits = ledger, Queue(ledger), admits
 
-    def scan(self, path: Path) -> Iterator[None]:
-        """List an archive from where this round left off. Yields after each record, when a commit may come."""
-        start = self._ledger.value("SELECT offset FROM scans WHERE file = ?", str(path)) or 0
+    def scan(self, path: Path, urls: Container[str] | None = None) -> Iterator[None]:
+        """List an archive from where this round left off. Yields after each record, when a commit may come.
+
+        With ``urls``, the other pages are only there to be siblings.
+        """
+        return self._scan(str(path), path, urls, _MAX_LAYERS)
+
+    def _scan(self, name: str, origin: Path, urls: Container[str] | None, layers: int) -> Iterator[None]:
+        path, shown = self._ledger.out / name, str(origin) if name == str(origin) else f"{origin}, unpacked as {name},"
+        start = self._ledger.value("SELECT offset FROM scans WHERE file = ?", name) or 0
         try:
             for found in scan(path, start, HEAD_SIZE):
                 if isinstance(found, Damage):
-                    self.damaged(path.as_uri(), f"{path} at offset {found.offset}: {found.cause}")
+                    self.damaged(origin.as_uri(), f"{shown} at offset {found.offset}: {found.cause}")
+                elif isinstance(found, Packed):
+                    if not layers:
+                        raise ArchiveError(f"it is packed more than {_MAX_LAYERS} times over")
+                    copy, fault = yield from unpack(self._ledger, path, found)
+                    if fault:
+                        self.damaged(origin.as_uri(), f"{shown} at offset {found.offset}: {fault}")
+                    yield from self._scan(copy, origin, urls, layers - 1) if copy else ()
                 else:
-                    self._list(str(path), found)
-                    self._ledger.run("REPLACE INTO scans VALUES (?, ?)", str(path), found.offset + found.length)
+                    self._list(name, found, urls)
+                    self._ledger.run("REPLACE INTO scans VALUES (?, ?)", name, found.offset + found.length)
                 yield
         except (OSError, ArchiveError) as error:
-            self.damaged(path.as_uri(), f"{path}: {error.strerror if isinstance(error, OSError) else error}")
+            self.damaged(origin.as_uri(), f"{shown}: {error.strerror if isinstance(error, OSError) else error}")
 
     def damaged(self, url: str, detail: str, reason: str = "damaged") -> None:
         if self._queue.refuse(Task(detail, url, "", "", "archive"), reason, detail):
             logger.warning("Cannot read %s", detail)
 
-    def _list(self, file: str, record: Record) -> None:
+    def _list(self, file: str, record: Record, urls: Container[str] | None) -> None:
         headers, url = record.headers, _USERINFO.sub("", record.url, count=1)
         if record.type == "conversion" and (siblings := headers.get(SIBLINGS_FIELD.lower())):
             self._ledger.run("REPLACE INTO choices VALUES (?, ?)", headers.get("warc-refers-to", ""), siblings)
@@ -62,7 +80,8 @@ class Sources:
         refers_to = headers.get("warc-refers-to"), headers.get("warc-refers-to-target-uri", url).strip("<>")
         reason = None if record.type == "revisit" else _objection(record)
         kind = "revisit" if record.type == "revisit" else "other" if reason else "page"
-        self.add(Capture(*place, url, *facts), link.host if link else folder_host(url), kind, reason, refers_to)
+        host = link.host if link else folder_host(url)
+        self.add(Capture(*place, url, *facts), host, kind, reason, refers_to, is_wanted=urls is None or url in urls)
 
     def add(
         self,
@@ -71,10 +90,12 @@ class Sources:
         kind: str = "page",
         reason: str | None = None,
         refers_to: tuple[str | None, str | None] = (None, None),
+        *,
+        is_wanted: bool = True,
     ) -> None:
         values = *astuple(capture), host, kind, *refers_to
         added = self._ledger.run(f"INSERT OR IGNORE INTO sources VALUES ({', '.join('?' * len(values))})", *values)
-        if added.rowcount and self._admits(capture.url):
+        if added.rowcount and is_wanted and self._admits(capture.url):
             # By date, so that the last version of a page to be written is its latest.
             rank = int(re.sub(r"\D", "", capture.fetched_at or "") or 0)
             task = Task(str(added.lastrowid), capture.url, host, host, "page", rank=rank)

@@ -17,6 +17,7 @@ from crawler.store.http import split_response
 from crawler.store.ledger import NAME, Ledger
 from crawler.store.listings import INDEX, index_lines
 from crawler.store.scanning import Damage, Record, scan
+from crawler.store.unpacking import UNPACKED
 
 
 class Verification:
@@ -32,6 +33,8 @@ class Verification:
             if (verdict := self._ledger.value("PRAGMA integrity_check")) != "ok":
                 yield f"{NAME}: {verdict}"
                 return
+            self._lost = self._ledger.fact("lost") or []
+            self.notes += [f"{name} was lost in whole or in part, and the folder rebuilt." for name in self._lost]
             files = self._ledger.run("SELECT name, length, sealed FROM files ORDER BY name").fetchall()
             for name, length, sealed in files:
                 yield from self._file(name, length, sealed)
@@ -55,15 +58,17 @@ class Verification:
         elif size > length:
             self.notes.append(f"{name} has {size - length} bytes that are not committed. The next run cuts them off.")
         self.counts["files"] += 1
-        yield from self._archive(name, length) if name.startswith("archive-") else self._records(name)
+        if not name.startswith(UNPACKED):
+            yield from self._archive(name, length) if name.startswith("archive-") else self._records(name)
 
     def _archive(self, name: str, length: int) -> Iterator[str]:
         listed = 0
         for found in scan(self.out / name):
             if found.offset >= length:
                 break
-            if isinstance(found, Damage):
-                yield f"{name} at offset {found.offset}: {found.cause}"
+            if not isinstance(found, Record):
+                cause = found.cause if isinstance(found, Damage) else "it is compressed as a whole"
+                yield f"{name} at offset {found.offset}: {cause}"
                 continue
             self.counts["archived records"] += 1
             if fault := self._archived_fault(name, found):
@@ -80,7 +85,7 @@ class Verification:
             payload = record.block[split_response(record.block)[1] :]
             if not digest_matches(headers.get("warc-payload-digest"), payload):
                 return "the payload does not match its digest"
-        if record.type == "revisit" and not self._ledger.row(place, headers.get("warc-refers-to")):
+        if record.type == "revisit" and not self._lost and not self._ledger.row(place, headers.get("warc-refers-to")):
             return "the response that it revisits is unknown"
         if record.type in ("response", "revisit", "resource"):
             here = name, record.offset, record.length
@@ -104,7 +109,7 @@ class Verification:
                     yield f"{name} at offset {offset} ({url}): {fault}"
 
     def _pointer_fault(self, record: dict[str, Any]) -> str | None:
-        if not (pointer := record.get("warc")):
+        if not (pointer := record.get("warc")) or pointer["file"] in self._lost:
             return None
         try:
             read_archived(self.out, Capture(**pointer, url=""), max_size=0)

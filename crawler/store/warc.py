@@ -31,7 +31,7 @@ def new_id() -> str:
 
 
 def build_record(
-    kind: str, record_id: str, date: str, media_type: str, fields: dict[str, str | None], block: bytes
+    kind: str, record_id: str, date: str, media_type: str | None, fields: dict[str, str | None], block: bytes
 ) -> bytes:
     """The block goes to warcio as opaque bytes, since its own HTTP writer would change the head."""
     digest = digest_of(block)

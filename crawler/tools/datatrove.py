@@ -13,6 +13,7 @@ import orjson
 
 from crawler.core.errors import SitemillError, missing_extra
 from crawler.core.profiles.profile import load_profile
+from crawler.crawl.spiders.offline import NOTHING_READ
 
 try:
     from datatrove.data import Document
@@ -71,7 +72,7 @@ class SitemillReader(BaseDiskReader):  # type: ignore[misc]
         done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, errors="replace")
         report = json.loads((out / "run.json").read_bytes()) if (out / "run.json").exists() else {}
         # A shard with nothing to read is the shard's fault. Any other failure must fail the task, to be run again.
-        if report.get("reason") != "finished" or (done.returncode and "damaged" not in report["skipped"]):
+        if report.get("reason") != "finished" or (done.returncode and NOTHING_READ not in str(report["error"])):
             raise SitemillError(f"{shown}: {done.stderr.strip() or f'exit status {done.returncode}'}")
         if done.stderr:
             logger.warning("{}: {}", shown, done.stderr.strip())

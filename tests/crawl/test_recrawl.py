@@ -71,7 +71,7 @@ def test_last_modified_and_sitemap_dates_spare_the_server(serve, crawl):
 
     assert sorted(site.paths) == ["/", "/b", "/below"]
     assert changes(result) == {"/b": "changed"}
-    assert result.archived("revisit")[0][1].startswith(b"HTTP/1.1 304")
+    assert result.archived("revisit")[0][0]["WARC-Profile"].endswith("server-not-modified")
 
 
 def test_a_redesigned_site_gets_a_new_template(serve, crawl, scrapy):

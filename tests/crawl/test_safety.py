@@ -97,7 +97,8 @@ def test_credentials_are_used_and_stay_out_of_everything(serve, crawl):
     other = serve(star(0))
 
     def guarded(hit):
-        return page(hit.path, "/inner") if hit.headers["Authorization"] == f"Basic {token}" else Reply(status=401)
+        inside = Reply(page(hit.path, "/inner"), headers={"Set-Cookie": "id=fr3sh"})
+        return inside if hit.headers["Authorization"] == f"Basic {token}" else Reply(status=401)
 
     site = serve({"*": guarded, "/robots.txt": redirect(f"{other.url}/robots.txt"), "/sitemap.xml": None})
     headers = '{"X-Api-Key": "k3y-k3y", "Cookie": "id=c00kie"}'
@@ -108,7 +109,9 @@ def test_credentials_are_used_and_stay_out_of_everything(serve, crawl):
     assert result.paths == ["/", "/inner"]
     assert [hit.headers["Authorization"] for hit in other.hits] == [None]
     written = all_bytes(result.out) + result.log.encode()
-    assert [word for word in ("hunter2", token, "s3cret", "k3y-k3y", "c00kie") if word.encode() in written] == []
+    assert [
+        word for word in ("hunter2", token, "s3cret", "k3y-k3y", "c00kie", "fr3sh") if word.encode() in written
+    ] == []
 
 
 def test_a_crawl_listens_on_no_port_and_connects_only_to_its_site(serve, scrapy, wait_until):
@@ -138,3 +141,17 @@ def test_oversized_bodies_and_sitemaps_are_skipped(serve, crawl):
     assert result.skipped == dict.fromkeys(["/bomb", "/big", "/map.xml.gz"], "too-large") | {"/garbled": "damaged"}
     cut = {headers["WARC-Target-URI"]: headers.get("WARC-Truncated") for headers, _ in result.archived("response")}
     assert cut[f"{site.url}/big"] == "length"
+
+
+def test_another_download_handler_fetches_nothing_that_needs_the_guard(serve, crawl, scrapy):
+    given = stub(scrapy) | {
+        "DOWNLOAD_HANDLERS": '{"http": "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"}'
+    }
+    target = serve(star(0))
+    public = f"http://public.example:{target.server_port}/"
+
+    refused = crawl(public, status=1, **given)
+    assert "DOWNLOAD_HANDLERS cannot keep a crawl away from private addresses" in refused.log
+    assert not refused.out.exists()
+    assert crawl(serve({"/": redirect(public)}), status=1, **given).report["skipped"]["private-address"] == 1
+    assert target.hits == []

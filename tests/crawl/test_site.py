@@ -50,7 +50,7 @@ def test_links_frames_sitemaps_and_feeds_are_followed_on_the_host_alone(serve, c
         "/p?a=1&b=2": page("/p"),
         "/caf%C3%A9%20au%20lait": page("/cafe"),
         "/data": Reply("{}", type="application/json"),
-        "/robots.txt": Reply(f"Sitemap: {site.url}/index.xml\nSitemap: {other.url}/map.xml", type="text/plain"),
+        "/robots.txt": Reply(f"Sitemap: {site.url}/index.xml", type="text/plain"),
         "/index.xml": f"<sitemapindex><sitemap><loc>{site.url}/more.xml.gz</loc></sitemap></sitemapindex>",
         "/more.xml.gz": Reply(gzip.compress(urlset(f"{site.url}/zipped").encode()), type="application/gzip"),
         "/sitemap.xml": urlset(f"{site.url}/listed"),

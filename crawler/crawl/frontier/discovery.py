@@ -1,9 +1,12 @@
 """Puts seeds, and the links that belong to the crawl, into the ledger's queue."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from crawler.core.extract.addresses import Address, address
 from crawler.crawl.frontier.links import FoundLinks
+from crawler.crawl.frontier.privacy import has_private_name
+from crawler.crawl.frontier.requests import Requests
 from crawler.crawl.frontier.scheduling import Frontier
 from crawler.crawl.frontier.scope import Patterns, Sites
 from crawler.crawl.frontier.seeds import Seed
@@ -25,15 +28,14 @@ _REMEMBERED = 50_000
 
 
 class Discovery:
-    def __init__(self, store: Store, frontier: Frontier, sites: Sites, patterns: Patterns, *, assets: bool) -> None:
-        self._store, self._frontier, self._sites, self._patterns, self._assets = (
-            store,
-            frontier,
-            sites,
-            patterns,
-            assets,
-        )
-        self._depths: dict[str, int] = {}
+    """Only a page has its URL's key. What else a URL is fetched as, it can so still become a page."""
+
+    def __init__(
+        self, store: Store, frontier: Frontier, sites: Sites, patterns: Patterns, requests: Requests, *, assets: bool
+    ) -> None:
+        self._store, self._frontier, self._sites, self._patterns = store, frontier, sites, patterns
+        self._requests, self._assets = requests, assets
+        self._depths: dict[Kind, dict[str, int]] = defaultdict(dict)
 
     def plan(self, seeds: list[Seed], *, pools_first: bool) -> None:
         """Queue the seeds and the pages of earlier rounds, and drop what is pending for sites no longer seeded."""
@@ -48,11 +50,12 @@ class Discovery:
         # The same siblings give the same text. And a page which nothing links to any more is found to be gone, or to
         # be still there.
         for pages, rank in (store.pools.former() if pools_first else [], _POOL_RANK), (store.records.known(), UNLINKED):
-            queue.add(
+            tasks = (
                 Task(key, url, host, site, "page", depth, rank)
                 for key, url, host, depth in pages
                 if not store.resumed and (site := self._sites.of(host)) and self._patterns.admits(url)
             )
+            queue.add(tasks, linked=False)
         for host, site in queue.pending_hosts():
             self._frontier.wake(host, site)
 
@@ -67,16 +70,21 @@ class Discovery:
     def redirect(self, task: Task, target: Address) -> None:
         if task.kind == "seed":
             self.seed(target, task.site, task.hops + 1)
+        elif task.kind == "sitemap":
+            self._add_sitemaps([target], task.site, task.host, task.rank, task.hops + 1)
         elif task.kind not in PAGE_KINDS:
             self._add([target], task.kind, task.depth, task.rank, task.hops + 1)
         elif self._patterns.admits(target.url):
             self._add([target], task.kind, task.depth, task.depth * LEVEL + 1, task.hops + 1)
 
-    def found(self, task: Task, found: FoundLinks) -> None:
-        self.links(task, found.links, task.depth + 1)
+    def found(self, task: Task, found: FoundLinks, dead_ends: frozenset[str] = frozenset()) -> None:
+        self.links(task, (link for link in found.links if link.key not in dead_ends), task.depth + 1)
+        for link in found.links if dead_ends else ():
+            if link.key in dead_ends and self._patterns.admits(link.url):
+                self._leave(link, task.site, "trap", f"it is a relative link of {task.url}, a copy of another page")
         if task.depth <= _FEED_DEPTH:
-            self._add(self._unseen(task, found.feeds, 0), "feed", 0, _SITEMAP_RANK)
-        self._add(self._unseen(task, found.assets, 0), "asset", 0, _ASSET_RANK)
+            self._add(self._unseen(task, found.feeds, 0, "feed"), "feed", 0, _SITEMAP_RANK)
+        self._add(self._unseen(task, found.assets, 0, "asset"), "asset", 0, _ASSET_RANK)
 
     def links(self, task: Task, links: Iterable[Address], depth: int) -> None:
         links = self._unseen(task, links, depth)
@@ -84,21 +92,29 @@ class Discovery:
             self._add([link for link in links if link.is_file], "asset", 0, _ASSET_RANK)
         self._add([link for link in links if self._patterns.admits(link.url)], "page", depth, depth * LEVEL + 1)
 
-    def listing(self, site: str, entries: list[Entry], *, first: bool) -> None:
-        entries = [entry for entry in entries if self._sites.of(entry.address.host) == site]
-        sitemaps = [entry.address for entry in entries if entry.is_sitemap]
-        self._add(sitemaps[:1] if first else [], "sitemap", 0, _FIRST_SITEMAP_RANK)
-        self._add(sitemaps, "sitemap", 0, _SITEMAP_RANK)
+    def sitemaps(self, site: str, host: str, links: list[Address], *, first: bool) -> None:
+        """Queue the sitemaps that ``host`` names. The protocol lets its robots.txt name them on any other host."""
+        self._add_sitemaps(links[:1] if first else [], site, host, _FIRST_SITEMAP_RANK)
+        self._add_sitemaps(links, site, host, _SITEMAP_RANK)
+
+    def listing(self, task: Task, own: Address, entries: list[Entry]) -> None:
+        site, sitemaps = task.site, []
+        for link in (entry.address for entry in entries if entry.is_sitemap):
+            if link.host == own.host or self._sites.of(link.host) == site:
+                sitemaps.append(link)
+            else:
+                self._leave(link, site, "off-site", f"a sitemap that only {task.url} names")
+        self.sitemaps(site, task.host, sitemaps, first=task.rank <= 0)
         self._queue(
             Task(link.key, link.url, link.host, site, "listed", 1, LEVEL + 1, lastmod=lastmod)
             for link, is_sitemap, lastmod in entries
-            if not is_sitemap and self._patterns.admits(link.url)
+            if not is_sitemap and self._sites.of(link.host) == site and self._patterns.admits(link.url)
         )
 
-    def _unseen(self, task: Task, links: Iterable[Address], depth: int) -> list[Address]:
-        if len(self._depths) > _REMEMBERED:
-            self._depths.clear()
-        site_of, depths = self._sites.of, self._depths
+    def _unseen(self, task: Task, links: Iterable[Address], depth: int, kind: Kind = "page") -> list[Address]:
+        if len(self._depths[kind]) > _REMEMBERED:
+            self._depths[kind].clear()
+        site_of, depths = self._sites.of, self._depths[kind]
         unseen = [link for link in links if depths.get(link.key, depth + 1) > depth and site_of(link.host) == task.site]
         depths.update((link.key, depth) for link in unseen)
         if not task.url.startswith("https:"):
@@ -111,9 +127,24 @@ class Discovery:
 
     def _add(self, links: list[Address], kind: Kind, depth: int, rank: int, hops: int = 0) -> None:
         self._queue(
-            Task(link.key, link.url, link.host, site, kind, depth, rank, hops)
+            Task(_key(link, site, kind), link.url, link.host, site, kind, depth, rank, hops)
             for link in links
             if (site := self._sites.of(link.host)) and (kind == "seed" or not self._patterns.excludes(link.url))
+        )
+
+    def _add_sitemaps(self, links: list[Address], site: str, host: str, rank: int, hops: int = 0) -> None:
+        """One that lies elsewhere takes its turn among the tasks of ``host``, whose pages it lists."""
+        for link in links:
+            is_ours = self._sites.of(link.host) == site
+            if not is_ours and has_private_name(link.host) and not self._requests.may_be_private(link.host, site):
+                self._leave(link, site, "private-address", "a public site names it as a sitemap")
+            elif not self._patterns.excludes(link.url):
+                key = _key(link, site, "sitemap")
+                self._queue([Task(key, link.url, link.host if is_ours else host, site, "sitemap", 0, rank, hops)])
+
+    def _leave(self, link: Address, site: str, reason: str, detail: str) -> None:
+        self._store.queue.refuse(
+            Task(f"unfollowed {link.key}", link.url, link.host, site, "unfollowed"), reason, detail
         )
 
     def _queue(self, tasks: Iterable[Task]) -> None:
@@ -121,3 +152,8 @@ class Discovery:
             self._store.queue.add(tasks)
             for host, site in {task.host: task.site for task in tasks}.items():
                 self._frontier.wake(host, site)
+
+
+def _key(link: Address, site: str, kind: Kind) -> str:
+    """A file is never a page, and as an asset it is not listed as a link that was skipped."""
+    return link.key if kind in PAGE_KINDS or (kind == "asset" and link.is_file) else f"{site} {link.key}"

@@ -9,6 +9,7 @@ from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.urls import Resolver
+from crawler.crawl.frontier.copies import RelativeLinks, relative_links
 
 #: The size of a gist. A page of 2,000 words sets about one bit in sixteen.
 GIST_BITS = 1 << 15
@@ -39,6 +40,7 @@ class LinkOptions:
 @dataclass(slots=True)
 class FoundLinks:
     links: list[Address] = field(default_factory=list)
+    relative: RelativeLinks | None = None
     feeds: list[Address] = field(default_factory=list)
     assets: list[Address] = field(default_factory=list)
     #: Where a ``<meta>`` sends the reader before the page can be read.
@@ -51,14 +53,18 @@ class FoundLinks:
 def find_links(document: Document, url: str, robots_header: str, options: LinkOptions) -> FoundLinks:
     resolver, own, found = Resolver(document, url), address(url), FoundLinks()
 
-    def resolve(references: Iterable[str]) -> list[Address]:
+    def targets(references: Iterable[str]) -> dict[str, Address]:
         distinct = dict.fromkeys(reference.partition("#")[0] for reference in references)
-        return list({link.key: link for link in map(address, map(resolver.web, distinct)) if link}.values())
+        return {reference: link for reference in distinct if (link := address(resolver.web(reference)))}
+
+    def resolve(references: Iterable[str]) -> list[Address]:
+        return _distinct(targets(references).values())
 
     directives = set(_directives(document, robots_header, options.robot)) if options.robot else set()
     found.noindex = bool(directives & {"noindex", "none"})
     if not directives & {"nofollow", "none"}:
-        found.links = resolve(_near(_links(document, obey=bool(options.robot)), options.hosts))
+        links = targets(_near(_links(document, obey=bool(options.robot)), options.hosts))
+        found.links, found.relative = _distinct(links.values()), own and relative_links(document, own, links)
         found.feeds = resolve(_feeds(document))
     if options.assets:
         found.assets = resolve(_assets(document))
@@ -74,6 +80,10 @@ def refresh_reference(value: str) -> str:
     if not refresh or int(refresh[1] or 0) > _MAX_REFRESH:
         return ""
     return (refresh[3].partition(refresh[2])[0] if refresh[2] else refresh[3]).strip()
+
+
+def _distinct(links: Iterable[Address]) -> list[Address]:
+    return list({link.key: link for link in links}.values())
 
 
 def _links(document: Document, *, obey: bool) -> Iterator[str]:

@@ -20,6 +20,8 @@ from crawler.crawl.middlewares.politeness import HOST
 
 #: The key in ``Request.meta`` that names the site on whose behalf the request is made.
 SITE = "sitemill_site"
+#: The key in ``Request.meta`` that holds the ``Task``, if the request is for one.
+TASK = "sitemill_task"
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 # The ledger must hear of each redirect and each failure, so Scrapy may not follow or retry them out of its sight.

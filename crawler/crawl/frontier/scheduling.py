@@ -101,13 +101,15 @@ class Frontier:
             return
         self.fetched(task)
         self._promised[lane.site] -= taken.kind in PAGE_KINDS
-        self._done[lane.site] += task.kind in PAGE_KINDS and state in ("done", "waiting")
+        self._done[lane.site] += task.kind in PAGE_KINDS and state in ("done", "waiting", "held")
         self.read(task, [])
 
     async def tasks(self) -> AsyncIterator[tuple[Task, bool]]:
-        """Yield each task, and whether it has waited, so that its response is in the archive."""
+        """Yield each task, and whether it has waited or was held, so that it need not be fetched."""
         idle_polls = 0
         while (self._lanes or self._waiting) and not self._run.closing:
+            if self._run.limit:
+                self._wind_down()
             while self._waiting and len(self._lanes) < MAX_LANES:
                 host = next(iter(self._waiting))
                 self._lanes[host] = self._ready[host] = lane = _Lane(host, self._waiting.pop(host))
@@ -130,8 +132,16 @@ class Frontier:
                 for task in [task for lane in self._lanes.values() for task in lane.busy.values()]:
                     self._run.end(task, "dropped", "dropped", "a middleware took its request or its item away")
 
+    def _wind_down(self) -> None:
+        """Open no more lanes, and wake those that sleep until their next request."""
+        self._waiting.clear()
+        self._ready |= {host: lane for host, lane in self._lanes.items() if not lane.busy}
+
     def _next(self, lane: _Lane) -> Task | None:
         """Give the lane's next task if it is due. If none is, see to it that the lane is woken, or close it."""
+        if self._run.limit:
+            self._drain(lane)
+            return None
         host_state = self._politeness.state_of(lane.host)
         if host_state.given_up and not lane.busy:
             self._queue.give_up(lane.host, host_state.given_up)
@@ -161,9 +171,9 @@ class Frontier:
         return self._limited and busy.rank // LEVEL < task.rank // LEVEL
 
     def _drain(self, lane: _Lane) -> None:
-        """The host has no more to give. Let the pages go that still wait, and then close the lane."""
+        """The host has no more to give. Let the waiting pages go, then the held ones, and then close the lane."""
         if not lane.busy:
-            lane.released = self._run.store.pools.waiting(lane.host)
+            lane.released = self._run.store.pools.waiting(lane.host) or self._run.store.setbacks.held(lane.host)
             self._sleep(lane, 0 if lane.released else None)
             if not lane.released:
                 del self._lanes[lane.host]

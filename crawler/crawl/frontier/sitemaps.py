@@ -14,6 +14,7 @@ from crawler.core.extract.urls import join
 _ROOT = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 # Sites forget to escape the ampersands of their URLs.
 _BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.{0,4096}?\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.S)
+_URL_LINE = re.compile(r"(?<![^\r\n])[ \t]*((?:https?:/)?/[^\r\n]*)", re.I)
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
@@ -23,16 +24,16 @@ class Entry(NamedTuple):
     lastmod: str | None = None
 
 
-def read_listing(body: bytes, url: str) -> list[Entry]:
-    """List what a sitemap or feed names, as far as it can be read."""
+def read_listing(body: bytes, url: str) -> list[Entry] | None:
+    """List what a sitemap or feed names, as far as it can be read. Give ``None`` if it is neither."""
     text = decode(body).text
     if root := _ROOT.search(text):
         # The DTD, where entities are defined, is cut off, and each reference to one becomes plain text.
         references = _xml_references(_BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text[root.start() :]))
-    elif text.lstrip().startswith("http"):
-        references = ((line, False, None) for line in text.splitlines())
+    elif not text.lstrip().startswith("<") and (lines := _URL_LINE.findall(text)):
+        references = ((line, False, None) for line in lines)
     else:
-        return []
+        return None
     return [
         Entry(link, is_sitemap, lastmod)
         for reference, is_sitemap, lastmod in references

@@ -86,6 +86,8 @@ def shape_trap(key: str) -> str | None:
     segments = [segment for segment in path.split("/")[1:] if segment and not segment.isdigit()]
     if path.count("/") > _MAX_SEGMENTS or _most(segments) > _MAX_SAME_SEGMENT or _REPEATS.search(path):
         return "its path repeats itself"
+    if key.endswith("//"):
+        return "it ends in several slashes"
     names = [pair.partition("=")[0] for pair in query.split("&")]
     if len(names) > _MAX_PARAMETERS or _most(names) > _MAX_SAME_PARAMETER:
         return "its query keeps growing"

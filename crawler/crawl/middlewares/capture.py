@@ -17,9 +17,11 @@ from scrapy.responsetypes import responsetypes
 from crawler.core.errors import PageError
 from crawler.crawl.logs import without_credentials
 from crawler.crawl.middlewares.handler import RAW_HEADS, RawHeads
+from crawler.crawl.middlewares.redaction import REDACTED, Redactor
 from crawler.crawl.run import Run
 from crawler.store.archive import Earlier, Exchange
 from crawler.store.archived import Capture, read_archived
+from crawler.store.http import decode_body
 
 #: Keys of ``Request.meta``. After a download, the ``Capture`` that holds the response's payload.
 CAPTURE = "sitemill_capture"
@@ -31,10 +33,11 @@ ARCHIVED = "sitemill_archived"
 LASTMOD = "sitemill_lastmod"
 #: The flag of a response for which no server was asked.
 REPLAYED = "replayed"
+#: The flag of a response from Scrapy's own cache.
+CACHED = "cached"
 
 _EARLIER = "sitemill_earlier"
 _CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
-_SECRET_HEADER = re.compile(rb"^([\w-]*(?:auth|cookie|token|secret|key|session|pass)[\w-]*:)[^\r\n]*", re.I | re.M)
 # The body is archived unchunked, so the head must not say that it is chunked.
 _CHUNKED = re.compile(rb"^transfer-encoding:[^\n]*chunked[^\n]*\n", re.I | re.M)
 # A date with no time or zone may mean any moment up to this much later.
@@ -46,8 +49,12 @@ class CaptureMiddleware:
         self._run = Run.of(crawler)
         self._stats = crawler.stats
         self._passing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
-        #: The URLs of siblings that another project's spider has not asked for yet.
-        self.held: set[str] = set()
+        self._redactor = Redactor(keeps_cookies=crawler.settings.getbool("COOKIES_ENABLED"))
+        # Another project's requests go out as they are. Their answers may hang on a login, or go to a browser.
+        is_ours = getattr(crawler.spider, "goes_online", False)
+        self._trusts_dates = is_ours and not getattr(crawler.spider, "recheck", False)
+        # With Scrapy's cache on, a project expects its second run to need no network. That holds for siblings too.
+        self._any_round = crawler.settings.getbool("HTTPCACHE_ENABLED") and not is_ours
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -63,7 +70,7 @@ class CaptureMiddleware:
         if (capture := request.meta.get(ARCHIVED)) and (response := self._replay(request, capture, [REPLAYED])):
             request.meta[CAPTURE] = capture
             return response
-        url = _target(request)
+        url = archived_url(request.url)
         if request.method != "GET" or any(name in request.headers for name in (*_CONDITIONS, b"Range")):
             return None
         if (earlier := self._run.store.archive.earlier(url)) is None:
@@ -71,20 +78,20 @@ class CaptureMiddleware:
         # A response that cannot be read back is fetched again in full.
         if (response := self._replay(request, earlier.capture, [REPLAYED])) is None:
             return None
-        reusable = earlier.current and (request.meta.get(REUSE) or url in self.held)
-        if reusable or (earlier.status == 200 and _before(request.meta.get(LASTMOD), earlier.confirmed_at)):
-            self.held.discard(url)
+        reusable = request.meta.get(REUSE) and (earlier.current or self._any_round)
+        is_dated = self._trusts_dates and earlier.status == 200
+        if reusable or (is_dated and _before(request.meta.get(LASTMOD), earlier.confirmed_at)):
             request.meta[CAPTURE] = earlier.capture
             return response
         if earlier.status == 200:
             request.meta[_EARLIER] = earlier, response.replace(flags=[])
             for name, value in zip(_CONDITIONS, (earlier.etag, earlier.modified), strict=True):
-                if value:
+                if value and is_dated:
                     request.headers[name] = value.encode("latin-1")
         return None
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if REPLAYED in response.flags or not request.url.startswith("http"):
+        if REPLAYED in response.flags or CACHED in response.flags or not request.url.startswith("http"):
             return response
         earlier, copy = request.meta.get(_EARLIER) or (None, response)
         head = (request.meta.get(RAW_HEADS) or RawHeads()).response_head or _response_head(response)
@@ -93,10 +100,22 @@ class CaptureMiddleware:
         ip = None if response.ip_address is None or request.meta.get("proxy") else str(response.ip_address)
         truncated = "disconnect" if "dataloss" in response.flags else None
         truncated = "length" if "download_stopped" in response.flags else truncated
+        if not truncated and self._ends_early(response):
+            truncated = "unspecified"
+            response.flags.append("dataloss")
         request.meta[CAPTURE] = self._archive(request, head, response.body, ip, truncated, reusable, earlier)
         if earlier:
             request.meta[_EARLIER] = earlier, None
+        if response.status == 304 and (cookies := response.headers.getlist("Set-Cookie")):
+            copy.headers.setlist("Set-Cookie", cookies)
         return copy if response.status == 304 else response
+
+    def _ends_early(self, response: Response) -> bool:
+        """Scrapy decompresses as much as there is, and does not say that more should follow."""
+        codings = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
+        with suppress(PageError):
+            return response.status == 200 and not decode_body(response.body, codings, self._run.options.max_size)[1]
+        return False
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         """Keep the head of a response whose body was too large or too slow."""
@@ -117,9 +136,9 @@ class CaptureMiddleware:
         earlier: Earlier | None,
     ) -> Capture:
         sent = (request.meta.pop(RAW_HEADS, None) or RawHeads()).request_head or _request_head(request)
-        sent = _SECRET_HEADER.sub(rb"\1 [redacted]", sent)
+        sent, head = self._redactor.heads(sent, head)
         self._stats.inc_value("sitemill/responses")
-        exchange = Exchange(_target(request), sent, _CHUNKED.sub(b"", head), body, ip, truncated, reusable)
+        exchange = Exchange(archived_url(request.url), sent, _CHUNKED.sub(b"", head), body, ip, truncated, reusable)
         return self._run.store.archive.add_exchange(exchange, earlier)
 
     def _replay(self, request: Request, capture: Capture, flags: list[str]) -> Response | None:
@@ -129,7 +148,8 @@ class CaptureMiddleware:
             return None
         headers = Headers()
         for name, value in archived.head.headers:
-            headers.appendlist(name.encode("latin-1"), value.encode("latin-1"))
+            if value != REDACTED:
+                headers.appendlist(name.encode("latin-1"), value.encode("latin-1"))
         cls = responsetypes.from_args(headers=headers, url=request.url, body=archived.body)
         ip = ip_address(capture.ip) if capture.ip else None
         return cls(
@@ -142,8 +162,8 @@ class CaptureMiddleware:
         )
 
 
-def _target(request: Request) -> str:
-    return without_credentials(request.url.partition("#")[0])
+def archived_url(url: str) -> str:
+    return without_credentials(url.partition("#")[0])
 
 
 def _before(lastmod: str | None, moment: str) -> bool:
@@ -160,7 +180,7 @@ def _response_head(response: Response) -> bytes:
 
 
 def _request_head(request: Request) -> bytes:
-    url = urlsplit(_target(request))
+    url = urlsplit(archived_url(request.url))
     path = (url.path or "/") + (url.query and f"?{url.query}")
     return _head(f"{request.method} {path} HTTP/1.1", Headers({b"Host": url.netloc, **request.headers}))
 

@@ -1,18 +1,21 @@
 """Makes a page of each HTML response that another project's spider gets, beside that spider's own output."""
 
 from collections.abc import AsyncIterator
-from typing import Any, Self
+from contextlib import suppress
+from typing import Any, Self, cast
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler.core.errors import PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import media_of
-from crawler.crawl.middlewares.capture import CAPTURE
+from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url
 from crawler.crawl.run import Run
-from crawler.store.archived import ArchivedPage, Ticket, captured_page
+from crawler.store.archived import ArchivedPage, Capture, Ticket, captured_page, read_archived
 from crawler.store.http import Head
 from crawler.store.queue import Task
+from crawler.store.warc import timestamp
 
 PAGE_STATUSES = (200, 203)
 
@@ -27,21 +30,38 @@ class PageMiddleware:
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         link, is_page = address(response.url), media_of(header(response, "Content-Type"), response.body) == "page"
-        if link and is_page and response.status in PAGE_STATUSES and CAPTURE in response.meta:
-            task = Task(link.key, response.meta[CAPTURE].url, link.host, link.host, "page")
+        if link and is_page and response.status in PAGE_STATUSES and has_capture(response):
+            task = Task(link.key, _capture(self._run, response).url, link.host, link.host, "page")
             self._run.store.queue.add([task])
             page, ticket = page_of(self._run, response, task)
             if self._run.is_unchanged(ticket):
                 self._run.end(task, "unchanged")
             else:
-                # First, so that the siblings are in the archive by the time that the spider asks for them.
                 yield page
         async for output in result:
             yield output
 
 
+def has_capture(response: Response) -> bool:
+    return CAPTURE in response.meta or CACHED in response.flags
+
+
+def _capture(run: Run, response: Response) -> Capture:
+    """A page from Scrapy's cache was not fetched. If the archive does not have it yet, it gets it as a resource."""
+    if CACHED not in response.flags:
+        return cast(Capture, response.meta[CAPTURE])
+    url, archive = archived_url(response.url), run.store.archive
+    with suppress(PageError):
+        if (earlier := archive.earlier(url)) and read_archived(
+            run.store.out, earlier.capture
+        ).payload() == response.body:
+            return earlier.capture
+    cached_at = timestamp(response.meta.get("cache_timestamp"))
+    return archive.add_resource(url, header(response, "Content-Type") or "text/html", response.body, cached_at)
+
+
 def page_of(run: Run, response: Response, task: Task) -> tuple[ArchivedPage, Ticket]:
-    capture = response.meta[CAPTURE]
+    capture = _capture(run, response)
     headers = ((name, value) for name, values in response.headers.items() for value in values)
     head = Head(response.status, tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers))
     page = captured_page(capture, head, response.body, run.options.max_elements)

@@ -14,7 +14,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler.crawl.middlewares.capture import REPLAYED
+from crawler.crawl.middlewares.capture import CACHED, REPLAYED
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
 from crawler.crawl.run import Run
 
@@ -71,9 +71,9 @@ class PolitenessMiddleware:
     async def process_request(self, request: Request) -> None:
         request.meta.pop(SENT, None)
         host_state = self.state_of(request.meta.get(HOST, ""))
-        while not host_state.given_up and not self._run.closing and (wait := host_state.not_before - monotonic()) > 0:
+        while not host_state.given_up and not self._is_ending and (wait := host_state.not_before - monotonic()) > 0:
             await asyncio.sleep(min(wait, _POLL))
-        if self._run.closing:
+        if self._is_ending:
             raise Stopping
         if host_state.given_up:
             raise Refusal("host-given-up", host_state.given_up, passing=True)
@@ -82,7 +82,7 @@ class PolitenessMiddleware:
         request.meta[SENT] = True
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if REPLAYED in response.flags or not (host := request.meta.get(HOST)):
+        if REPLAYED in response.flags or CACHED in response.flags or not (host := request.meta.get(HOST)):
             return response
         if response.status in self._failing:
             self._count_failure(host, f"HTTP {response.status}")
@@ -95,6 +95,10 @@ class PolitenessMiddleware:
     def process_exception(self, request: Request, exception: Exception) -> None:
         if request.meta.get(SENT) and HOST in request.meta and (reason := name_failure(exception)[0]) in UNANSWERED:
             self._count_failure(request.meta[HOST], reason)
+
+    @property
+    def _is_ending(self) -> bool:
+        return self._run.closing or self._run.limit is not None
 
     def _count_failure(self, host: str, cause: str) -> None:
         host_state = self.state_of(host)

@@ -14,8 +14,8 @@ from crawler.core.page import Page
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.frontier.requests import redirect_target
 from crawler.crawl.frontier.url_kinds import Candidates, is_poor_sibling
-from crawler.crawl.middlewares.capture import CAPTURE, REUSE, CaptureMiddleware
-from crawler.crawl.middlewares.pages import PAGE_STATUSES, header, page_of
+from crawler.crawl.middlewares.capture import REUSE
+from crawler.crawl.middlewares.pages import PAGE_STATUSES, has_capture, header, page_of
 from crawler.crawl.run import Run
 from crawler.store.archived import Ticket
 from crawler.store.queue import Task
@@ -47,13 +47,12 @@ class SiblingPolicy:
         return True
 
     def request(self, link: Address, task: Task) -> Request:
-        meta = {REUSE: True, "dont_redirect": True, "dont_retry": True}
+        """It has no part in the spider's session, and leaves nothing in the cache that could answer the spider."""
+        meta = dict.fromkeys((REUSE, "dont_redirect", "dont_retry", "dont_merge_cookies", "_dont_cache"), True)
         return Request(link.url, callback=NO_CALLBACK, meta=meta)
 
     def fetched(self, link: Address, task: Task, hops: int) -> None:
         """Hear of a response that is now in the archive, ``hops`` links away from the task's page."""
-        if capture := self._crawler.get_downloader_middleware(CaptureMiddleware):
-            capture.held.add(link.url)
 
 
 class SiblingSearch:
@@ -86,7 +85,7 @@ class SiblingSearch:
         tired = (
             self._requests >= _REQUESTS_PER_PAGE * (self._run.store.pools.count + 1) or self._failures >= _MAX_FAILURES
         )
-        return self._wanted > 0 and not tired and not self._run.closing
+        return self._wanted > 0 and not tired and not self._run.closing and not self._run.limit
 
     def _note(self, links: list[Address], hops: int | None) -> None:
         links = [link for link in links if link.host == self._task.host and not link.is_file]
@@ -132,7 +131,7 @@ class SiblingSearch:
         self._run.crawler.stats.inc_value("sitemill/siblings")
         self._requests += 1
         self._failures += response.status >= 500 or response.status == 429
-        return response if CAPTURE in response.meta else None
+        return response if has_capture(response) else None
 
     async def _read(self, page: Page) -> tuple[FoundLinks, Skeleton | None]:
         try:

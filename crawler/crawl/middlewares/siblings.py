@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, cast
 from weakref import WeakValueDictionary
 
 from scrapy.crawler import Crawler
 
 from crawler.core.errors import PageError
+from crawler.crawl.manager import PipelineManager
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy, SiblingSearch
 from crawler.crawl.run import Run
 from crawler.store.archived import ArchivedPage, Ticket
@@ -37,7 +38,10 @@ class SiblingMiddleware:
                     self._run.end(ticket.task, "pending")
                     continue
                 ticket.siblings = self._pools.siblings(ticket)
-            yield output
+            if isinstance(output, ArchivedPage) and self._run.options.separate_records:
+                await cast(PipelineManager, self._run.crawler.engine.scraper.itemproc).deliver(output)
+            else:
+                yield output
 
     async def _fill_pool(self, page: ArchivedPage, ticket: Ticket) -> None:
         host = ticket.task.host

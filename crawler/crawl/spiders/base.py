@@ -61,11 +61,13 @@ class LedgerSpider(Spider):
         except SitemillError as error:
             self.run.error = str(error)
             raise CloseSpider("start_error") from None
+        if self.run.limit:
+            raise CloseSpider(self.run.limit)
 
     def work(self) -> AsyncIterator[Any]:
         """Yield the requests or the pages."""
         raise NotImplementedError
 
-    def shortfall(self) -> str | None:
-        """Say why a run that has emptied its queue has failed all the same."""
+    def conclude(self) -> str | None:
+        """End a round whose queue is empty. Say why it has failed all the same, if it has."""
         raise NotImplementedError

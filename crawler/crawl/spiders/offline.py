@@ -14,6 +14,9 @@ from crawler.store.archived import Ticket
 from crawler.store.queue import State, Task
 from crawler.store.sources import Sources
 
+#: Starts the error of a run whose input gave no page.
+NOTHING_READ = "no page could be read"
+
 # Scrapy does not throttle items from start(). This many for each worker keep it busy past one slow page.
 _PAGES_PER_WORKER = 8
 # The listing lets the reactor run this often, to commit and to hear Ctrl-C.
@@ -48,7 +51,7 @@ class OfflineSpider(LedgerSpider):
             if monotonic() - breathed > _BREATH:
                 await asyncio.sleep(0)
                 breathed = monotonic()
-            if run.closing:
+            if run.closing or run.limit:
                 return
         window = _PAGES_PER_WORKER * max(1, run.options.workers)
         async for page in ReadAhead(run, self.sources, self.is_stale, window).pages():
@@ -64,8 +67,12 @@ class OfflineSpider(LedgerSpider):
     def ended(self, task: Task, state: State) -> None:
         self._freed.set()
 
-    def shortfall(self) -> str | None:
+    def conclude(self) -> str | None:
         queue = self.run.store.queue
-        if queue.counts().get("done") or not (cause := queue.first_failure("archive")):
+        if queue.has_read_a_page():
             return None
-        return f"no page could be read: {cause.split(': ', 2)[2]}"
+        if cause := queue.first_failure("archive"):
+            return f"{NOTHING_READ}: {cause.split(': ', 2)[2]}"
+        return (
+            f"{NOTHING_READ}: {queue.first_failure('page') or f'{self.path} has none, or none that the patterns admit'}"
+        )

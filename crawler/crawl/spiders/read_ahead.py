@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from itertools import takewhile
 
 from crawler.core.errors import PageError
 from crawler.crawl.run import Run
@@ -26,7 +27,7 @@ class ReadAhead:
         """Yield each page once it has its siblings."""
         ahead: deque[tuple[str, asyncio.Future[_Parsed | None] | None]] = deque()
         for host, _ in self._run.store.queue.pending_hosts():
-            for ticket, is_stale in self._tickets(host):
+            for ticket, is_stale in takewhile(lambda _: not self._run.limit, self._tickets(host)):
                 await asyncio.sleep(0)
                 if self._run.closing:
                     return

@@ -9,6 +9,7 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from crawler.core.errors import PageError, SitemillError, StoreError
@@ -16,32 +17,33 @@ from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
 from crawler.core.extract.urls import join
 from crawler.core.page import Page
+from crawler.crawl.conclusion import conclude_round
+from crawler.crawl.frontier.copies import Copies
 from crawler.crawl.frontier.discovery import Discovery
 from crawler.crawl.frontier.links import LinkOptions
-from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
+from crawler.crawl.frontier.requests import TASK, Requests, redirect_target, refresh_target, tries_allowed
 from crawler.crawl.frontier.scheduling import Frontier
 from crawler.crawl.frontier.scope import Sites
 from crawler.crawl.frontier.seeds import read_seeds
-from crawler.crawl.frontier.sitemaps import Entry
-from crawler.crawl.frontier.traps import Traps, shape_trap
+from crawler.crawl.frontier.traps import Traps
 from crawler.crawl.middlewares.capture import ARCHIVED, CAPTURE, LASTMOD, REUSE
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
+from crawler.crawl.middlewares.guard import unguarded_schemes
 from crawler.crawl.middlewares.pages import PAGE_STATUSES, header, page_of
+from crawler.crawl.middlewares.politeness import HOST
 from crawler.crawl.middlewares.robots import product_token, sitemaps_found
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy
 from crawler.crawl.options import number, truth
 from crawler.crawl.spiders.base import LedgerSpider
+from crawler.crawl.spiders.site_siblings import SitePolicy
 from crawler.crawl.workers import jobs
 from crawler.store.queue import PAGE_KINDS, Task
 
 #: Arguments that start so continue ``seeds``, since the system limits the length of one argument.
 MORE_SEEDS = "_seeds_"
 
-_TASK = "sitemill_task"
 _LISTINGS = ("sitemap", "feed", "guess")
 _GONE = (301, 308, 404, 410)
-# Enough of a sitemap to show which kinds of page it has.
-_LEADS = 300
 
 
 class SiteSpider(LedgerSpider):
@@ -55,6 +57,7 @@ class SiteSpider(LedgerSpider):
         max_pages: int | str | None = None,
         scope: str = "host",
         assets: bool | str = False,
+        recheck: bool | str = False,
         **others: Any,
     ) -> None:
         if more := [others.pop(name) for name in list(others) if name.startswith(MORE_SEEDS)]:
@@ -65,6 +68,7 @@ class SiteSpider(LedgerSpider):
         self.seeds = read_seeds(seeds)
         self.max_pages = number("max_pages", max_pages or 0, int)
         self.assets = truth("assets", assets)
+        self.recheck = truth("recheck", recheck)
         self.sites = Sites((seed.address.host for seed in self.seeds), subdomains=scope == "domain")
         from_file = isinstance(seeds, str | Path) and len(str(seeds)) < 256 and Path(seeds).is_file()
         self.subject = str(seeds) if from_file else " ".join(sorted({seed.address.host for seed in self.seeds}))
@@ -81,27 +85,39 @@ class SiteSpider(LedgerSpider):
 
     @cached_property
     def sibling_policy(self) -> SiblingPolicy:
-        return _SitePolicy(self)
+        return SitePolicy(self)
 
-    async def work(self) -> AsyncIterator[Request]:
-        self.traps = Traps(self.run.options.trap_pages)
+    async def work(self) -> AsyncIterator[Request | Page]:
+        self.traps, self.copies = Traps(self.run.options.trap_pages), Copies()
+        self.run.may_ask_again = tries_allowed(self.settings) > 1
         self.frontier = Frontier(self.crawler, self.max_pages)
-        self.discovery = Discovery(self.run.store, self.frontier, self.sites, self.patterns, assets=self.assets)
+        self.discovery = Discovery(
+            self.run.store, self.frontier, self.sites, self.patterns, self.requests, assets=self.assets
+        )
         self.discovery.plan(self.seeds, pools_first=not self.max_pages)
         self.crawler.signals.connect(self._sitemaps_found, sitemaps_found)
         async for task, has_waited in self.frontier.tasks():
-            if has_waited:
+            if has_waited and (held := self.run.store.setbacks.release(task)):
+                self.frontier.fetched(task)
+                yield held
+            elif has_waited:
                 yield self._replay(task)
             elif self._admit(task):
                 yield self._request(task)
             else:
                 await asyncio.sleep(0)
 
-    def shortfall(self) -> str | None:
-        queue = self.run.store.queue
-        if queue.counts().keys() & {"done", "dropped"}:
-            return None
-        return f"no seed could be crawled: {queue.first_failure('seed') or 'they lead to no page'}"
+    def check_guard(self, settings: BaseSettings) -> None:
+        """Refuse to start with a download handler that would leave a seed without the guard on private addresses."""
+        requests, hosts = Requests(self.seeds, settings), (seed.address.host for seed in self.seeds)
+        if unguarded_schemes(settings) and not all(requests.may_be_private(host, host) for host in hosts):
+            raise SitemillError(
+                "the handler in DOWNLOAD_HANDLERS cannot keep a crawl away from private addresses: remove it, or "
+                "name the hosts that you trust in SITEMILL_PRIVATE_HOSTS"
+            )
+
+    def conclude(self) -> str | None:
+        return conclude_round(self.run)
 
     def _admit(self, task: Task) -> bool:
         """End a task that is not to be fetched."""
@@ -124,7 +140,9 @@ class SiteSpider(LedgerSpider):
 
     def _request(self, task: Task) -> Request:
         # A redirect to the same page, which sets a cookie, is only of use if the page is then really fetched.
-        meta: dict[str, Any] = {_TASK: task, REUSE: not task.tries and task.hops < 2}
+        meta: dict[str, Any] = {TASK: task, REUSE: not task.tries and task.hops < 2}
+        if task.tries or self.recheck:
+            meta["dont_cache"] = True
         if task.kind in _LISTINGS:
             meta["download_maxsize"] = self.run.options.max_sitemap_size
         elif task.lastmod and task.lastmod == self.run.store.records.lastmod(task.key):
@@ -136,22 +154,21 @@ class SiteSpider(LedgerSpider):
     def _replay(self, task: Task) -> Request:
         """A page that has waited comes as a response again, so that it passes the user's spider middlewares."""
         member = self.run.store.pools.member(task)
-        meta = {_TASK: task, ARCHIVED: member and member[0], "dont_obey_robotstxt": True}
+        meta = {TASK: task, ARCHIVED: member and member[0], "dont_obey_robotstxt": True, "dont_cache": True}
         request = self.requests.build(_link(task), task.site, **meta)
         request.callback, request.errback = self._replayed, self._failed
         return request
 
     def _replayed(self, response: Response) -> Page:
-        self.frontier.fetched(task := response.meta[_TASK])
+        self.frontier.fetched(task := response.meta[TASK])
         return page_of(self.run, response, task)[0]
 
     async def parse(self, response: Response) -> AsyncIterator[Page]:
-        task: Task = response.meta[_TASK]
-        self.frontier.fetched(task)
+        self.frontier.fetched(task := self._task_of(response))
         if task.url.startswith("https:"):
             self._guessed.discard(task.host)
         try:
-            if response.status not in PAGE_STATUSES:
+            if response.status not in PAGE_STATUSES or "Refresh" in response.headers:
                 await self.frontier.turn(task)
             if self._succeeded(task, response) and (page := await self._read(task, response)) is not None:
                 yield page
@@ -167,8 +184,10 @@ class SiteSpider(LedgerSpider):
             self._retry(task, f"http-{status}")
         elif status not in PAGE_STATUSES:
             if status in _GONE:
-                self.run.store.records.gone(task.key)
+                self.run.store.queue.seems_gone(task.key)
             self.run.end(task, "skipped", f"http-{status}", header(response, "Location"))
+        elif self.settings.getbool("METAREFRESH_ENABLED") and (target := refresh_target(response)):
+            self._redirect(task, target, moved=True)
         elif "dataloss" in response.flags and task.tries + 1 < tries_allowed(self.settings):
             self._retry(task, "connection-failed")
         else:
@@ -179,14 +198,9 @@ class SiteSpider(LedgerSpider):
         run, content_type = self.run, header(response, "Content-Type")
         media = media_of(content_type, response.body)
         named_sitemap = media == "other" and task.url.endswith((".xml.gz", "sitemap.txt"))
-        if task.kind in _LISTINGS or media == "listing" or named_sitemap:
-            entries = await run.workers.call(jobs.listing, response.body, task.url, run.options.max_sitemap_size)
-            await self.frontier.turn(task)
-            self.discovery.listing(task.site, entries, first=task.rank <= 0)
-            if task.kind in _LISTINGS or entries:
-                run.store.queue.again(task := replace(task, kind="sitemap"))
-                run.end(task)
-                return None
+        if task.kind in _LISTINGS or (task.kind != "asset" and (media == "listing" or named_sitemap)):
+            await self._read_listing(task, response, is_html=media == "page")
+            return None
         if task.kind == "asset":
             run.end(task)
             return None
@@ -195,6 +209,27 @@ class SiteSpider(LedgerSpider):
             return None
         return await self._take_in(task, response)
 
+    async def _read_listing(self, task: Task, response: Response, *, is_html: bool) -> None:
+        run, links = self.run, []
+        entries, is_whole = await run.workers.call(jobs.listing, response.body, task.url, run.options.max_sitemap_size)
+        if entries is None and is_html and task.hops:
+            # Many sites send each unknown path to one of their pages.
+            links = [_link(task)]
+        elif entries is None and is_html and task.kind == "sitemap":
+            links = (await run.workers.read(page_of(run, response, task)[0], self.link_options))[0].links
+        await self.frontier.turn(task)
+        self.discovery.links(task, links, 1)
+        self.discovery.listing(task, _link(task), entries or [])
+        if task.kind in PAGE_KINDS and not (entries and task.kind == "seed"):
+            run.end(task, "skipped", "not-html", header(response, "Content-Type"))
+        elif entries is None:
+            if task.kind == "sitemap":
+                self.logger.warning("%s is named as a sitemap, but is none", task.url)
+            run.end(task, "skipped", "not-a-sitemap", header(response, "Content-Type"))
+        else:
+            run.store.queue.again(task := replace(task, kind="sitemap"))
+            run.end(task, *(() if is_whole and "dataloss" not in response.flags else ("skipped", "truncated")))
+
     async def _take_in(self, task: Task, response: Response) -> Page | None:
         """Queue a page's links and offer it to the pool. Give it if it can be extracted now."""
         run, (page, ticket) = self.run, page_of(self.run, response, task)
@@ -202,12 +237,13 @@ class SiteSpider(LedgerSpider):
         found, ticket.skeleton = await run.workers.read(page, options)
         await self.frontier.turn(task)
         self.traps.learn(task, found.gist)
-        self.discovery.found(task, found)
+        dead_ends = self.copies.dead_ends(_link(task), found.relative if run.options.trap_pages else None)
+        self.discovery.found(task, found, dead_ends)
         if found.refresh and self.settings.getbool("METAREFRESH_ENABLED"):
             self._redirect(task, found.refresh, moved=True)
             return None
         if found.noindex:
-            run.store.records.gone(task.key)
+            run.store.queue.seems_gone(task.key)
             raise PageError("noindex")
         unchanged = run.is_unchanged(ticket)
         waits, released = run.admit(ticket, may_wait=not unchanged)
@@ -223,7 +259,7 @@ class SiteSpider(LedgerSpider):
             run.end(task, "skipped", "redirect-loop", target.url)
         elif not self.settings.getbool("REDIRECT_ENABLED"):
             run.end(task, "skipped", "redirect", target.url)
-        elif target.key == task.key:
+        elif target.key == _link(task).key:
             run.store.queue.again(replace(task, url=target.url, hops=task.hops + 1))
             run.end(task, "pending")
         else:
@@ -232,11 +268,11 @@ class SiteSpider(LedgerSpider):
             if may_be_private(target.host, task.site) or not may_be_private(target.host, site):
                 self.discovery.redirect(task, target)
             if moved:
-                run.store.records.gone(task.key)
+                run.store.queue.seems_gone(task.key)
             run.end(task, *(("skipped", "redirect", target.url) if task.kind in PAGE_KINDS else ()))
 
     def _failed(self, failure: Failure) -> None:
-        task: Task = failure.request.meta[_TASK]  # type: ignore[attr-defined]
+        task = self._task_of(failure.request)  # type: ignore[attr-defined]
         error = failure.value
         assert error is not None
         reason, detail = name_failure(error)
@@ -255,48 +291,23 @@ class SiteSpider(LedgerSpider):
             self.run.end(task, "skipped", reason, detail)
 
     def _retry(self, task: Task, reason: str, detail: str = "") -> None:
-        """A task that failed goes behind those that have not, which gives its cause time to pass."""
         if task.tries + 1 >= tries_allowed(self.settings):
             self.run.end(task, "deferred", reason, detail)
         else:
-            self.crawler.stats.inc_value("sitemill/retries")
-            self.run.store.queue.again(replace(task, tries=task.tries + 1))
-            self.run.end(task, "pending")
+            self.run.retry(task)
+
+    def _task_of(self, request: Request | Response) -> Task:
+        task: Task = request.meta[TASK]
+        return replace(task, kind=self.run.store.queue.kind_of(task)) if task.kind == "guess" else task
 
     def _sitemaps_found(self, sitemaps: list[str], request: Request) -> None:
-        links = filter(None, (address(join(request.url, sitemap)) for sitemap in sitemaps))
-        self.discovery.listing(request.meta.get(SITE, ""), [Entry(link, True) for link in links], first=True)
-
-
-class _SitePolicy(SiblingPolicy):
-    """Holds the search for siblings to the spider's rules."""
-
-    fills_pools = True
-
-    def __init__(self, spider: SiteSpider) -> None:
-        super().__init__(spider.crawler)
-        self._spider = spider
-
-    @property
-    def link_options(self) -> LinkOptions:
-        return LinkOptions(self._spider.link_options.robot)
-
-    def leads(self, task: Task) -> list[str]:
-        tasks = self._spider.run.store.queue.next_tasks(task.host, _LEADS)
-        return [other.url for other in tasks if other.kind in PAGE_KINDS]
-
-    def allows(self, link: Address, *, last_resort: bool) -> bool:
-        """A page that ``include`` does not name is fetched only for a site that has no other sibling."""
-        patterns = self._spider.patterns
-        wanted = not patterns.excludes(link.url) if last_resort else patterns.admits(link.url)
-        return wanted and not shape_trap(link.key) and not self._spider.run.store.queue.has_failed(link.key)
-
-    def request(self, link: Address, task: Task) -> Request:
-        return self._spider.requests.build(link, task.site, **{REUSE: True})
-
-    def fetched(self, link: Address, task: Task, hops: int) -> None:
-        self._spider.discovery.links(task, [link], task.depth + hops)
+        """The robots.txt of a host that only stores a site's sitemap names none of that site."""
+        if site := self.sites.of(host := request.meta[HOST]):
+            links = filter(None, (address(join(request.url, sitemap)) for sitemap in sitemaps))
+            self.discovery.sitemaps(site, host, list(links), first=True)
 
 
 def _link(task: Task) -> Address:
-    return Address(task.url, task.host, task.key)
+    """The host and the key of a task that is no page need not be those of its URL."""
+    own = None if task.kind in PAGE_KINDS else address(task.url, clean=False)
+    return own or Address(task.url, task.host, task.key)

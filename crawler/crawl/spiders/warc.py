@@ -6,8 +6,9 @@ from typing import Any
 from crawler.core.errors import SitemillError
 from crawler.crawl.spiders.offline import OfflineSpider
 from crawler.store.archived import Ticket
+from crawler.store.containers import archives_in
+from crawler.store.pointers import pointed_archives
 from crawler.store.queue import State, Task
-from crawler.store.scanning import archives_in
 from crawler.store.sources import Sources
 
 
@@ -21,10 +22,14 @@ class WarcSpider(OfflineSpider):
             raise SitemillError(f"{self.path} has no WARC, ARC or WACZ file")
 
     def list_sources(self, sources: Sources) -> Iterator[None]:
+        # The output may lie inside the folder, and has nothing that its sources do not.
+        out = self.run.store.out.resolve()
         for path in self._archives:
-            # The output may lie inside the folder, and its own archives have no responses.
-            if path.parent != self.run.store.out.resolve():
+            if path.parent != out:
                 yield from sources.scan(path)
+        for path, urls in pointed_archives(self.path, out).items():
+            if path not in self._archives:
+                yield from sources.scan(path, urls)
 
     def is_stale(self, ticket: Ticket) -> bool:
         """An archive may hold several versions of a page, so the page's latest record cannot tell."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crawler.core.distiller import sibling_of
 from crawler.core.errors import PageError
+from crawler.core.extract.error_pages import is_block_page
 from crawler.core.extract.template.fingerprint import Fingerprint
 from crawler.core.extract.template.places import Skeleton, places_of
 from crawler.core.page import Page
@@ -14,7 +15,11 @@ from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
 from crawler.crawl.frontier.sitemaps import Entry, read_listing
 from crawler.crawl.workers import trees
 from crawler.store.archived import Capture, read_page
-from crawler.store.http import decompress
+from crawler.store.http import decode_body
+from crawler.store.setbacks import SHOWN
+
+# A notice of an outage is no longer than this, with a menu and a footer.
+_NOTICE_LENGTH = 5000
 
 #: The stages of each run that this process works for. They cross over once, since options can be large.
 stages: dict[str, list[Stage]] = {}
@@ -33,10 +38,10 @@ class LanguageFilter(Step):
 
 
 def read(page: Page, options: LinkOptions | None) -> tuple[FoundLinks, Skeleton | None]:
-    """Find a page's links if there are ``options``, and its skeleton if it has any text."""
+    """Find a page's links if there are ``options``, and its skeleton if it has any text and is no block page."""
     document, directives = trees.keep(page), page.notes.get("x-robots-tag", "")
     links = find_links(document, page.url or "", directives, options) if options else FoundLinks()
-    return links, places_of(document).skeleton if document.blocks else None
+    return links, places_of(document).skeleton if document.blocks and not is_block_page(document) else None
 
 
 def run_steps(run: str, first: int, end: int, page: Page) -> Page:
@@ -50,6 +55,8 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
             failure = PageError("step-failed", f"{stage.name}: {type(error).__name__}: {error}")
             failure.add_note(traceback.format_exc())
             raise failure from None
+    if page.selection and sum(len(block.text) for block in page.document.blocks) <= _NOTICE_LENGTH:
+        page.notes[SHOWN] = " ".join(block.text for block in page.document.blocks)
     return page
 
 
@@ -58,5 +65,7 @@ def fingerprint_of(run: str, out: Path, capture: Capture, max_size: int, max_ele
     return sibling_of(stages[run], page)
 
 
-def listing(body: bytes, url: str, max_size: int) -> list[Entry]:
-    return read_listing(decompress(body, "gzip", max_size), url)
+def listing(body: bytes, url: str, max_size: int) -> tuple[list[Entry] | None, bool]:
+    """Read a sitemap or a feed, and tell whether its file is whole."""
+    body, is_whole = decode_body(body, "gzip", max_size)
+    return read_listing(body, url), is_whole

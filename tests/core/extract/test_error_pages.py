@@ -23,6 +23,8 @@ def distill(title, body):
         ("Attention Required! | Shield", "<h1>Sorry, you have been blocked</h1>", "block-page"),
         ("Access Denied", "<h1>Access Denied</h1>You don't have permission to access this server.", "block-page"),
         ("The Mill", "<p>Please verify you are a human to continue.", "block-page"),
+        ("Maintenance", "<h1>We’ll be back soon!</h1><p>We are performing some maintenance.", "block-page"),
+        ("Database Error", "<h1>Error establishing a database connection</h1>", "block-page"),
     ],
 )
 def test_a_page_that_poses_as_content_is_named_and_not_trusted(title, body, warning):
@@ -35,8 +37,14 @@ def test_a_page_that_poses_as_content_is_named_and_not_trusted(title, body, warn
     [
         ("404 Not Found", f"<h1>404 Not Found</h1><p>{PROSE * 5}<p>{PROSE * 5}"),
         ("The Peugeot 404", "<h1>The Peugeot 404</h1><p>It was built from 1960."),
+        ("Maintenance", "<h1>Maintenance</h1><p>Grease the wheel's bearings once a month."),
         ("Forbidden fruit", "<h1>Forbidden fruit</h1><p>The miller's apples were not found until May."),
     ],
 )
 def test_a_page_that_only_speaks_of_such_things_has_no_warning(title, body):
     assert distill(title, body)["warnings"] == ["no-sibling"]
+
+
+def test_a_block_page_is_no_sibling():
+    blocked = f"<h1>Access denied</h1><p>Ask the miller.<footer>{PROSE * 10}</footer>"
+    assert "no-sibling" in crawler.distill(f"<p>{PROSE}", siblings=[blocked], profile="text")["warnings"]

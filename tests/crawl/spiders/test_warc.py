@@ -1,11 +1,15 @@
 """``scrapy crawl warc``"""
 
 import gzip
+import io
+import lzma
 import random
 import zipfile
 
 import pytest
 
+from crawler.store.containers import Packed
+from crawler.store.http import zstd
 from crawler.store.reading import archived_page, records
 from crawler.store.scanning import Damage, scan
 from crawler.store.verification import Verification
@@ -121,6 +125,49 @@ def test_our_own_crawl_gives_the_same_records_again_with_no_network(serve, crawl
     assert scrapy.crawl("warc", path="out", out="again").report["counts"]["records"] == 0
 
 
+def zipped(name, data, compression=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", compression) as wacz:
+        wacz.writestr(name, data)
+    return file.getvalue()
+
+
+def test_packed_archives_are_read_and_the_output_leads_back_to_them(scrapy):
+    def pair(name):
+        return [response(f"http://{name}.example/{number}") for number in range(2)]
+
+    words = zstd.train_dict([response(f"http://any.example/{number}") for number in range(200)], 2000)
+    stored = zstd.compress(words.dict_content)
+    frames = [b"\x5d\x2a\x4d\x18", len(stored).to_bytes(4, "little"), stored]
+    files = {
+        "plain.warc": b"".join(pair("plain")),
+        "whole.warc.gz": gzip.compress(b"".join(pair("whole"))),
+        "frames.warc.zst": b"".join(map(zstd.compress, pair("frames"))),
+        "words.warc.zst": b"".join(frames + [zstd.compress(record, zstd_dict=words) for record in pair("words")]),
+        "xz.warc.xz": lzma.compress(b"".join(pair("xz"))),
+        "nested.wacz": zipped("in.wacz", zipped("archive/a.warc.gz", b"".join(map(gzip.compress, pair("nested"))))),
+        "deflated.wacz": zipped("archive/a.warc.gz", gzip.compress(b"".join(pair("deflated"))), zipfile.ZIP_DEFLATED),
+        "cut.warc.zst": b"".join(map(zstd.compress, [*pair("cut"), response("http://cut.example/lost")]))[:-20],
+    }
+    (folder := scrapy.folder / "in").mkdir()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    first = scrapy.crawl("warc", path="in", profile="text", exclude="plain.example/1")
+
+    wanted = {f"http://{name.partition('.')[0]}.example/{number}" for name in files for number in range(2)}
+    assert set(by_url(first)) == wanted - {"http://plain.example/1"}
+    assert all(archived_page(first.out, record).source == page(record["url"]) for record in first.records)
+    assert (first.skipped, list(Verification(first.out))) == ({f"{folder}/cut.warc.zst": "damaged"}, [])
+    again = scrapy.crawl("warc", path="out", out="again", profile="text")
+    assert {url: r | {"warc": None} for url, r in by_url(again).items()} == {
+        url: r | {"warc": None} for url, r in by_url(first).items()
+    }
+
+
+def test_a_run_that_reads_no_page_fails(scrapy):
+    write(scrapy.folder / "a.warc", [warc("response", "http://a.example/logo", http(b"\x89PNG", media="image/png"))])
+    assert "no page could be read: http://a.example/logo: not-html" in scrapy.crawl("warc", path="a.warc", status=1).log
+
+
 def test_a_file_that_is_no_archive_is_refused(scrapy):
     (scrapy.folder / "page.warc").write_text(page("/"))
     assert (
@@ -135,5 +182,13 @@ def test_each_sample_archive_is_read_or_refused_with_its_cause(data, scrapy):
     for path in (data / "archives").iterdir():
         found = list(scan(path))
         assert found
-        assert all(part.cause if isinstance(part, Damage) else part.type for part in found)
+        assert all(part.cause if isinstance(part, Damage) else isinstance(part, Packed) or part.type for part in found)
     assert "This domain is" in next(r["text"] for r in result.records if "example.com" in r["url"])
+
+
+def test_a_limit_ends_a_run_that_then_resumes(scrapy):
+    urls = [f"http://a.example/{number}" for number in range(80)]
+    given = {"path": write(scrapy.folder / "a.warc", map(response, urls)), "profile": "text"}
+    first = scrapy.crawl("warc", CLOSESPIDER_ITEMCOUNT=1, **given)
+    assert (first.report["outcome"], 0 < len(first.records) < len(urls)) == ("stopped", True)
+    assert sorted(record["url"] for record in scrapy.crawl("warc", **given).records) == sorted(urls)

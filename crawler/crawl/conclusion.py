@@ -1,0 +1,30 @@
+"""Ends a round of the site spider: which pages are gone, and whether the round has failed."""
+
+import logging
+
+from crawler.crawl.run import Run
+from crawler.store.tally import has_mostly_failed, tally_round
+
+logger = logging.getLogger(__name__)
+
+
+def conclude_round(run: Run) -> str | None:
+    """Say why the round has failed, if it has. No page of a site that has mostly failed is taken for gone."""
+    store, accept = run.store, run.options.accept_losses
+    tallies = tally_round(store.ledger, accept_losses=accept)
+    run.crawler.stats.set_value("sitemill/errors", sum(tally.failures.total() for tally in tallies.values()))
+    failed = {site: tally for site, tally in tallies.items() if tally.has_failed}
+    for key, site in store.queue.seemingly_gone():
+        if accept or site not in failed:
+            store.records.gone(key)
+    for site, tally in failed.items():
+        logger.warning("%s: %s", site, tally)
+    has_losses = any(tally.losses for tally in failed.values())
+    kept = "; the pages keep their last good records" if has_losses else ""
+    if not store.queue.counts().keys() & {"done", "dropped"}:
+        return f"no seed could be crawled: {store.queue.first_failure('seed') or 'they lead to no page'}{kept}"
+    if has_mostly_failed(list(tallies.values())):
+        site, worst = max(failed.items(), key=lambda item: item[1].failures.total())
+        others = f", and so did {len(failed) - 1:,} more of the sites" if len(failed) > 1 else ""
+        return f"round {store.round} has mostly failed: on {site}, {worst}{others}{kept}; see skipped-*.jsonl"
+    return None

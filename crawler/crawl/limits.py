@@ -1,0 +1,29 @@
+"""Scrapy's ``CLOSESPIDER_*`` settings, for a crawl in which a page may wait for its siblings."""
+
+from scrapy import Request, Spider
+from scrapy.extensions.closespider import CloseSpider
+from scrapy.http import Response
+
+from crawler.crawl.frontier.requests import TASK
+from crawler.crawl.middlewares.capture import REPLAYED, REUSE
+from crawler.crawl.run import Run
+from crawler.store.queue import PAGE_KINDS
+
+
+class Limits(CloseSpider):
+    def page_count(self, response: Response, request: Request, spider: Spider) -> None:
+        """What Sitemill fetches on the side, or reads back from the archive, is not a page of the crawl."""
+        if getattr(spider, "goes_online", False):
+            is_page = TASK in request.meta and request.meta[TASK].kind in PAGE_KINDS
+        else:
+            is_page = REUSE not in request.meta
+        if is_page and REPLAYED not in response.flags:
+            super().page_count(response, request, spider)
+
+    def _close_spider(self, reason: str) -> None:
+        """Our spiders fetch no more, and close once the pages that they have are written."""
+        if getattr(self.crawler.spider, "uses_ledger", False):
+            run = Run.of(self.crawler)
+            run.limit = run.limit or reason
+        else:
+            super()._close_spider(reason)

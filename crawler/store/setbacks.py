@@ -1,0 +1,123 @@
+"""Keeps a worse answer from replacing a page's last good version."""
+
+import pickle
+from copy import copy
+from typing import NoReturn
+
+from crawler.core.errors import PageError
+from crawler.core.page import Page
+from crawler.store.archived import ArchivedPage, Ticket
+from crawler.store.ledger import Ledger
+from crawler.store.queue import Queue, Task
+from crawler.store.records import Records
+from crawler.store.versions import is_rewritten, setback
+from crawler.store.wording import wording
+
+#: The key in ``Page.notes`` for all that a short page shows. Siblings decide its text, but not that.
+SHOWN = "shown"
+
+# Two pages may well be merged. This many that turn into one text are an outage.
+_OUTAGE_PAGES = 3
+# They end with the run, since a resumed one looks at its held pages again.
+_TABLES = (
+    "held (task TEXT NOT NULL, key TEXT NOT NULL, host TEXT NOT NULL, page BLOB NOT NULL)",
+    "rewrites (host TEXT, new BLOB, old BLOB, PRIMARY KEY (host, new, old)) WITHOUT ROWID",
+)
+
+
+class Setback(PageError):
+    """The server said 200, but its answer is not the page."""
+
+
+class Setbacks:
+    """Some answers are worse on their face. A text that is merely new is held until the host's others are known."""
+
+    def __init__(self, ledger: Ledger, records: Records, round_: int) -> None:
+        self._ledger, self._records, self._round = ledger, records, round_
+        for table in _TABLES:
+            ledger.run(f"CREATE TEMP TABLE {table}")
+        for column in "task", "key":
+            ledger.run(f"CREATE INDEX temp.held_{column} ON held ({column})")
+
+    def holds(self, page: Page, ticket: Ticket) -> bool:
+        """Tell whether a finished page has to wait, and keep it if so. Raise ``Setback`` if it is to get no record."""
+        # A page's versions are written in their order.
+        is_behind = not ticket.was_held and self._ledger.value("SELECT 1 FROM held WHERE key = ?", ticket.key)
+        if not (is_behind or self._is_doubtful(page, ticket)) or ticket.was_held:
+            return False
+        page = copy(page)
+        page.siblings, page.overlay = (), None
+        try:
+            data = pickle.dumps(page)
+        except Exception as error:
+            raise PageError("step-failed", f"the result cannot be pickled: {error}") from None
+        self._ledger.run("INSERT INTO held VALUES (?, ?, ?, ?)", ticket.task.key, ticket.key, ticket.task.host, data)
+        return True
+
+    def held(self, host: str) -> list[Task]:
+        return Queue(self._ledger).tasks("key IN (SELECT task FROM held WHERE host = ?)", host)
+
+    def release(self, task: Task | None = None) -> ArchivedPage | None:
+        """Give a task's held page, or the first of all, to be judged for good."""
+        where, values = ("WHERE task = ?", [task.key]) if task else ("", [])
+        if not (row := self._ledger.row(f"SELECT rowid, page FROM held {where} ORDER BY rowid LIMIT 1", *values)):
+            return None
+        self._ledger.run("DELETE FROM held WHERE rowid = ?", row[0])
+        page: ArchivedPage = pickle.loads(row[1])
+        assert page.ticket is not None
+        page.ticket.was_held = True
+        return page
+
+    def _is_doubtful(self, page: Page, ticket: Ticket) -> bool:
+        if (old := self._records.latest(ticket.key)) is None:
+            return self._round > 1 and self._is_doubtful_newcomer(page, ticket)
+        if reason := setback(old, page):
+            self._refuse(ticket, reason)
+        before, text = old.get("text"), page.get("text")
+        if not (isinstance(before, str) and isinstance(text, str) and is_rewritten(before, text)):
+            return False
+        # Each wording is held against its like: pages that differed only in numbers prove nothing by doing so again.
+        olds = wording(before), *[wording(before, numbers=False)] * 2
+        rows = ((ticket.task.host, *pair) for pair in zip(_wordings(page), olds, strict=False))
+        self._ledger.run_many("INSERT OR IGNORE INTO rewrites VALUES (?, ?, ?)", rows)
+        self._refuse_an_outage(page, ticket)
+        return True
+
+    def _is_doubtful_newcomer(self, page: Page, ticket: Ticket) -> bool:
+        """A notice may have a URL of its own, to which the site's pages now redirect."""
+        if "block-page" in page.get("warnings", ()):
+            self._refuse(ticket, "block-page")
+        self._refuse_an_outage(page, ticket)
+        if ticket.was_held and ticket.task.hops:
+            known, redirected = self._ledger.row(
+                "SELECT count(*), total(reason = 'redirect' AND substr(detail || '?', 1, length(?2)) = ?2) "
+                "FROM queue JOIN pages USING (key) WHERE site = ?1 AND pages.gone IS NULL",
+                ticket.task.site,
+                ticket.task.url.partition("?")[0] + "?",
+            )
+            if redirected >= _OUTAGE_PAGES and redirected > known / 2:
+                self._refuse(ticket, "outage", "most of the site's pages now redirect here")
+        return ticket.task.hops > 0
+
+    def _refuse_an_outage(self, page: Page, ticket: Ticket) -> None:
+        def count(rows: str, *values: object) -> int:
+            sql = f"SELECT count(*) FROM (SELECT 1 FROM {rows} LIMIT {_OUTAGE_PAGES})"
+            return int(self._ledger.value(sql, ticket.task.host, *values))
+
+        alike = max(count("rewrites WHERE host = ? AND new = ?", new) for new in _wordings(page))
+        if alike == _OUTAGE_PAGES or (alike > 1 and alike == count("pages WHERE host = ? AND gone IS NULL")):
+            self._refuse(ticket, "outage", "pages that had different texts now have this one")
+
+    def _refuse(self, ticket: Ticket, reason: str, detail: str = "") -> NoReturn:
+        """The response stays in the archive, but is no sibling, and its validators are never sent."""
+        capture = ticket.capture
+        sql = "UPDATE captures SET original = NULL WHERE url = ? AND original = ?"
+        self._ledger.run(sql, capture.url, capture.record_id)
+        self._ledger.run("DELETE FROM pool WHERE key = ? AND record_id = ?", ticket.task.key, capture.record_id)
+        raise Setback(reason, detail)
+
+
+def _wordings(page: Page) -> list[bytes]:
+    text = str(page.get("text") or "")
+    shown = [wording(page.notes[SHOWN], numbers=False)] if SHOWN in page.notes else []
+    return [wording(text), wording(text, numbers=False), *shown]
