@@ -10,6 +10,7 @@ from crawler.store.archived import ArchivedPage, Ticket
 from crawler.store.ledger import Ledger
 from crawler.store.queue import Queue, Task
 from crawler.store.records import Records
+from crawler.store.tally import is_failure
 from crawler.store.versions import is_rewritten, setback
 from crawler.store.wording import wording
 
@@ -18,6 +19,8 @@ SHOWN = "shown"
 
 # Two pages may well be merged. This many that turn into one text are an outage.
 _OUTAGE_PAGES = 3
+# On a host that is failing, a new text below this share of the old one's length is taken for a notice.
+_NOTICE_SHARE = 0.5
 # They end with the run, since a resumed one looks at its held pages again.
 _TABLES = (
     "held (task TEXT NOT NULL, key TEXT NOT NULL, host TEXT NOT NULL, page BLOB NOT NULL)",
@@ -34,6 +37,7 @@ class Setbacks:
 
     def __init__(self, ledger: Ledger, records: Records, round_: int) -> None:
         self._ledger, self._records, self._round = ledger, records, round_
+        self._failing: dict[str, bool] = {}
         for table in _TABLES:
             ledger.run(f"CREATE TEMP TABLE {table}")
         for column in "task", "key":
@@ -81,7 +85,20 @@ class Setbacks:
         rows = ((ticket.task.host, *pair) for pair in zip(_wordings(page), olds, strict=False))
         self._ledger.run_many("INSERT OR IGNORE INTO rewrites VALUES (?, ?, ?)", rows)
         self._refuse_an_outage(page, ticket)
+        if ticket.was_held and len(text) < _NOTICE_SHARE * len(before) and self._is_failing(ticket.task.host):
+            self._refuse(ticket, "outage", "it has lost most of its text while most of the host's pages fail")
         return True
+
+    def _is_failing(self, host: str) -> bool:
+        """The answer is kept, since a host's pages are released only when it has no more to give."""
+        if host not in self._failing:
+            rows = "SELECT state, reason, tries FROM queue JOIN pages USING (key) WHERE queue.host = ?"
+            failed = good = 0
+            for state, reason, tries in self._ledger.run(rows, host):
+                failed += is_failure(reason) or (state == "pending" and tries > 0)
+                good += state in ("done", "held")
+            self._failing[host] = failed > good
+        return self._failing[host]
 
     def _is_doubtful_newcomer(self, page: Page, ticket: Ticket) -> bool:
         """A notice may have a URL of its own, to which the site's pages now redirect."""

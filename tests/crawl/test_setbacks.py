@@ -23,6 +23,7 @@ OUTAGES = {
         gzip.compress(page(hit.path, text=prose(hit.path, 40)).encode())[:-60], headers={"Content-Encoding": "gzip"}
     ),
     "http-403": Reply(status=403),
+    "outage of the home page": lambda hit: f"<p>{NOTICE}" if hit.path == "/" else Reply(status=403),
     "http-404": Reply(status=404),
     "redirect": lambda hit: f"<p>{NOTICE}" if hit.path == "/lunch" else redirect("/lunch"),
 }
@@ -43,7 +44,7 @@ def test_an_outage_replaces_nothing_and_fails_the_round(serve, crawl, scrapy):
     assert (texts(result.out), changes(result)) == (before, {})
     listed = {row["url"]: row for row in rows(result.out, "skipped-*")}
     for name, site in sites.items():
-        assert {listed[site.url + path]["reason"] for path in star(4)} <= {name.split()[0], "empty"}
+        assert {listed[site.url + path]["reason"] for path in star(4)} <= {name.split()[0], "empty", "http-403"}
         assert f"{site.url[7:]}: 5 of 5 pages failed" in result.log
     assert {url for url, row in listed.items() if row.get("kept")} == set(before)
     assert result.report["counts"]["errors"] == len(before)

@@ -91,18 +91,16 @@ class CaptureMiddleware:
         return None
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if REPLAYED in response.flags or CACHED in response.flags or not request.url.startswith("http"):
+        if REPLAYED in response.flags or not request.url.startswith("http"):
+            return response
+        truncated = self._truncation(response)
+        if CACHED in response.flags:
             return response
         earlier, copy = request.meta.get(_EARLIER) or (None, response)
         head = (request.meta.get(RAW_HEADS) or RawHeads()).response_head or _response_head(response)
         reusable = request.method == "GET" and response.status not in self._passing and response.status != 206
         reusable &= response.status != 304 or earlier is not None
         ip = None if response.ip_address is None or request.meta.get("proxy") else str(response.ip_address)
-        truncated = "disconnect" if "dataloss" in response.flags else None
-        truncated = "length" if "download_stopped" in response.flags else truncated
-        if not truncated and self._ends_early(response):
-            truncated = "unspecified"
-            response.flags.append("dataloss")
         request.meta[CAPTURE] = self._archive(request, head, response.body, ip, truncated, reusable, earlier)
         if earlier:
             request.meta[_EARLIER] = earlier, None
@@ -110,12 +108,18 @@ class CaptureMiddleware:
             copy.headers.setlist("Set-Cookie", cookies)
         return copy if response.status == 304 else response
 
-    def _ends_early(self, response: Response) -> bool:
-        """Scrapy decompresses as much as there is, and does not say that more should follow."""
+    def _truncation(self, response: Response) -> str | None:
+        """Say why a body is not whole. Scrapy decompresses as much as there is, and does not flag what ends early."""
+        if "download_stopped" in response.flags:
+            return "length"
+        if "dataloss" in response.flags:
+            return "disconnect"
         codings = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
         with suppress(PageError):
-            return response.status == 200 and not decode_body(response.body, codings, self._run.options.max_size)[1]
-        return False
+            if response.status == 200 and not decode_body(response.body, codings, self._run.options.max_size)[1]:
+                response.flags.append("dataloss")
+                return "unspecified"
+        return None
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         """Keep the head of a response whose body was too large or too slow."""

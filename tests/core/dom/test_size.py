@@ -7,10 +7,11 @@ from crawler.core.errors import PageError
 TAGS = "<i>a</i>" * 200
 
 
-def test_a_crowded_page_is_refused_before_it_is_parsed(monkeypatch):
+@pytest.mark.parametrize("tags", [TAGS, "</p>" * 200])
+def test_a_crowded_page_is_refused_before_it_is_parsed(monkeypatch, tags):
     monkeypatch.delattr(parser, "parse")
     with pytest.raises(PageError, match="too-many-elements"):
-        Document(f"<title>Rye</title><!-- a --><script>b</script>{TAGS}", max_elements=100)
+        Document(f"<title>Rye</title><!-- a --><script>b</script>{tags}", max_elements=100)
 
 
 @pytest.mark.parametrize(
