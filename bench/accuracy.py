@@ -1,8 +1,8 @@
 """Scores the content step beside other extractors, by cross-validation: no page meets a model that knows its host.
 
-python -m bench.accuracy ../shared/data [pages] [news] [snippets] [sites] [siblings] [--models DIR]
+python -m bench.accuracy DATA [pages] [news] [snippets] [sites] [siblings] [--models DIR]
 
-Resiliparse and rs-trafilatura take part if they are installed.
+No model is trained on a site that states no licence. Resiliparse and rs-trafilatura take part if they are installed.
 """
 
 import argparse
@@ -20,19 +20,22 @@ from random import Random
 from statistics import correlation, mean
 from tempfile import TemporaryDirectory
 from threading import Thread
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import crawler
 from bench.gold import Result, mean_word_f1, page_types, shingle_f1, snippet_f1, word_f1
 from crawler.core.page import Page
+from crawler.store.reading import records
+from crawler.tools.teaching.teach import teach
 from crawler.tools.training.content import train
 from crawler.tools.training.corpus import Sample, fold_of, read_corpus
-from crawler.tools.training.examples import make_examples
-from crawler.tools.training.practice import practice_samples
+from crawler.tools.training.examples import make_examples, practice_examples
 
 # More folds would score a little higher, since each model would see more of the hosts, and take longer.
 FOLDS = 3
 SETS = ("pages", "news", "snippets", "sites")
+_EXAMPLES = 3
 CONFIDENCE_BANDS = (0.0, 0.7, 0.8, 0.9, 0.95)
 
 _PEERS: dict[str, Callable[[str, str | None], str | None]] = {
@@ -45,32 +48,37 @@ _PEERS: dict[str, Callable[[str, str | None], str | None]] = {
 
 #: What was measured, and its figures.
 Line = tuple[str, dict[str, float]]
+#: A site's records, by the file of their page.
+Records = dict[Path | str, dict[str, Any]]
 
 
 class Bench:
     def __init__(self, data: Path, models: Path) -> None:
         self.data, self.models = data, models
         self.sets = {name: read_corpus([data / name]) for name in SETS}
+        self.sites_facts = {path.parent.name: json.loads(path.read_bytes()) for path in data.glob("sites/*/site.json")}
+        self.unlicensed = {name for name, facts in self.sites_facts.items() if "No licence" in facts.get("license", "")}
 
     def train(self) -> None:
         """Train a model without each fold of hosts, unless the folder has it already."""
         missing = [fold for fold in range(FOLDS) if not (self.models / f"{fold}.toml").exists()]
-        examples = make_examples(sample for name in SETS for sample in self.sets[name]) if missing else []
+        samples = [sample for name in SETS for sample in self.sets[name] if sample.host not in self.unlicensed]
+        examples, practice = (make_examples(samples), practice_examples()) if missing else ([], [])
         for fold in missing:
             others = [example for example in examples if fold_of(example.sample.host, FOLDS) != fold]
-            model = train(others, make_examples(practice_samples()), partial(print, f"Fold {fold}:", file=sys.stderr))
+            model = train(others, practice, partial(print, f"Fold {fold}:", file=sys.stderr))
             model.save(self.models / f"{fold}.npz")
             (self.models / f"{fold}.toml").write_text(f'extends = "text"\n[content]\nmodel = "{fold}.npz"\n')
 
     def pages(self) -> Iterator[Line]:
         samples, types = self.sets["pages"], page_types(self.data / "pages")
-        records = [self._distill(sample).to_dict() for sample in samples]
-        systems = {"sitemill": [(s, r["text"]) for s, r in zip(samples, records, strict=True)], **_peers(samples)}
+        found = [self._distill(sample).to_dict() for sample in samples]
+        systems = {"sitemill": [(s, r["text"]) for s, r in zip(samples, found, strict=True)], **_peers(samples)}
         for name, results in systems.items():
             kinds = sorted(set(types.values()))
             by_type = {kind: mean_word_f1(r for r in results if types[Path(r[0].source)] == kind) for kind in kinds}
             yield name, {"f1": mean_word_f1(results), **by_type}
-        confidences = [record["confidence"] for record in records]
+        confidences = [record["confidence"] for record in found]
         scores = [word_f1(text, sample.text or "") for sample, text in systems["sitemill"]]
         yield "confidence", {"correlation": correlation(confidences, scores)}
         for low, high in zip(CONFIDENCE_BANDS, (*CONFIDENCE_BANDS[1:], 2), strict=True):
@@ -94,12 +102,30 @@ class Bench:
             yield name, {"f1": snippet_f1(results)}
 
     def sites(self) -> Iterator[Line]:
-        """Sitemill crawls each site on loopback, and a page that it misses scores nothing."""
-        samples = self.sets["sites"]
-        crawled = [result for pages in _by_host(samples).values() for result in self._crawl(pages)]
-        for name, results in {"sitemill": crawled, **_peers(samples)}.items():
-            scores = _site_scores(results)
-            yield name, {"f1": mean(scores.values()), **scores}
+        """Sitemill crawls each site on loopback, and a page that it misses scores nothing.
+
+        Then it is taught three pages of the site, drawn by chance. They are not scored.
+        """
+        crawled, untaught, taught = {}, {}, {}
+        for name, samples in _by_host(self.sets["sites"]).items():
+            with TemporaryDirectory() as folder:
+                first = self._crawl(name, self._profile(samples[0]), out := Path(folder, "out"))
+                chosen = Random(0).sample([sample for sample in samples if sample.source in first], _EXAMPLES)
+                rows = (json.dumps({"url": first[sample.source]["url"], "text": sample.text}) for sample in chosen)
+                (examples := Path(folder, "examples.jsonl")).write_text("\n".join(rows))
+                teach(out, examples, profile := Path(folder, "taught.toml"))
+                second = self._run(name, "warc", f"path={out}", profile, Path(folder, "taught"))
+            rest = [sample for sample in samples if sample not in chosen]
+            crawled[name], untaught[name], taught[name] = (
+                _score(first, samples),
+                _score(first, rest),
+                _score(second, rest),
+            )
+        systems = {"sitemill": crawled, "before teaching": untaught, "after teaching": taught}
+        systems |= {name: _site_scores(results) for name, results in _peers(self.sets["sites"]).items()}
+        for name, scores in systems.items():
+            unlicensed = mean([scores[site] for site in self.unlicensed] or [0])
+            yield name, {"f1": mean(scores.values()), "worst": min(scores.values()), "unlicensed": unlicensed, **scores}
 
     def siblings(self) -> Iterator[Line]:
         """The same pages, those whose host has others, with at most so many of those."""
@@ -126,22 +152,26 @@ class Bench:
             if (others := [other for other in pages if other is not sample])
         ]
 
-    def _crawl(self, samples: list[Sample]) -> list[Result]:
-        folder = self.data / "sites" / samples[0].host
-        start = json.loads((folder / "site.json").read_bytes())["start"]
-        with (
-            ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server,
-            TemporaryDirectory() as out,
-        ):
+    def _crawl(self, site: str, profile: Path, out: Path) -> Records:
+        with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=self.data / "sites" / site)) as server:
             Thread(target=server.serve_forever, daemon=True).start()
-            command = [sys.executable, "-m", "scrapy", "crawl", "site", "-L", "ERROR", "-s", "DOWNLOAD_DELAY=0"]
-            command += ["-a", f"seeds=http://127.0.0.1:{server.server_port}/{start}", "-a", f"out={out}"]
-            subprocess.run([*command, "-a", f"profile={self._profile(samples[0])}"], check=True, stdout=sys.stderr)
+            seeds = f"seeds=http://127.0.0.1:{server.server_port}/{self.sites_facts[site]['start']}"
+            found = self._run(site, "site", seeds, profile, out)
             server.shutdown()
-            lines = [line for part in Path(out).glob("pages-*.jsonl") for line in part.read_bytes().splitlines()]
-        paths = {folder / unquote(urlsplit(r["url"]).path)[1:]: r["text"] for r in map(json.loads, lines)}
-        texts = {path / "index.html" if path.is_dir() else path: text for path, text in paths.items()}
-        return [(sample, texts.get(Path(sample.source), "")) for sample in samples]
+        return found
+
+    def _run(self, site: str, spider: str, argument: str, profile: Path, out: Path) -> Records:
+        command = [sys.executable, "-m", "scrapy", "crawl", spider, "-L", "ERROR", "-s", "DOWNLOAD_DELAY=0"]
+        command += ["-a", argument, "-a", f"out={out}", "-a", f"profile={profile}"]
+        subprocess.run(command, check=True, stdout=sys.stderr)
+        paths = {self.data / "sites" / site / unquote(urlsplit(r["url"]).path)[1:]: r for r in records(out)}
+        return {path / "index.html" if path.is_dir() else path: record for path, record in paths.items()}
+
+
+def _score(found: Records, samples: list[Sample]) -> float:
+    """Gold texts disagree on the headline, so each page is scored with it or without, whichever is better."""
+    pairs = ((found.get(sample.source, {"title": "", "text": ""}), sample.text or "") for sample in samples)
+    return mean(max(word_f1(r["text"], gold), word_f1(f"{r['title'] or ''} {r['text']}", gold)) for r, gold in pairs)
 
 
 class _Quiet(SimpleHTTPRequestHandler):

@@ -37,16 +37,14 @@ class Train(Command):
         except ModuleNotFoundError:
             raise missing_extra("Training", "train") from None
         from crawler.tools.training.corpus import read_corpus
-        from crawler.tools.training.examples import make_examples
-        from crawler.tools.training.practice import practice_samples
-        from crawler.tools.training.practice_layouts import layout_samples
+        from crawler.tools.training.examples import make_examples, practice_examples
 
         samples = read_corpus(map(Path, args))
         _say(f"Reading {len(samples)} pages")
         examples = make_examples(samples)
         if unused := len(samples) - sum(example.evidence is None for example in examples):
             _say(f"Passing over {unused} pages whose gold text is mostly not in their HTML")
-        model = train(examples, make_examples(practice_samples() + layout_samples()), _say)
+        model = train(examples, practice_examples(), _say)
         try:
             model.save(opts.to)
         except OSError as error:

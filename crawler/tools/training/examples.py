@@ -23,6 +23,8 @@ from crawler.core.extract.template.places import PlaceTable
 from crawler.core.extract.title import find_title
 from crawler.tools.training.corpus import Sample
 from crawler.tools.training.omissions import left_out
+from crawler.tools.training.practice import practice_samples
+from crawler.tools.training.practice_layouts import layout_samples
 from crawler.tools.training.siblings import SIBLING_COUNTS
 
 # A host counts for at most so many pages, or the model would learn the largest ones by heart.
@@ -37,6 +39,8 @@ _BOILERPLATE_SHARE = 0.15
 _MAX_WEIGHT = 0.3
 # A block that a snippet labels counts as this share of a page.
 _SNIPPET_WEIGHT = 0.04
+# Made-up sites with layouts are many pages of few kinds. With more weight they outvote the real sites.
+_LAYOUT_SHARE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +73,12 @@ def make_examples(samples: Iterable[Sample]) -> list[Example]:
     for sample in samples:
         hosts[sample.host].append(sample)
     return [example for pages in hosts.values() for example in _host_examples(pages)]
+
+
+def practice_examples() -> list[Example]:
+    return make_examples(practice_samples()) + [
+        replace(example, share=example.share * _LAYOUT_SHARE) for example in make_examples(layout_samples())
+    ]
 
 
 def _host_examples(samples: list[Sample]) -> Iterator[Example]:
