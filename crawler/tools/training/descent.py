@@ -17,10 +17,12 @@ class Plan:
     message: int
     rounds: int
     epochs: int
+    #: Each page is seen with this share of its features blanked, so that the network leans on no single one.
+    dropout: float
 
 
 # Cross-validation gains nothing from larger networks, and every page would pay for them.
-FIRST, REVIEW = Plan(64, 8, 2, 4), Plan(32, 4, 1, 6)
+FIRST, REVIEW = Plan(64, 8, 2, 4, 0.2), Plan(32, 4, 1, 6, 0.4)
 # A small corpus is gone through more often, until the network has taken this many steps.
 _LEAST_STEPS = 300
 _BATCH = 8
@@ -29,8 +31,6 @@ _RATE, _WARM_UP, _DECAY = 5e-3, 50, 0.3
 _MOMENTUM, _MEMORY = 0.9, 0.99
 # One odd page must not throw the weights far.
 _MAX_GRADIENT = 0.7 * _BATCH
-# Each page is seen with this share of its features blanked, so that the network leans on no single one.
-_DROPOUT = 0.2
 # Keeps a feature that hardly varies in training from being magnified.
 _LEAST_SPREAD = 0.05
 
@@ -38,9 +38,7 @@ _LEAST_SPREAD = 0.05
 class NetworkInput:
     """An example as a network sees it."""
 
-    def __init__(self, example: Example, inputs: Floats, prior: Floats | float = 0.0) -> None:
-        #: The log odds that the network's own are added to.
-        self.prior = prior
+    def __init__(self, example: Example, inputs: Floats) -> None:
         # Half precision is enough for features, and they are most of the memory that training takes.
         self.example, self.inputs = example, np.ascontiguousarray(inputs, np.float16)
         self.pools = pools = Pools(example.groups)
@@ -52,7 +50,7 @@ class NetworkInput:
         self._copies = pools.order.argsort(kind="stable").reshape(len(inputs), -1).T
 
     def logits(self, network: Network) -> Floats:
-        return self.prior + network.logits(self.inputs, self.pools)
+        return network.logits(self.inputs, self.pools)
 
     def unpool(self, errors: Floats, width: int) -> Floats:
         later = (self._differences @ errors.reshape(-1, width))[:0:-1].cumsum(0)[::-1]
@@ -73,7 +71,7 @@ def train_network(pages: Sequence[NetworkInput], plan: Plan = FIRST, seed: int =
     for step, batch in enumerate(batches, 1):
         sums = [np.zeros_like(weight) for weight in weights]
         for page in (pages[index] for index in batch):
-            scale = (random.random(len(mean)) > _DROPOUT) / (spread * (1 - _DROPOUT))
+            scale = (random.random(len(mean)) > plan.dropout) / (spread * (1 - plan.dropout))
             slopes = gradient(network, page, (page.inputs - mean) * scale)
             for total, field in zip(sums, fields(Network), strict=True):
                 total += getattr(slopes, field.name)
@@ -114,7 +112,7 @@ def gradient(network: Network, page: NetworkInput, inputs: Floats) -> Network:
     """Give the slope of the loss for every weight. The loss is the weighted cross entropy less the page's F1."""
     example = page.example
     state, rounds = network.run(inputs, page.pools)
-    beliefs = sigmoid(state @ network.exit + page.prior)
+    beliefs = sigmoid(state @ network.exit)
     errors = example.weights * (beliefs - example.labels)
     if example.gold_words:
         words = example.words * (example.weights > 0)

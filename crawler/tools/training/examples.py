@@ -28,7 +28,7 @@ from crawler.tools.training.practice_layouts import layout_samples
 from crawler.tools.training.siblings import SIBLING_COUNTS
 
 # A host counts for at most so many pages, or the model would learn the largest ones by heart.
-_PAGES_PER_HOST = 20
+_PAGES_PER_HOST = 50
 # Gold text that is mostly not on the page was taken after scripts had run.
 _LEAST_FOUND = 0.5
 # A block counts as its words and these few more, since a heading matters more than its length says.

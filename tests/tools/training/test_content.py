@@ -45,6 +45,7 @@ def test_the_command_learns_a_users_own_labels(scrapy, folder):
     (folder / "own.toml").write_text('extends = "text"\n[content]\nmodel = "own.npz"')
     assert crawler.distill(page(99), profile="text")["text"] == STORY.format(99)
     assert crawler.distill(page(99), profile=folder / "own.toml")["text"] == CREDIT.format(99)
+    assert crawler.distill(page(99), None, map(page, (7, 8)), folder / "own.toml")["text"] == CREDIT.format(99)
 
 
 def test_training_twice_writes_the_same_bytes(folder, monkeypatch):

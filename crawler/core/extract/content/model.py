@@ -13,7 +13,7 @@ from crawler.core.extract.content.arrays import Floats, sigmoid
 from crawler.core.extract.content.features import Evidence, TokenScores, describe
 from crawler.core.extract.content.groups import BlockGroups
 from crawler.core.extract.content.network import Network, Pools
-from crawler.core.extract.content.review import describe_again
+from crawler.core.extract.content.review import second_look
 from crawler.core.extract.content.site import SiteEvidence
 
 #: Goes up whenever the features change. Format 2 has no second network, and is still read.
@@ -44,15 +44,13 @@ class Model:
     network: Network
     #: The weights that turn the signs of a good extraction into its expected score.
     calibration: Floats
-    #: A second network, which corrects the first by the content's container and by what the site says.
+    #: A second network, which corrects the first by what the site says.
     review: Network | None = None
 
     def judge(self, groups: BlockGroups, site: SiteEvidence | None) -> Floats:
         """Give the chance that each block is content."""
         logits = self.first_look(groups, pools := Pools(groups), site.layout if site else None)
-        if self.review:
-            logits = logits + self.review.logits(describe_again(groups, logits, site), pools)
-        return sigmoid(logits)
+        return sigmoid(second_look(groups, pools, logits, site, self.review))
 
     def first_look(self, groups: BlockGroups, pools: Pools, evidence: Evidence | None = None) -> Floats:
         return self.network.logits(describe(groups, self.vocabulary.token_scores(groups), evidence), pools)

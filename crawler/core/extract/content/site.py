@@ -72,20 +72,18 @@ def place_table(document: Document, groups: BlockGroups, beliefs: Floats, *, who
     return PlaceTable(np.array(hashes, np.uint32).T, values, boxes if whole else boxes[:, page.first < count])
 
 
-def site_features(groups: BlockGroups, site: SiteEvidence | None, beliefs: Floats) -> Features:
-    """Without a site, all of them are 0."""
-    nothing = np.zeros(groups.count)
-    layout, frame = (site and site.layout) or Evidence(nothing, nothing), site and site.frame
-    size, marked, framed = groups.size, layout.marked, frame.marked if frame else nothing
-    has_site, has_frame, is_everywhere = site is not None, frame is not None, (framed == 1) * marked
-    is_lead = np.isin(site.own.hashes[0], site.leads) if site else nothing
+def site_features(groups: BlockGroups, site: SiteEvidence, beliefs: Floats) -> Features:
+    """What the siblings cannot tell is 0."""
+    layout, frame = site.layout, site.frame
+    size, marked, framed = groups.size, layout.marked, frame.marked if frame else np.zeros(groups.count)
+    has_frame, is_everywhere = frame is not None, (framed == 1) * marked
+    is_lead = np.isin(site.own.hashes[0], site.leads)
     is_passing = (layout.shared > 0) & (layout.shared < 1)
     sums = groups.sums(size, size * layout.shared, size * (marked == 1), size * framed * marked, size * is_passing)
     pooled = sums[1:, _POOLS] / sums[0, _POOLS]
     return {
-        "has site": has_site,
-        "shared": (1 - 2 * layout.shared) * has_site,
-        "marked": (1 - 2 * marked) * has_site,
+        "shared": 1 - 2 * layout.shared,
+        "marked": 1 - 2 * marked,
         "marked by any": marked > 0,
         "marked by all": marked == 1,
         "size marked by all": (marked == 1) * np.log(size) / 2,
@@ -96,30 +94,29 @@ def site_features(groups: BlockGroups, site: SiteEvidence | None, beliefs: Float
         "size everywhere": is_everywhere * np.log(size) / 2,
         "another page's lead": is_lead,
         "leads in place": groups.sums(is_lead)[0, PLACE] > 0,
-        "pooled own": (1 - 2 * pooled[0]) * has_site,
+        "pooled own": 1 - 2 * pooled[0],
         "pooled marked by all": pooled[1],
         "pooled everywhere": pooled[2],
         "pooled on some pages": pooled[3],
-        "own share of content": (size * beliefs) @ (1 - marked) / (size @ beliefs + 1e-3) * has_site,
+        "own share of content": (size * beliefs) @ (1 - marked) / (size @ beliefs + 1e-3),
         **_places(groups, site),
     }
 
 
-def _places(groups: BlockGroups, site: SiteEvidence | None) -> Features:
+def _places(groups: BlockGroups, site: SiteEvidence) -> Features:
     """Pool what the layout's other pages have in each place. A place that is new is judged by the one around it."""
     page, boxes = groups.page, len(groups.page.first)
     said, echoes, whole = np.zeros((len(_SAID), 2 * boxes)), np.zeros((3, groups.count)), np.zeros(3)
-    if site and site.siblings:
-        texts = np.sort(np.concatenate([np.unique(t.hashes[0]) for t in (site.own, *(t for t, _ in site.siblings))]))
-        total = sum(share**2 for _, share in site.siblings)
-        for table, share in site.siblings:
-            twins = texts.searchsorted(table.hashes[0], "right") - texts.searchsorted(table.hashes[0]) - 1
-            heard = _hear(site.own, table, 1 - twins / len(site.siblings), share)
-            for pooled, more in zip((said, echoes, whole), heard, strict=True):
-                pooled += more * share**2 / total
+    texts = np.sort(np.concatenate([np.unique(t.hashes[0]) for t in (site.own, *(t for t, _ in site.siblings))]))
+    total = sum(share**2 for _, share in site.siblings)
+    for table, share in site.siblings:
+        twins = texts.searchsorted(table.hashes[0], "right") - texts.searchsorted(table.hashes[0]) - 1
+        heard = _hear(site.own, table, 1 - twins / len(site.siblings), share)
+        for pooled, more in zip((said, echoes, whole), heard, strict=True):
+            pooled += more * share**2 / total
     named, bare = said[:, :boxes], said[:, boxes:]
     steady = np.where(named[_PRESENT] >= _STEADY, np.arange(boxes), page.parents)
-    for _ in range(_DOUBLINGS if site else 0):
+    for _ in range(_DOUBLINGS):
         steady = steady[steady]
     is_container = named[_FIT] == (fit := named[_FIT].max())
     near, middle, far = groups.containers[[NEAR, MIDDLE, FAR]]
