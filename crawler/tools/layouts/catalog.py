@@ -15,8 +15,8 @@ from crawler.core.extract.template.places import Skeleton, places_of
 _MODELS = 4
 # A host with more layouts than this has pages that are each of their own make. They join the nearest.
 _MAX_LAYOUTS = 200
-# Fewer pages are no layout of their own if they are this near to a larger one.
-_FEW_PAGES, _NEAR = 3, 0.6
+# Pages are no layout of their own if they are this near to a larger one, and are fewer than this or in its folder.
+_FEW_PAGES, _NEAR = 4, 0.55
 # A layout's names are counted on so many of its pages.
 _COUNTED = 50
 # The share of a layout's pages that its name's folder must hold, and that must have a name for it to be the layout's.
@@ -47,6 +47,10 @@ def simple_selectors(element: Element) -> list[str]:
     return [element.tag + sign + name for sign, name in names if _NAME.fullmatch(name)]
 
 
+def all_selectors(document: Document) -> set[str]:
+    return {selector for element in document.elements for selector in simple_selectors(element)}
+
+
 def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").removeprefix("www.")
 
@@ -69,7 +73,7 @@ def sort_into_layouts(pages: Iterable[tuple[str, Document]]) -> list[Layout]:
         if len(layout.skeletons) < _MODELS:
             layout.skeletons.append(skeleton)
         if len(layout.selectors) < _COUNTED:
-            layout.selectors.append({selector for box in document.boxes for selector in simple_selectors(box)})
+            layout.selectors.append(all_selectors(document))
     found = [layout for layouts in hosts.values() for layout in _named(_merged(layouts))]
     return sorted(found, key=lambda layout: -len(layout.urls))
 
@@ -80,9 +84,13 @@ def _nearest(skeleton: Skeleton, layouts: list[Layout], least: float) -> Layout 
 
 
 def _merged(layouts: list[Layout]) -> list[Layout]:
-    merged: list[Layout] = []
+    merged, folders = list[Layout](), {layout: _folder(layout) for layout in layouts}
     for layout in sorted(layouts, key=lambda layout: -len(layout.urls)):
-        if larger := _nearest(layout.skeletons[0], merged, _NEAR if len(layout.urls) < _FEW_PAGES else SAME_LAYOUT):
+        is_few = len(layout.urls) < _FEW_PAGES
+        path = unquote(urlsplit(layout.urls[0]).path)
+        beside = [other for other in merged if folders[other] != "/" and path.startswith(folders[other])]
+        skeleton = layout.skeletons[0]
+        if larger := _nearest(skeleton, merged, _NEAR if is_few else SAME_LAYOUT) or _nearest(skeleton, beside, _NEAR):
             larger.urls += layout.urls
             larger.selectors += layout.selectors
         else:
@@ -92,7 +100,10 @@ def _merged(layouts: list[Layout]) -> list[Layout]:
 
 def _named(layouts: list[Layout]) -> list[Layout]:
     """A name is where the pages are. Where that is not enough, a class that only this layout has is added."""
-    places = {layout: _place(layout) for layout in layouts}
+    places = {
+        one: one.host + (f"{_folder(one)}*" if len(one.urls) > 1 else unquote(urlsplit(one.urls[0]).path))
+        for one in layouts
+    }
     counts, taken = Counter(places.values()), Counter[str]()
     spread = Counter(selector for layout in layouts for selector in layout.usual_selectors(1 - _MOST))
     for layout, name in places.items():
@@ -105,10 +116,8 @@ def _named(layouts: list[Layout]) -> list[Layout]:
     return layouts
 
 
-def _place(layout: Layout) -> str:
-    paths = [unquote(urlsplit(url).path) for url in layout.urls]
-    if len(paths) == 1:
-        return layout.host + paths[0]
+def _folder(layout: Layout) -> str:
+    """Find the deepest folder that holds most of a layout's pages."""
+    paths = [unquote(urlsplit(url).path) for url in some(layout.urls, _COUNTED)]
     folders = Counter(path[: slash.end()] for path in paths for slash in re.finditer("/", path))
-    shared = max((folder for folder, count in folders.items() if count >= _MOST * len(paths)), key=len, default="/")
-    return f"{layout.host}{shared}*"
+    return max((folder for folder, count in folders.items() if count >= _MOST * len(paths)), key=len, default="/")

@@ -15,8 +15,8 @@ from crawler.tools.teaching.selectors import Proposer, steady_selectors
 _RISK = 0.05
 # A rule must gain this share of a page, and a longer selector a little more.
 _LEAST_GAIN, _GAIN_PER_CHARACTER = 0.002, 1e-6
-# A rule may overturn this many times as much on other pages as it mends on the examples. The rest counts against it.
-_ALLOWANCE, _HARM = 3, 0.5
+# Rules may overturn this many times as much on other pages as they mend on the examples. The rest counts against them.
+_ALLOWANCE, _HARM = 1.5, 0.5
 _MAX_RULES = 25
 
 
@@ -27,6 +27,7 @@ class Sample:
         assert page.selection is not None
         self.document, self._tree, blocks = page.document, SelectorTree(page.document), page.document.blocks
         self.before = np.isin(np.arange(len(blocks)), page.selection.kept)
+        self._is_example = labels is not None
         self.labels = self.before if labels is None else np.array(labels, bool)
         words = np.array([0 if block.hidden else count_words(block.text) for block in blocks], float)
         if page.selection.headline is not None:
@@ -67,10 +68,16 @@ class Sample:
         mended = weights @ (self.kept[blocks] != labels) - weights @ (labels != rule.keeps)
         return np.array([mended, weights @ ((self.depths[blocks] < 0) & (labels == rule.keeps))])
 
-    def overturned(self, rule: "Rule") -> float:
-        blocks, _ = self.taken(rule)
-        change = 1.0 * (self.before[blocks] != rule.keeps) - (self.before[blocks] != self.kept[blocks])
-        return float(np.minimum((self.weights * self.sureness)[blocks] @ change, 1))
+    def changes(self, rule: "Rule | None" = None) -> Floats:
+        """Give the shares that the rules, with a further one, add to the engine's text and remove from it.
+
+        On an example that is what they are right to change. Elsewhere it is what the engine was sure of.
+        """
+        kept = self.kept.copy()
+        if rule:
+            kept[self.taken(rule)[0]] = rule.keeps
+        weights = self.weights * (self.labels == kept if self._is_example else self.sureness)
+        return np.minimum([weights @ (kept & ~self.before), weights @ (self.before & ~kept)], 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,15 +126,21 @@ def _best(candidates: list[Rule], examples: list[Sample], others: list[Sample]) 
     ranked = []
     for rule in candidates:
         mended, secured = np.mean([sample.gains(rule) for sample in examples], 0)
-        ranked.append((mended + _RISK * secured - _GAIN_PER_CHARACTER * len(rule.selector), mended, rule))
-    best, most = None, _LEAST_GAIN
-    for gain, mended, rule in sorted(ranked, key=lambda entry: -entry[0]):
+        ranked.append((mended + _RISK * secured - _GAIN_PER_CHARACTER * len(rule.selector), rule))
+    best, most, harm = None, _LEAST_GAIN, _harm(None, examples, others)
+    for gain, rule in sorted(ranked, key=lambda entry: -entry[0]):
         if gain <= most:
             break
-        overturned = sum(sample.overturned(rule) for sample in others) / max(1, len(others))
-        if (gain := gain - _HARM * max(0, overturned - _ALLOWANCE * max(0, mended))) > most:
+        if (gain := gain - _HARM * max(0, _harm(rule, examples, others) - harm)) > most:
             best, most = rule, gain
     return best
+
+
+def _harm(rule: Rule | None, examples: list[Sample], others: list[Sample]) -> float:
+    """Measure what the rules overturn on the other pages beyond what the examples give reason for."""
+    allowed = _ALLOWANCE * np.mean([sample.changes(rule) for sample in examples], 0)
+    overturned = np.mean([sample.changes(rule) for sample in others] or [0], 0)
+    return float(np.maximum(overturned - allowed, 0).sum())
 
 
 def _outcome(rules: list[Rule], samples: list[Sample]) -> list[bytes]:

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from crawler.core.dom import tags
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
-from crawler.tools.layouts.catalog import Layout, simple_selectors
+from crawler.tools.layouts.catalog import Layout, all_selectors, simple_selectors
 
 # So many of an element's names are tried, and so many named elements above it.
 _NAMES, _ANCESTORS = 3, 2
@@ -65,7 +66,7 @@ def _below(outer: str, path: str) -> str:
 
 def steady_selectors(documents: Iterable[Document]) -> set[str]:
     """Of one page alone, all that have no number."""
-    pages = [{name for element in document.elements for name in simple_selectors(element)} for document in documents]
+    pages = list(map(all_selectors, documents))
     counts = Counter(name for page in pages for name in page)
     has_number = re.compile(r"[.#].*\d").search
     return {
@@ -77,7 +78,7 @@ def steady_selectors(documents: Iterable[Document]) -> set[str]:
 
 def conditions(layout: Layout, examples: list[Document], others: list[Layout]) -> tuple[list[str], list[str]]:
     """Choose what a page must have, and what it must not, to be of this layout and of no other."""
-    shown = [{name for box in document.boxes for name in simple_selectors(box)} for document in examples]
+    shown = list(map(all_selectors, examples))
     strangers = [page for other in others for page in other.selectors]
     had = layout.usual_selectors(_RELIABLE).intersection(*shown)
     lacked = set().union(*strangers) - layout.usual_selectors(1 - _RELIABLE).union(*shown)
@@ -96,4 +97,12 @@ def conditions(layout: Layout, examples: list[Document], others: list[Layout]) -
 
 def _rank(option: tuple[int, bool, str]) -> tuple[object, ...]:
     count, is_needed, name = option
-    return -count, not is_needed, bool(re.search(r"\d", name)), not name.startswith("body"), len(name), name
+    return (
+        -count,
+        not is_needed,
+        re.split("[.#]", name)[0] not in tags.BLOCK,
+        bool(re.search(r"\d", name)),
+        not name.startswith("body"),
+        len(name),
+        name,
+    )

@@ -1,4 +1,4 @@
-"""Trains the content model: the vocabulary, the network, the network that reviews it, and the confidence."""
+"""Trains the content model: the vocabulary, the networks, the one that reviews them, and the confidence."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -36,14 +36,14 @@ def train(examples: Sequence[Example], practice: Sequence[Example], say: Callabl
         raise SitemillError("no page has its gold text in its HTML")
     say("Weighing words and class names")
     vocabulary, inputs = make_inputs(examples, practice)
-    say("Training the network")
-    network = train_network(inputs)
+    say("Training the networks")
+    networks = train_network(inputs, seed=0), train_network(inputs, seed=1)
     say("Training the review")
     real = inputs[: len(examples) + len(practice)]
-    judged = list(zip((page.example for page in real), _unaware_logits(inputs, real, network), strict=True))
+    judged = list(zip((page.example for page in real), _unaware_logits(inputs, real, networks[0]), strict=True))
     review = train_review(judged)
     say("Fitting the confidence")
-    return Model(vocabulary, network, _calibrate(judged[: len(examples)], judged[len(examples) :], review), review)
+    return Model(vocabulary, networks, _calibrate(judged[: len(examples)], judged[len(examples) :], review), review)
 
 
 def _unaware_logits(inputs: list[NetworkInput], real: list[NetworkInput], fallback: Network) -> list[Floats]:

@@ -60,7 +60,7 @@ def test_one_page_with_no_url_is_enough_to_train_on(folder, monkeypatch):
     (folder / "gold.jsonl").write_text(json.dumps({"file": "0.html.gz", "text": CREDIT.format(0)}))
     model = train(make_examples(read_corpus([folder])), make_examples(practice_samples()[:6]), print)
     assert np.isfinite(model.calibration).all()
-    assert np.isfinite(model.network.entry).all()
+    assert np.isfinite(model.networks[0].entry).all()
 
 
 def test_the_gradient_is_the_slope_of_the_loss(folder):

@@ -16,10 +16,11 @@ from crawler.core.extract.content.network import Network, Pools
 from crawler.core.extract.content.review import second_look
 from crawler.core.extract.content.site import SiteEvidence
 
-#: Goes up whenever the features change. Format 2 has no second network, and is still read.
+#: Goes up whenever the features change. Format 2 has one network and no review, and is still read.
 FORMAT = 3
 _OLDEST_FORMAT = 2
-_REVIEW = "review_"
+# What the names of each network's arrays start with.
+_NETWORKS, _REVIEW = ("", "second_"), "review_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +42,11 @@ class Vocabulary:
 @dataclass(frozen=True, slots=True)
 class Model:
     vocabulary: Vocabulary
-    network: Network
+    #: They differ only by the chance in their training, which their mean is largely free of.
+    networks: tuple[Network, ...]
     #: The weights that turn the signs of a good extraction into its expected score.
     calibration: Floats
-    #: A second network, which corrects the first by what the site says.
+    #: Corrects their verdicts by what the site says.
     review: Network | None = None
 
     def judge(self, groups: BlockGroups, site: SiteEvidence | None) -> Floats:
@@ -53,10 +55,12 @@ class Model:
         return sigmoid(second_look(groups, pools, logits, site, self.review))
 
     def first_look(self, groups: BlockGroups, pools: Pools, evidence: Evidence | None = None) -> Floats:
-        return self.network.logits(describe(groups, self.vocabulary.token_scores(groups), evidence), pools)
+        inputs = describe(groups, self.vocabulary.token_scores(groups), evidence)
+        logits: Floats = np.mean([network.logits(inputs, pools) for network in self.networks], 0)
+        return logits
 
     def save(self, path: Path) -> None:
-        parts = ("", self.vocabulary), ("", self.network), (_REVIEW, self.review)
+        parts = ("", self.vocabulary), *zip(_NETWORKS, self.networks, strict=False), (_REVIEW, self.review)
         arrays = {prefix + f.name: getattr(part, f.name) for prefix, part in parts if part for f in fields(part)}
         with path.open("wb") as file:
             np.savez_compressed(file, format=FORMAT, calibration=self.calibration, **arrays)
@@ -71,10 +75,13 @@ def load_model(path: Path | None = None) -> Model:
             if not _OLDEST_FORMAT <= arrays["format"] <= FORMAT:
                 raise SitemillError(f"the model {source} is for another version of Sitemill: train it again")
             vocabulary = Vocabulary(*(arrays[field.name] for field in fields(Vocabulary)))
-            network = Network(*(arrays[field.name] for field in fields(Network)))
-            names = [_REVIEW + field.name for field in fields(Network)]
-            review = Network(*(arrays[name] for name in names)) if names[0] in arrays else None
-            return Model(vocabulary, network, arrays["calibration"], review)
+            found = {
+                prefix: Network(*(arrays[prefix + field.name] for field in fields(Network)))
+                for prefix in (*_NETWORKS, _REVIEW)
+                if not prefix or f"{prefix}entry" in arrays
+            }
+            review = found.pop(_REVIEW, None)
+            return Model(vocabulary, tuple(found.values()), arrays["calibration"], review)
     except OSError as error:
         raise SitemillError(f"cannot read the model {source}: {error.strerror}") from None
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
