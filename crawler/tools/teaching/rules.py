@@ -139,7 +139,7 @@ def _best(candidates: list[Rule], examples: list[Sample], others: list[Sample]) 
 def _harm(rule: Rule | None, examples: list[Sample], others: list[Sample]) -> float:
     """Measure what the rules overturn on the other pages beyond what the examples give reason for."""
     allowed = _ALLOWANCE * np.mean([sample.changes(rule) for sample in examples], 0)
-    overturned = np.mean([sample.changes(rule) for sample in others] or [0], 0)
+    overturned = np.mean([sample.changes(rule) for sample in others] or [allowed], 0)
     return float(np.maximum(overturned - allowed, 0).sum())
 
 

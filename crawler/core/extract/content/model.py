@@ -60,7 +60,8 @@ class Model:
         return logits
 
     def save(self, path: Path) -> None:
-        parts = ("", self.vocabulary), *zip(_NETWORKS, self.networks, strict=False), (_REVIEW, self.review)
+        parts: list[tuple[str, Vocabulary | Network | None]] = [("", self.vocabulary), (_REVIEW, self.review)]
+        parts += zip(_NETWORKS, self.networks, strict=False)
         arrays = {prefix + f.name: getattr(part, f.name) for prefix, part in parts if part for f in fields(part)}
         with path.open("wb") as file:
             np.savez_compressed(file, format=FORMAT, calibration=self.calibration, **arrays)
