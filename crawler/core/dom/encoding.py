@@ -8,7 +8,7 @@ from crawler.core.dom import parser
 
 # Browsers read a <meta> anywhere in the head; heads longer than this are all inline script.
 _META_WINDOW = 128 * 1024
-# A <meta> ends within so many bytes of its word "charset".
+# A <meta> ends within so many bytes of the first ">" after its word "charset".
 _META_SIZE = 256
 # Detection gains nothing from more text than this.
 _SAMPLE_SIZE = 32 * 1024
@@ -124,7 +124,8 @@ def _declarations(body: bytes, content_type: str | None) -> list[str]:
 
 
 def _meta_encoding(start: bytes) -> str | None:
-    for meta in parser.meta_attributes(start[: start.lower().rfind(b"charset") + _META_SIZE].decode("latin-1")):
+    end = start.find(b">", start.lower().rfind(b"charset")) + _META_SIZE
+    for meta in parser.meta_attributes(start[:end].decode("latin-1")):
         pragma = meta.get("http-equiv", "").lower() == "content-type" and _CHARSET.search(meta.get("content", ""))
         if name := parser.encoding_name(meta.get("charset", pragma[2] if pragma else "")):
             # A declaration that could be read as ASCII cannot be in UTF-16.

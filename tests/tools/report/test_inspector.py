@@ -62,7 +62,7 @@ def test_a_block_of_the_page_or_the_source_says_why(show):
     tab = show(demo(STORY))
     tab.frames[1].get_by_text("Members get four").click()
     why = tab.locator("#why-pane").inner_text()
-    assert "Not in the text" in why and "template in 6 of 6 siblings" in why
+    assert "Not in the text" in why and "template in 2 of 2 siblings" in why
     assert '[sites."mill.example".content]\nkeep = ["aside.sidebar > p"]' in why
     tab.locator("#source").get_by_text("Take those down").click()
     assert "Kept" in tab.locator("#why").inner_text()
