@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 
-_FETCH_KEYS = ("fetched_at", "status", "ip", "content_type", "encoding", "warc")
+_FETCH_KEYS = ("fetched_at", "status", "ip", "content_type", "encoding", "warc", "origin")
 _CACHES = ("source", "document", "passage", "elements")
 
 

@@ -1,12 +1,16 @@
 """The folder's own WARC files, and what the ledger knows of them."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 from email.utils import parsedate_to_datetime
 
+from crawler.core.errors import PageError
 from crawler.store import warc
-from crawler.store.archived import COLUMNS, Archived, Capture, digest_of
+from crawler.store.archived import COLUMNS, Archived, Capture, digest_of, read_archived
 from crawler.store.http import Head, split_response
 from crawler.store.ledger import Ledger
+from crawler.store.origin import MADE_PREFIX, MADE_TYPE, ORIGIN_FIELD, Origin
 from crawler.store.parts import Parts
 from crawler.store.scanning import Record
 from crawler.store.surt import surt
@@ -99,6 +103,42 @@ class Archive:
         capture = Capture(self._parts.name, self._parts.append(record), len(record), record_id, url, date, None, digest)
         self._list(capture, Head(200), media_type.partition(";")[0], (None, None), record_id)
         return capture
+
+    def add_made(self, response: Capture, head: Head, html: str, made_by: str, warnings: Iterable[str] = ()) -> Capture:
+        """Archive the HTML that was made from a response, unless the same was made from it last time.
+
+        The URL, the date and the address of ``response`` are to be the page's.
+        """
+        body, origin = html.encode(errors="replace"), Origin.new(response.pointer, head, made_by, list(warnings))
+        digest, uri, date = digest_of(body), MADE_PREFIX + response.url, response.fetched_at or warc.timestamp()
+        if (made := self.made_from(response)) and (made[0].digest, made[1]) == (digest, origin):
+            return made[0]
+        self.prepare()
+        record_id = warc.new_id()
+        fields = {
+            "WARC-Target-URI": uri,
+            "WARC-IP-Address": response.ip,
+            "WARC-Concurrent-To": response.record_id,
+            ORIGIN_FIELD: origin.field,
+        }
+        record = warc.build_record("resource", record_id, date, MADE_TYPE, fields, body)
+        place = self._parts.name, self._parts.append(record), len(record)
+        capture = Capture(*place, record_id, uri, date, response.ip, digest)
+        self._list(capture, Head(200), "text/html", (None, None), record_id)
+        return replace(capture, url=response.url)
+
+    def made_from(self, response: Capture) -> tuple[Capture, Origin] | None:
+        """Give the HTML that was last made for a URL, if it was made from this response and can be read."""
+        if earlier := self.earlier(MADE_PREFIX + response.url):
+            with suppress(PageError):
+                origin = read_archived(self._ledger.out, earlier.capture, max_size=0).origin
+                if origin and origin.is_at(response.pointer):
+                    return replace(earlier.capture, url=response.url), origin
+        return None
+
+    def is_made(self, capture: Capture) -> bool:
+        uri = self._ledger.value("SELECT url FROM captures WHERE record_id = ?", capture.record_id)
+        return bool(uri == MADE_PREFIX + capture.url)
 
     def add_conversion(self, url: str, response_id: str | None, text: str, sibling_ids: list[str] | None) -> None:
         """Archive the text of a response. Call ``prepare`` first."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b32encode, b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.store.http import Head, decode_body, decompress, split_response, unchunk
+from crawler.store.origin import Origin
 from crawler.store.queue import Task
 from crawler.store.scanning import Record, read_record
 
@@ -79,9 +80,13 @@ class Archived:
     head: Head
     body: bytes
     warnings: tuple[str, ...] = ()
+    #: Only for HTML that was made from a response.
+    origin: Origin | None = None
 
     @classmethod
     def of(cls, record: Record) -> "Archived":
+        if origin := Origin.of(record):
+            return cls(origin.head, record.block, tuple(origin.warnings), origin)
         if record.type == "resource":
             media_type = record.headers.get("content-type")
             head, start = Head(None, (("Content-Type", media_type),) if media_type else ()), 0
@@ -110,7 +115,7 @@ def read_archived(out: Path, capture: Capture, max_size: int = MAX_SIZE) -> Arch
     archived = Archived.of(record)
     if digest_matches(record.headers.get("warc-block-digest"), record.block):
         return archived
-    return Archived(archived.head, archived.body, (*archived.warnings, "digest-mismatch"))
+    return replace(archived, warnings=(*archived.warnings, "digest-mismatch"))
 
 
 def read_page(out: Path, capture: Capture, max_size: int = MAX_SIZE, max_elements: int = MAX_ELEMENTS) -> ArchivedPage:
@@ -118,6 +123,7 @@ def read_page(out: Path, capture: Capture, max_size: int = MAX_SIZE, max_element
     payload, is_whole = decode_body(archived.body, archived.head.joined("content-encoding"), max_size)
     page = captured_page(capture, archived.head, payload, max_elements)
     page["warnings"] += archived.warnings
+    page["origin"] = archived.origin and archived.origin.entry(capture.file)
     if not is_whole:
         page.warn("truncated")
     return page

@@ -16,11 +16,13 @@ def pointed_archives(folder: Path, out: Path) -> dict[Path, set[str]]:
     archives = defaultdict[Path, set[str]](set)
     for part in sorted(folder.rglob("pages-*.jsonl*")):
         for record in _records(part) if part.parent != out else ():
-            if name := (record.get("warc") or {}).get("file"):
+            if name := (record.get("origin") or record.get("warc") or {}).get("file"):
                 # A crawl's records all point into its own archives, so its part need not be read on.
                 if name.startswith("archive-"):
                     break
                 archives[part.parent / name].add(record.get("url"))
+                if made := record.get("origin") and (record.get("warc") or {}).get("file"):
+                    archives[part.parent / made].add(record.get("url"))
     return archives
 
 

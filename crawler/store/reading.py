@@ -1,7 +1,8 @@
 """Reads an output folder, also while a crawl is writing to it."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -15,6 +16,9 @@ from crawler.core.errors import PageError, SitemillError
 from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, Archived, Capture, read_archived, read_page
 from crawler.store.ledger import Ledger
+from crawler.store.origin import MADE_PREFIX
+
+_NEAREST = "ORDER BY fetched_at <= ? DESC, rowid DESC"
 
 
 def lines(out: Path, url: str | None = None) -> Iterator[bytes]:
@@ -44,7 +48,9 @@ def archived_page(out: Path, record: Mapping[str, Any]) -> Page:
     if not record.get("warc"):
         raise PageError("not-archived")
     capture = Capture(**record["warc"], url=record["url"], fetched_at=record.get("fetched_at"), ip=record.get("ip"))
-    return read_page(out, capture, max_size=0)
+    page = read_page(out, capture, max_size=0)
+    page["origin"] = record.get("origin") or page["origin"]
+    return page
 
 
 class Responses:
@@ -55,13 +61,26 @@ class Responses:
 
     def capture(self, url: str, before: str | None = None) -> Capture | None:
         """Find the last whole response to exactly this URL, if possible one from no later than the time ``before``."""
-        order = "ORDER BY fetched_at <= ? DESC, rowid DESC"
         row = self._ledger.row(
             f"SELECT {COLUMNS} FROM captures WHERE record_id = "
-            f"(SELECT original FROM captures WHERE url = ? AND original NOT NULL {order})",
+            f"(SELECT original FROM captures WHERE url = ? AND original NOT NULL {_NEAREST})",
             url,
             before,
-        ) or self._ledger.row(f"SELECT {COLUMNS} FROM sources WHERE url = ? AND kind != 'revisit' {order}", url, before)
+        )
+        return Capture(*row) if row else self._source("kind NOT IN ('revisit', 'made')", url, before)
+
+    def html(self, url: str, before: str | None = None) -> Capture | None:
+        """Find what a page was extracted from: the HTML that was made from its response, or else the response."""
+        response = self.capture(url, before)
+        made = self.capture(MADE_PREFIX + url, before) or self._source("kind = 'made'", url, before)
+        if made and response:
+            with suppress(PageError):
+                origin = read_archived(self._ledger.out, made, max_size=0).origin
+                made = made if origin and origin.record_id == response.record_id else None
+        return replace(made, url=url) if made else response
+
+    def _source(self, kinds: str, url: str, before: str | None) -> Capture | None:
+        row = self._ledger.row(f"SELECT {COLUMNS} FROM sources WHERE url = ? AND {kinds} {_NEAREST}", url, before)
         return Capture(*row) if row else None
 
     def get(self, url: str) -> Archived | None:

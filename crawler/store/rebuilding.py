@@ -128,7 +128,7 @@ def _lines(path: Path) -> Iterator[tuple[bytes, bytes]]:
 
 def _adopt_record(ledger: Ledger, name: str, offset: int, data: bytes, record: dict[str, Any]) -> None:
     url, pointer = record["url"], record.get("warc") or {}
-    link, is_own = address(url), not Path(pointer.get("file", "")).is_absolute()
+    link, is_own = address(url), not Path((record.get("origin") or pointer).get("file", "")).is_absolute()
     spider = ledger.fact("spider")
     key = link.key if link and (spider in _ONLINE or (spider is None and is_own and record.get("status"))) else url
     is_latest = not ledger.value("SELECT 1 FROM records WHERE key = ? AND file > ?", key, name)
@@ -158,19 +158,24 @@ def _recall_changes(ledger: Ledger) -> None:
 def _mend_pages(ledger: Ledger, lost: set[str]) -> Counter[str]:
     """A record whose response is lost keeps its text, and counts as changed when the page is next seen."""
     ledger.run("UPDATE captures SET original = NULL WHERE original NOT IN (SELECT record_id FROM captures)")
-    counts, archived = Counter[str](), "SELECT 1 FROM captures WHERE record_id = ?"
+    counts = Counter[str]()
+
+    def is_lost(pointer: dict[str, Any]) -> bool:
+        if pointer.get("file", "").startswith("archive-"):
+            return not ledger.value("SELECT 1 FROM captures WHERE record_id = ?", pointer["record_id"])
+        return pointer.get("file") in lost
+
     for key, name, offset, length, is_latest in ledger.walk("key, file, offset, length, latest", "records"):
         counts["kept"] += is_latest
         with suppress(ValueError, zlib.error), (ledger.out / name).open("rb") as file:
             data = os.pread(file.fileno(), length, offset)
-            pointer = orjson.loads(zlib.decompress(data, 31) if name.endswith(".gz") else data).get("warc") or {}
-            is_own = pointer.get("file", "").startswith("archive-")
-            if pointer.get("file") in lost or is_own:
-                if is_own and ledger.value(archived, pointer["record_id"]):
-                    continue
-                lost.add(pointer["file"])
-                if is_latest:
-                    counts["unarchived"] += 1
-                    ledger.run("UPDATE pages SET content = x'', response = NULL WHERE key = ?", key)
+            record = orjson.loads(zlib.decompress(data, 31) if name.endswith(".gz") else data)
+            broken = [
+                pointer["file"] for pointer in (record.get("warc"), record.get("origin")) if is_lost(pointer or {})
+            ]
+            lost.update(broken)
+            if broken and is_latest:
+                counts["unarchived"] += 1
+                ledger.run("UPDATE pages SET content = x'', response = NULL WHERE key = ?", key)
     ledger.set_fact("lost", sorted(lost))
     return counts

@@ -16,6 +16,7 @@ from crawler.core.profiles.profile import Profile, load_profile
 from crawler.store.archived import Capture, read_page
 from crawler.store.folder import has_profile
 from crawler.store.ledger import Ledger
+from crawler.store.origin import MADE_PREFIX
 from crawler.store.reading import Responses, archived_page
 
 Record = Mapping[str, Any]
@@ -53,8 +54,9 @@ class Replay:
         round_ = self._ledger.value("SELECT round FROM records WHERE latest AND url = ?", record["url"])
         found: dict[str, Fingerprint | None] = {}
         for url in (record.get("template") or {}).get("siblings") or spare:
-            then = self._ledger.value("SELECT max(fetched_at) FROM captures WHERE url = ? AND round <= ?", url, round_)
-            found[url] = self._fingerprint(capture) if (capture := self._responses.capture(url, then)) else None
+            sql = "SELECT max(fetched_at) FROM captures WHERE url IN (?, ?) AND round <= ?"
+            then = self._ledger.value(sql, url, MADE_PREFIX + url, round_)
+            found[url] = self._fingerprint(capture) if (capture := self._responses.html(url, then)) else None
         page.siblings = list(filter(None, found.values()))
         run_stages(self.stages, page)
         return [url for url, sibling in found.items() if not sibling]

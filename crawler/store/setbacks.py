@@ -8,6 +8,7 @@ from crawler.core.errors import PageError
 from crawler.core.page import Page
 from crawler.store.archived import ArchivedPage, Ticket
 from crawler.store.ledger import Ledger
+from crawler.store.origin import MADE_PREFIX
 from crawler.store.queue import Queue, Task
 from crawler.store.records import Records
 from crawler.store.tally import is_failure
@@ -128,8 +129,8 @@ class Setbacks:
     def _refuse(self, ticket: Ticket, reason: str, detail: str = "") -> NoReturn:
         """The response stays in the archive, but is no sibling, and its validators are never sent."""
         capture = ticket.capture
-        sql = "UPDATE captures SET original = NULL WHERE url = ? AND original = ?"
-        self._ledger.run(sql, capture.url, capture.record_id)
+        sql = "UPDATE captures SET original = NULL WHERE url IN (?, ?) AND original = ?"
+        self._ledger.run(sql, capture.url, MADE_PREFIX + capture.url, capture.record_id)
         self._ledger.run("DELETE FROM pool WHERE key = ? AND record_id = ?", ticket.task.key, capture.record_id)
         raise Setback(reason, detail)
 

@@ -11,9 +11,11 @@ from pathlib import Path
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import may_be_page, media_of
+from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, ArchivedPage, Capture, Ticket, read_page
 from crawler.store.containers import Packed
 from crawler.store.ledger import Ledger
+from crawler.store.origin import MADE_PREFIX, Origin
 from crawler.store.queue import Queue, Task
 from crawler.store.scanning import Damage, Record, scan
 from crawler.store.unpacking import unpack
@@ -66,7 +68,8 @@ class Sources:
             logger.warning("Cannot read %s", detail)
 
     def _list(self, file: str, record: Record, urls: Container[str] | None) -> None:
-        headers, url = record.headers, _USERINFO.sub("", record.url, count=1)
+        headers, origin = record.headers, Origin.of(record)
+        url = _USERINFO.sub("", record.url.removeprefix(MADE_PREFIX) if origin else record.url, count=1)
         if record.type == "conversion" and (siblings := headers.get(SIBLINGS_FIELD.lower())):
             self._ledger.run("REPLACE INTO choices VALUES (?, ?)", headers.get("warc-refers-to", ""), siblings)
         link = address(url)
@@ -80,6 +83,8 @@ class Sources:
         refers_to = headers.get("warc-refers-to"), headers.get("warc-refers-to-target-uri", url).strip("<>")
         reason = None if record.type == "revisit" else _objection(record)
         kind = "revisit" if record.type == "revisit" else "other" if reason else "page"
+        if origin:
+            kind, refers_to = "made", (origin.record_id, url)
         host = link.host if link else folder_host(url)
         self.add(Capture(*place, url, *facts), host, kind, reason, refers_to, is_wanted=urls is None or url in urls)
 
@@ -103,6 +108,20 @@ class Sources:
                 self._queue.refuse(task, reason)
             else:
                 self._queue.add([task])
+
+    def prefer_made(self) -> None:
+        """Once all is listed: a response is no page if the archives have HTML that was made from it."""
+        made = "(SELECT refers_to FROM sources WHERE kind = 'made')"
+        rows = f"SELECT rowid FROM sources WHERE record_id IN {made} OR kind = 'revisit' AND refers_to IN {made}"
+        self._ledger.run(f"DELETE FROM queue WHERE key IN (SELECT CAST(rowid AS TEXT) FROM ({rows}))")
+        self._ledger.run(f"UPDATE sources SET kind = 'other' WHERE rowid IN ({rows}) AND kind != 'revisit'")
+        self._ledger.run(f"DELETE FROM sources WHERE rowid IN ({rows}) AND kind = 'revisit'")
+
+    def locate_origin(self, page: Page) -> None:
+        """An archive may have been renamed or packed since its HTML was made."""
+        sql = "SELECT file, offset, length FROM sources WHERE record_id = ?"
+        if (origin := page["origin"]) and (row := self._ledger.row(sql, origin["record_id"])):
+            origin.update(zip(("file", "offset", "length"), row, strict=True))
 
     def tasks(self, host: str) -> Iterator[Task]:
         """Yield each pending task of a host once."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import astuple
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from crawler.store.archived import Capture, digest_matches, read_archived
 from crawler.store.http import split_response
 from crawler.store.ledger import NAME, Ledger
 from crawler.store.listings import INDEX, index_lines
+from crawler.store.origin import Origin
 from crawler.store.scanning import Damage, Record, scan
 from crawler.store.unpacking import UNPACKED
 
@@ -87,6 +89,10 @@ class Verification:
                 return "the payload does not match its digest"
         if record.type == "revisit" and not self._lost and not self._ledger.row(place, headers.get("warc-refers-to")):
             return "the response that it revisits is unknown"
+        origin = None if self._lost else Origin.of(record)
+        is_own = origin and origin.file.startswith("archive-")
+        if origin and is_own and self._ledger.row(place, origin.record_id) != astuple(origin)[:3]:
+            return "the response that it was made from is unknown"
         if record.type in ("response", "revisit", "resource"):
             here = name, record.offset, record.length
             return (
@@ -105,16 +111,18 @@ class Verification:
                     yield f"{name} at offset {offset} ({url}): the record is not as it was written"
                     continue
                 record = orjson.loads(isal_zlib.decompress(data, 31) if name.endswith(".gz") else data)
-                if fault := self._pointer_fault(record):
-                    yield f"{name} at offset {offset} ({url}): {fault}"
+                for key, what in ("warc", "response"), ("origin", "origin"):
+                    if fault := self._pointer_fault(record.get(key)):
+                        yield f"{name} at offset {offset} ({url}): its {what} cannot be read: {fault}"
 
-    def _pointer_fault(self, record: dict[str, Any]) -> str | None:
-        if not (pointer := record.get("warc")) or pointer["file"] in self._lost:
+    def _pointer_fault(self, pointer: dict[str, Any] | None) -> str | None:
+        if not pointer or pointer["file"] in self._lost:
             return None
         try:
-            read_archived(self.out, Capture(**pointer, url=""), max_size=0)
+            capture = Capture(pointer["file"], pointer["offset"], pointer["length"], pointer["record_id"], "")
+            read_archived(self.out, capture, max_size=0)
         except PageError as error:
-            return f"its response cannot be read: {error.detail}"
+            return error.detail
         return None
 
     def _pages(self) -> Iterator[str]:

@@ -95,5 +95,7 @@ def _with_id(record: dict[str, Any], place: str, remote: bool) -> dict[str, Any]
     pointer = record["warc"]
     # A copy, fetched or unpacked, ends with the temporary folder.
     if remote or not Path(pointer["file"]).is_absolute():
+        if (origin := record.get("origin")) and origin["file"] == pointer["file"]:
+            origin["file"] = place
         pointer["file"] = place
     return record | {"id": pointer["record_id"] or f"{pointer['file']}:{pointer['offset']}"}

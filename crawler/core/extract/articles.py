@@ -9,7 +9,7 @@ _GAP = "\n\n"
 #: What describes the whole article, and is taken from its first page.
 _FROM_FIRST = ("schema", "url", "title", "language", "metadata")
 #: What belongs to one page: how to find its HTML, and whatever has a range in that HTML.
-_OF_PART = ("url", "fetched_at", "encoding", "warc", "comments", "images", "embeds", "tables")
+_OF_PART = ("url", "fetched_at", "encoding", "warc", "origin", "comments", "images", "embeds", "tables")
 #: The same, but these also have a range in the text.
 _PLACED = ("blocks", "spans", "sentences", "chunks")
 

@@ -1,19 +1,22 @@
 """Makes a page of each HTML response that another project's spider gets, beside that spider's own output."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Self, cast
 
+from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
 from crawler.core.errors import PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import media_of
 from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url
 from crawler.crawl.run import Run
-from crawler.store.archived import ArchivedPage, Capture, Ticket, captured_page, read_archived
+from crawler.store.archived import ArchivedPage, Capture, Ticket, captured_page, read_archived, read_page
 from crawler.store.http import Head
+from crawler.store.origin import MADE_TYPE
 from crawler.store.queue import Task
 from crawler.store.warc import timestamp
 
@@ -62,13 +65,41 @@ def _capture(run: Run, response: Response) -> Capture:
 
 def page_of(run: Run, response: Response, task: Task) -> tuple[ArchivedPage, Ticket]:
     capture = _capture(run, response)
-    headers = ((name, value) for name, values in response.headers.items() for value in values)
-    head = Head(response.status, tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers))
-    page = captured_page(capture, head, response.body, run.options.max_elements)
+    if run.store.archive.is_made(capture):
+        page = read_page(run.store.out, capture, 0, run.options.max_elements)
+    else:
+        page = captured_page(capture, _head(response), response.body, run.options.max_elements)
     page.ticket = Ticket(task, task.key, capture)
     if "dataloss" in response.flags:
         page.warn("truncated")
     return page, page.ticket
+
+
+def with_html(
+    run: Run, request: Request, response: Response, html: str, made_by: str, warnings: Iterable[str] = (), url: str = ""
+) -> HtmlResponse:
+    """Archive the HTML that was made from a response, and give a response that stands for it from here on.
+
+    ``url`` is the page's, if that is not the response's.
+    """
+    source = _capture(run, response.replace(request=request))
+    source = replace(source, url=url or source.url, fetched_at=timestamp())
+    warnings = dict.fromkeys([*["truncated"] * ("dataloss" in response.flags), *warnings])
+    request.meta[CAPTURE] = run.store.archive.add_made(source, _head(response), html, made_by, warnings)
+    headers = response.headers.copy()
+    headers["Content-Type"] = MADE_TYPE
+    for name in "Content-Encoding", "Content-Length":
+        headers.pop(name, None)
+    flags = [flag for flag in response.flags if flag != CACHED]
+    body = html.encode(errors="replace")
+    return response.replace(
+        cls=HtmlResponse, headers=headers, body=body, encoding="utf-8", flags=flags, request=request
+    )
+
+
+def _head(response: Response) -> Head:
+    headers = ((name, value) for name, values in response.headers.items() for value in values)
+    return Head(response.status, tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers))
 
 
 def header(response: Response, name: str) -> str:

@@ -53,6 +53,7 @@ class OfflineSpider(LedgerSpider):
                 breathed = monotonic()
             if run.closing or run.limit:
                 return
+        self.sources.prefer_made()
         window = _PAGES_PER_WORKER * max(1, run.options.workers)
         async for page in ReadAhead(run, self.sources, self.is_stale, window).pages():
             while len(run.export_order) >= window and not run.closing:

@@ -96,4 +96,5 @@ class ReadAhead:
 
     def _page(self, ticket: Ticket) -> ArchivedPage:
         options = self._run.options
-        return page_for(options.out, ticket, options.max_size, options.max_elements)
+        self._sources.locate_origin(page := page_for(options.out, ticket, options.max_size, options.max_elements))
+        return page
