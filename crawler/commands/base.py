@@ -44,6 +44,9 @@ class Command(ScrapyCommand):
             raise UsageError("name one output folder", print_help=False)
         return Path(args[0]).expanduser()
 
+    def warn(self, notice: str) -> None:
+        print(f"sitemill: {notice}", file=sys.stderr)
+
     def fail(self, cause: str) -> None:
-        print(f"sitemill: {cause}", file=sys.stderr)
+        self.warn(cause)
         self.exitcode = 1

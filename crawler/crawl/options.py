@@ -55,7 +55,7 @@ class Options:
         return cls(
             out=_out(spider, settings, profile),
             profile=profile,
-            languages=_languages(getattr(spider, "languages", None)),
+            languages=language_codes(getattr(spider, "languages", None)),
             workers=number("SITEMILL_WORKERS", workers, int),
             siblings=whole("SITEMILL_SIBLINGS"),
             max_size=whole("DOWNLOAD_MAXSIZE"),
@@ -110,7 +110,7 @@ def _out(spider: Spider, settings: BaseSettings, profile: str) -> Path:
     return Path(root or "").expanduser() / Path(out).expanduser()
 
 
-def _languages(value: object) -> tuple[str, ...]:
+def language_codes(value: object) -> tuple[str, ...]:
     words = re.findall(r"[^\s,;\"']+", value) if isinstance(value, str) else value if isinstance(value, list) else []
     for word in words:
         if not re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w+)*", word):

@@ -57,7 +57,7 @@ def write_listings(
 
 def index_lines(ledger: Ledger) -> Iterator[bytes]:
     """Yield CDXJ in the order of its bytes, which is what a replay tool's binary search needs."""
-    ledger.define("cdxj", _index_line)
+    ledger.define("cdxj", index_line)
     columns = "surt, fetched_at, url, mime, status, digest, length, offset, file"
     # Revisits of format 1 have the head of a 304, which a replay would send to the browser in place of the page.
     replayable = "status IS NOT 304 OR mime != 'warc/revisit'" if ledger.value("PRAGMA user_version") > 1 else "1"
@@ -65,7 +65,7 @@ def index_lines(ledger: Ledger) -> Iterator[bytes]:
     return (line.encode() for (line,) in ledger.run(sql))
 
 
-def _index_line(key: str, date: str, *values: object) -> str:
+def index_line(key: str, date: str, *values: object) -> str:
     names = "url", "mime", "status", "digest", "length", "offset", "filename"
     fields = {name: str(value) for name, value in zip(names, values, strict=True) if value is not None}
     return f"{key} {re.sub(r'[^0-9]', '', date)} {json.dumps(fields)}\n"

@@ -1,10 +1,9 @@
 """Reads an output folder, also while a crawl is writing to it."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -25,16 +24,22 @@ def lines(out: Path, url: str | None = None) -> Iterator[bytes]:
     """Yield the latest committed version of each page that is not gone, as a line of JSON, in the order of writing."""
     with closing(Ledger(out)) as ledger:
         rows = ledger.walk("file, offset, length, crc", "records", "latest AND url = coalesce(?, url)", url)
-        for name, places in groupby(rows, itemgetter(0)):
-            try:
-                with (out / name).open("rb") as file:
-                    for _, offset, length, crc in places:
-                        file.seek(offset)
-                        if crc32(data := file.read(length)) != crc:
-                            raise SitemillError(f"{out / name} is damaged at offset {offset}: run scrapy verify")
-                        yield isal_zlib.decompress(data, 31) if name.endswith(".gz") else data
-            except OSError as error:
-                raise SitemillError(f"cannot read {out / name}: {error.strerror}") from None
+        yield from (read_line(out, *row) for row in rows)
+
+
+def read_line(out: Path, name: str, offset: int, length: int, crc: int) -> bytes:
+    """Read the record at a place that the ledger gives."""
+    if crc32(data := read_bytes(out / name, offset, length)) != crc:
+        raise SitemillError(f"{out / name} is damaged at offset {offset}: run scrapy verify")
+    return isal_zlib.decompress(data, 31) if name.endswith(".gz") else data
+
+
+def read_bytes(path: Path, offset: int, length: int) -> bytes:
+    try:
+        with path.open("rb", buffering=0) as file:
+            return os.pread(file.fileno(), length, offset)
+    except OSError as error:
+        raise SitemillError(f"cannot read {path}: {error.strerror}") from None
 
 
 def records(out: Path, url: str | None = None) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import crawler
-from crawler.tools.parquet import write_parquet
+from crawler.tools.export.exporting import Request, export
 from tests.conftest import Scrapy
 from tests.crawl.spiders.test_files import GERMAN, save
 from tests.warcs import response, write
@@ -82,10 +82,13 @@ def test_records_load_in_pandas_and_duckdb(crawled):
 
 
 def test_parquet_holds_the_whole_record(crawled, tmp_path):
-    write_parquet(crawled.out, tmp_path / "pages.parquet")
+    export(crawled.out, Request(str(tmp_path / "pages.parquet")))
     found = pq.read_table(tmp_path / "pages.parquet").to_pylist(maps_as_pydicts="strict")
     for entity in (entity for row in found for entity in row["entities"] if entity["type"] == "price"):
         entity["value"] = json.loads(entity["value"])
+    for row in found:
+        # A column has a value in every row, also for a key that only some blocks have.
+        row["blocks"] = [{key: value for key, value in block.items() if value is not None} for block in row["blocks"]]
     assert found == crawled.records
 
 
@@ -99,7 +102,7 @@ def test_parquet_keeps_what_a_users_step_adds(scrapy):
     assert (json.loads(row["mine"]), json.loads(row["pagination"])["last"]) == ({"length": len(prose(1))}, 9)
 
 
-@pytest.mark.parametrize(("module", "extra"), [("tools.parquet", "parquet"), ("datatrove", "datatrove")])
+@pytest.mark.parametrize(("module", "extra"), [("tools.export.parquet", "parquet"), ("datatrove", "datatrove")])
 def test_a_missing_extra_is_named(monkeypatch, module, extra):
     for name in [f"crawler.{module}", *(name for name in sys.modules if name.startswith("datatrove"))]:
         monkeypatch.delitem(sys.modules, name, raising=False)

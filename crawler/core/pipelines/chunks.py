@@ -1,8 +1,13 @@
 """Cuts the text into chunks for retrieval, each with its headings and its place in the source."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crawler.core.extract.chunks import cut_chunks
+from crawler.core.dom.nodes import Range
+from crawler.core.extract.chunks.cutting import cut_chunks
+from crawler.core.extract.chunks.pieces import CHARACTERS, Pieces, Rows, Size
+from crawler.core.extract.reader.view import view_of
+from crawler.core.extract.sentences.rules import rules_for
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -11,23 +16,36 @@ from crawler.core.pipelines.step import Step
 class Chunks(Step):
     needs = ("content", "sentences")
 
-    #: In characters. This is about 250 tokens of English, which the smallest embedding models take whole.
-    max_length: int = 1000
+    #: In characters.
+    max_length: int = CHARACTERS
 
     def __post_init__(self) -> None:
         if self.max_length < 1:
             raise ValueError(f"max_length must be at least 1, not {self.max_length}")
 
     def process_item(self, page: Page) -> Page:
-        sentences = ((sentence["start"], sentence["end"]) for sentence in page["sentences"])
-        title = [page["title"]] if page["title"] else []
+        passage, size = page.passage, Size(self.max_length)
+        rows = Rows(view_of(passage, page.url, page.selection).tables)
         page["chunks"] = [
             {
-                "start": chunk.start,
-                "end": chunk.end,
-                "source": list(page.source_range(chunk.start, chunk.end)),
-                "headings": chunk.headings if chunk.headings[:1] == title else title + chunk.headings,
+                "start": start,
+                "end": end,
+                "source": list(page.source_range(start, end)),
+                "headings": chunk.path(page["title"], size.limit),
             }
-            for chunk in cut_chunks(page.passage, sentences, self.max_length)
+            for chunk in cut_chunks(passage.text, Pieces(passage, rows, rules_for(page.get("language")), size), size)
+            for start, end in _parts(passage.text, chunk.start, chunk.end, size.limit)
         ]
         return page
+
+
+def _parts(text: str, start: int, end: int, max_length: int) -> Iterator[Range]:
+    """Here ``max_length`` holds for a row or a formula too, which is cut at a line end or else at a space."""
+    while end - start > max_length:
+        limit = start + max_length
+        cut = next((at for mark in "\n " if (at := text.rfind(mark, start, limit + 1)) > start), limit)
+        yield start, start + len(text[start:cut].rstrip())
+        start = cut
+        while text[start].isspace():
+            start += 1
+    yield start, end

@@ -81,9 +81,16 @@ Node = Container | Paragraph | Code | Image | Embed | Verbatim
 class Outline:
     """Is given the leaves in document order. Only containers that get a leaf come into being."""
 
-    def __init__(self, document: Document, tables: Mapping[Element, Table], notes: Mapping[Element, int]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        tables: Mapping[Element, Table],
+        notes: Mapping[Element, int],
+        *,
+        is_excerpt: bool = False,
+    ) -> None:
         self.root = Container("")
-        self._document, self._notes = document, notes
+        self._document, self._notes, self._is_excerpt = document, notes, is_excerpt
         self._numbers: dict[Element, dict[Element, int]] = {}
         self._tables = tables
         self._containers: dict[Element | None, Container] = {None: self.root}
@@ -132,12 +139,12 @@ class Outline:
         return child
 
     def _numbers_in(self, items: Element) -> dict[Element, int]:
-        """Number the items as a browser does, if the list counts down, or jumps, or has notes taken out of it."""
+        """Number the items as a browser does, if the list counts down, or jumps, or has parts taken out of it."""
         if items not in self._numbers:
             found = [item for item in self._document.children(items) if item.tag == "li"]
             step = 1 if items.attr("reversed") is None else -1
             numbers = self._numbers[items] = {}
-            if step < 0 or any(item.get("value") or item in self._notes for item in found):
+            if step < 0 or self._is_excerpt or any(item.get("value") or item in self._notes for item in found):
                 number = list_start(items.get("start"), len(found) if step < 0 else 1)
                 for item in found:
                     numbers[item] = number = list_start(item.get("value"), number)

@@ -1,17 +1,16 @@
 """Writes records as Parquet, with the column types that the record's JSON Schema implies."""
 
+import gzip
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import resources
-from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
 
 import orjson
 
 from crawler.core.errors import missing_extra
-from crawler.store.parts import replacing
-from crawler.store.reading import lines, records
 
 try:
     import pyarrow as pa
@@ -22,6 +21,7 @@ except ImportError:
 # A row group is built in memory, where it takes some twenty times the bytes of its JSON.
 _GROUP_SIZE = 16 * 1024 * 1024
 
+_OF_CHUNKS = {"headings": {"items": {"type": "string"}}, "source": {"items": {"type": "integer"}}}
 _SCALARS = {
     "string": (pa.string(), str),
     "integer": (pa.int64(), int),
@@ -43,21 +43,27 @@ class _Column:
 _TEXT = _Column(pa.string(), lambda value: value if isinstance(value, str) else orjson.dumps(value).decode())
 
 
-def write_parquet(out: Path, path: Path) -> None:
-    """Write the latest version of each page. What a user's steps have added or reshaped becomes JSON text."""
-    columns = _columns(out)
-    schema = pa.schema([(name, column.type) for name, column in columns.items()])
-    with replacing(path) as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
-        for group in _groups(out):
-            rows = [{name: column(record.get(name)) for name, column in columns.items()} for record in group]
-            writer.write_table(pa.Table.from_pylist(rows, schema))
+def write_parquet(rows: Iterable[dict[str, Any]], first_keys: Iterable[str] | None, file: BinaryIO) -> None:
+    """What a user's steps have added or reshaped becomes JSON text. That takes a look at all rows first."""
+    with TemporaryFile() as spool:
+        with gzip.open(spool, "wb", 1) as lines:
+            columns = _columns(rows, first_keys, lines.write)
+        spool.seek(0)
+        schema = pa.schema([(name, column.type) for name, column in columns.items()])
+        with gzip.open(spool, "rb") as lines, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+            for group in _groups(lines):
+                fitted = [{name: column(row.get(name)) for name, column in columns.items()} for row in group]
+                writer.write_table(pa.Table.from_pylist(fitted, schema))
 
 
-def _columns(out: Path) -> dict[str, _Column]:
+def _columns(
+    rows: Iterable[dict[str, Any]], first_keys: Iterable[str] | None, keep: Callable[[bytes], object]
+) -> dict[str, _Column]:
     schema = json.loads(resources.files("crawler").joinpath("record.schema.json").read_bytes())
-    known = {name: _column(entry, schema["$defs"]) for name, entry in schema["properties"].items()}
-    columns = {name: known[name] for name in schema["required"]}
-    for record in records(out):
+    known = {name: _column(entry, schema["$defs"]) for name, entry in (schema["properties"] | _OF_CHUNKS).items()}
+    columns = {name: known.get(name, _TEXT) for name in first_keys or schema["required"]}
+    for record in rows:
+        keep(orjson.dumps(record) + b"\n")
         for name, value in record.items():
             try:
                 columns.setdefault(name, known.get(name, _TEXT))(value)
@@ -66,9 +72,9 @@ def _columns(out: Path) -> dict[str, _Column]:
     return columns
 
 
-def _groups(out: Path) -> Iterator[list[dict[str, Any]]]:
+def _groups(lines: Iterable[bytes]) -> Iterator[list[dict[str, Any]]]:
     group, size = [], 0
-    for line in lines(out):
+    for line in lines:
         group.append(orjson.loads(line))
         if (size := size + len(line)) > _GROUP_SIZE:
             yield group

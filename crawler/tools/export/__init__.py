@@ -1,0 +1,1 @@
+"""Writes a folder's pages in the forms that other programs take."""

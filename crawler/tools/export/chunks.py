@@ -1,0 +1,98 @@
+"""Makes the rows of ``--as chunks``."""
+
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from crawler.core.errors import SitemillError, missing_extra
+from crawler.core.extract.chunks.anchors import Anchors
+from crawler.core.extract.chunks.cutting import cut_chunks
+from crawler.core.extract.chunks.excerpts import ExcerptView, excerpts
+from crawler.core.extract.chunks.pieces import CHARACTERS, Pieces, Rows, Size
+from crawler.core.extract.sentences.rules import rules_for
+from crawler.core.textfile import read_text
+from crawler.store.history import Record, Versions
+from crawler.tools.passages import Passages
+
+Row = dict[str, Any]
+
+_FROM_THE_RECORD = ("warc", "language", "page_type", "fetched_at")
+KEYS = ("id", "url", "title", "headings", "text", "markdown", "source", *_FROM_THE_RECORD)
+# These say where a chunk was seen. The old ones stay true, since the archive keeps every version.
+_PROVENANCE = ("source", "warc", "fetched_at")
+# The smallest embedding models take no more.
+_TOKENS = 256
+
+
+def read_size(limit: int | None, tokenizer_file: Path | None) -> Size:
+    """The tokens that a model adds around a text count too."""
+    if tokenizer_file is None:
+        return Size(limit or CHARACTERS)
+    try:
+        from tokenizers import Tokenizer
+    except ImportError:
+        raise missing_extra("A size in tokens", "tokens") from None
+    path = tokenizer_file / "tokenizer.json" if tokenizer_file.is_dir() else tokenizer_file
+    text = read_text(path)
+    try:
+        settings = Tokenizer.from_str(text)
+        # Many files cut or pad every text to one length.
+        settings.truncation = settings.padding = None
+        tokenizer = settings.compile()
+    except ValueError as error:
+        raise SitemillError(f"{path} is not a tokenizer.json: {error}") from None
+    size = Size(limit or _TOKENS, lambda text: len(tokenizer.encode(text).ids))
+    if size.measure("") >= size.limit:
+        raise SitemillError(f"--size {size.limit} leaves no room beside the tokens that {path} adds to every text")
+    return size
+
+
+class Chunker:
+    def __init__(self, passages: Passages, size: Size, record_keys: list[str]) -> None:
+        """``record_keys`` are copied to each chunk, besides the usual ones."""
+        self._passages, self._size, self._copied = passages, size, record_keys
+
+    def changes(self, versions: Versions) -> Iterator[Row]:
+        old = {chunk["id"]: chunk for chunk in self.chunks(versions.then)}
+        new = {chunk["id"]: chunk for chunk in self.chunks(versions.now)}
+        for name, chunk in old.items():
+            if name not in new:
+                yield {"id": name, "url": chunk["url"], "change": "delete"}
+        for name, chunk in new.items():
+            known = None if versions.has_returned else old.get(name)
+            if not known or any(known.get(key) != value for key, value in chunk.items() if key not in _PROVENANCE):
+                yield chunk | {"change": "upsert"}
+
+    def chunks(self, record: Record | None) -> Iterator[Row]:
+        if not record or not record["text"]:
+            return
+        passage, url, title = self._passages.read(record)[0], record.get("url") or "", record.get("title")
+        view, anchors, seen = passage.view(ExcerptView), Anchors(passage.document), Counter[bytes]()
+        rows, headline = Rows(view.tables), passage.headline
+        pieces = Pieces(passage, rows, rules_for(record.get("language")), self._size)
+        chunks = list(cut_chunks(passage.text, pieces, self._size))
+        top = [headline] if headline and headline.kind == "heading" else []
+        copied = {key: record.get(key) for key in _FROM_THE_RECORD} | {
+            k: record[k] for k in self._copied if k in record
+        }
+        for chunk, markdown in zip(chunks, excerpts(passage, view, rows, chunks), strict=True):
+            headings, text = chunk.path(title), chunk.text(passage.text)
+            seen[name := orjson.dumps([url, headings, text])] += 1
+            number = passage.entry_at(chunk.start).get("page")
+            fragments = filter(None, map(anchors.fragment, reversed(top + chunk.headings)))
+            fragment = f"page={number}" if number else next(fragments, None)
+            yield {
+                "id": blake2b(b"%s%d" % (name, seen[name]), digest_size=16).hexdigest(),
+                # A page of an application may have its address in the fragment.
+                "url": f"{url}#{fragment}" if fragment and "#" not in url else url,
+                "title": title,
+                "headings": headings,
+                "text": text,
+                "markdown": markdown,
+                "source": list(passage.source(chunk.start, chunk.end)),
+                **copied,
+            }

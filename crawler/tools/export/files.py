@@ -1,0 +1,109 @@
+"""Writes a Markdown or text file for each page, and an ``llms.txt`` that lists them."""
+
+import json
+import posixpath
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from urllib.parse import quote
+
+from crawler.core.extract.reader.escaping import escape
+from crawler.core.extract.reader.markdown import to_markdown
+from crawler.core.extract.reader.view import ReaderView
+from crawler.store.history import Record
+from crawler.store.records import to_line
+from crawler.tools.export.paths import CHANGES, CONTENTS, Paths
+from crawler.tools.export.rows import Keys, page_rows
+from crawler.tools.export.selection import Selection
+from crawler.tools.passages import Passages
+
+SUFFIXES = {"markdown": ".md", "text": ".txt"}
+
+_FRONT_MATTER = ("url", "title", "language", "page_type", "fetched_at")
+_FROM_METADATA = ("description", "authors", "published", "modified")
+# Our Markdown escapes each bracket and backtick that is text, so only code has to be passed over.
+_LINK = re.compile(r"\\.|(`++)(?:[^`]++|(?!\1(?!`))`++)*+\1|(?<=\]\()(?P<url>(?:https?|file)://[^\s)]+)", re.S)
+# JSON is YAML, but for these.
+_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_DESCRIPTION_LENGTH = 200
+
+
+def write_files(selection: Selection, passages: Passages, form: str, keys: Sequence[str], folder: Path) -> int:
+    """Count the files. With ``since``, only those that changed are written, and a list says what to delete."""
+    # With no name, SQLite keeps the database in a temporary file of its own.
+    with closing(sqlite3.connect("")) as db:
+        paths, slim, count = Paths(selection.ledger, db, SUFFIXES[form]), Keys(keys), 0
+        db.execute("CREATE TABLE contents (section TEXT, path TEXT, title TEXT, description TEXT)")
+        for record in selection.pages():
+            for key in "url", "text", *["blocks"] * (form == "markdown" and "markdown" not in record):
+                selection.require(record, key, f"--as {form}")
+            path, description = paths.choose(record["url"]), (record.get("metadata") or {}).get("description")
+            row = "/".join(path.split("/")[:-1][:2]), path, record.get("title") or record["url"], description
+            db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", row)
+        with (folder / CHANGES).open("xb") as changes:
+            for record in page_rows(selection):
+                path, count = paths.path(record["url"]), count + 1
+                if change := record.get("change") if selection.since is not None else None:
+                    changes.write(to_line({"url": record["url"], "path": path, "change": change}))
+                if change != "delete":
+                    body = record["text"] if form == "text" else _relinked(_markdown(record, passages), path, paths)
+                    front = _front_matter(slim.slim(record) if keys else _usual_facts(record))
+                    (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / path).write_bytes(f"{front}\n{body}\n".encode())
+        slim.check()
+        if selection.since is None:
+            (folder / CHANGES).unlink()
+        with (folder / CONTENTS).open("x", encoding="utf-8") as contents:
+            contents.writelines(_contents(db, selection.out.resolve().name))
+    return count
+
+
+def _markdown(record: Record, passages: Passages) -> str:
+    if "markdown" in record:
+        return str(record["markdown"] or "")
+    return to_markdown(passages.read(record)[0].view(ReaderView).outline(record.get("title")))
+
+
+def _relinked(markdown: str, own: str, paths: Paths) -> str:
+    def relative(match: re.Match[str]) -> str:
+        if not match["url"] or not (target := paths.target(match["url"].replace("&amp;", "&"))):
+            return match[0]
+        fragment = "".join(match["url"].partition("#")[1:])
+        return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{own}"))) + fragment
+
+    return _LINK.sub(relative, markdown)
+
+
+def _usual_facts(record: Record) -> Record:
+    facts = {key: record.get(key) for key in _FRONT_MATTER}
+    facts |= {key: (record.get("metadata") or {}).get(key) for key in _FROM_METADATA}
+    facts["licence"] = (record.get("rights") or {}).get("licence")
+    return {key: value for key, value in facts.items() if value}
+
+
+def _front_matter(facts: Record) -> str:
+    lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in facts.items())
+    return "---\n" + _NOT_IN_YAML.sub(lambda char: f"\\u{ord(char[0]):04x}", lines) + "---\n"
+
+
+def _contents(db: sqlite3.Connection, folder_name: str) -> Iterator[str]:
+    """A single site goes by the title and the description of its topmost page."""
+    host = "substr(path, 1, instr(path, '/'))"
+    pages, hosts = db.execute(f"SELECT count(*), count(DISTINCT {host}) FROM contents").fetchone()
+    depth = "length(path) - length(replace(path, '/', ''))"
+    top = f"SELECT title, description FROM contents ORDER BY {depth}, path NOT LIKE '%/index.%', rowid LIMIT 1"
+    title, description = db.execute(top).fetchone() if hosts == 1 else (folder_name, None)
+    yield f"# {_line(title)}\n\n> {_line(description or f'Pages in this folder: {pages:,}')}\n"
+    for section, rows in groupby(db.execute("SELECT * FROM contents ORDER BY section, path"), itemgetter(0)):
+        yield f"\n## {_line(section)}\n\n"
+        for _, path, title, description in rows:
+            note = f": {_line(description[:_DESCRIPTION_LENGTH])}" if description else ""
+            yield f"- [{_line(title)}]({quote(path)}){note}\n"
+
+
+def _line(text: str) -> str:
+    return escape(" ".join(text.split()))

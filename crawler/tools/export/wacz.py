@@ -1,0 +1,164 @@
+"""Packs the archived responses as WACZ 1.1.1, which a browser can replay with no server."""
+
+import hashlib
+import json
+import re
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from typing import Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from isal import isal_zlib
+
+from crawler.core.errors import ArchiveError, SitemillError
+from crawler.core.version import VERSION
+from crawler.store import warc
+from crawler.store.archived import Archived, digest_of
+from crawler.store.listings import index_line
+from crawler.store.origin import MADE_PREFIX
+from crawler.store.reading import read_bytes
+from crawler.store.records import to_line
+from crawler.store.scanning import Record, read_record
+from crawler.store.surt import surt
+from crawler.tools.export.selection import Filters, Selection
+
+_READ_SIZE = 1024 * 1024
+# A replay loads one gzip member of the index, with so many lines, to find a URL.
+_INDEX_BLOCK = 1000
+_INDEX, _COPIES = "index.cdx.gz", "data.warc.gz"
+_REBUILT = ("warc-type", "warc-record-id", "warc-date", "content-type", "content-length", "warc-block-digest")
+# Revisits of format 1 have the head of a 304, which a replay would send to the browser in place of the page.
+_CAPTURES = "status IS NOT 304"
+
+
+def write_wacz(selection: Selection, file: BinaryIO) -> int:
+    """Count the pages. A crawl's archives go in as they are, unless some of their pages are to be left out."""
+    with closing(sqlite3.connect("")) as db, ZipFile(file, "w") as package:
+        db.executescript("CREATE TABLE pages (url TEXT PRIMARY KEY, chosen INTEGER); CREATE TABLE cdxj (line TEXT)")
+        writer = _Writer(selection, db, package)
+        writer.add("pages/pages.jsonl", writer.pages())
+        if not writer.count:
+            raise SitemillError(f"{selection.out} has no page to put into a WACZ")
+        if selection.filters == Filters() and selection.since is None and selection.ledger.fact("spider") != "warc":
+            writer.add_archives()
+        else:
+            writer.add(f"archive/{_COPIES}", writer.copies())
+        writer.add_index()
+        writer.add_manifest()
+    return writer.count
+
+
+class _Writer:
+    def __init__(self, selection: Selection, db: sqlite3.Connection, package: ZipFile) -> None:
+        self._selection, self._ledger, self._db, self._package = selection, selection.ledger, db, package
+        self._resources: list[dict[str, Any]] = []
+        self._first_page: dict[str, Any] = {}
+        self.count = 0
+
+    def add(self, path: str, parts: Iterable[bytes]) -> None:
+        entry, digest = ZipInfo(path, time.gmtime()[:6]), hashlib.sha256()
+        entry.compress_type, entry.external_attr = ZIP_STORED if path.endswith(".gz") else ZIP_DEFLATED, 0o644 << 16
+        with self._package.open(entry, "w", force_zip64=True) as file:
+            for part in parts:
+                digest.update(part)
+                file.write(part)
+        facts = {"path": path, "hash": f"sha256:{digest.hexdigest()}", "bytes": entry.file_size}
+        self._resources.append({"name": path.rpartition("/")[2].lower(), **facts})
+
+    def pages(self) -> Iterator[bytes]:
+        self._db.executemany("INSERT OR IGNORE INTO pages VALUES (?, 0)", self._ledger.walk("url", "records"))
+        yield to_line({"format": "json-pages-1.0", "id": "pages", "title": "All Pages", "hasText": True})
+        for record in filter(None, (versions.now for versions in self._selection.versions())):
+            for key in "url", "fetched_at":
+                self._selection.require(record, key, "A WACZ")
+            url, date = record["url"], record["fetched_at"] or warc.timestamp(0)
+            self._db.execute("REPLACE INTO pages VALUES (?, 1)", (url,))
+            self._db.execute("REPLACE INTO pages VALUES (?, 1)", (url.partition("#")[0],))
+            self._first_page = self._first_page or {"mainPageUrl": url, "mainPageDate": date}
+            self.count += 1
+            page = {"id": hashlib.sha256(url.encode()).hexdigest()[:24], "url": url, "ts": date}
+            yield to_line(page | {"title": record.get("title") or url, "text": record.get("text") or ""})
+
+    def add_archives(self) -> None:
+        """Only what is committed goes in, so a crawl may be running."""
+        files = dict(self._ledger.run("SELECT name, length FROM files WHERE name GLOB 'archive-*' AND length"))
+        for name, length in files.items():
+            self.add(f"archive/{name}", self._committed(name, length))
+        columns = "surt, fetched_at, url, mime, status, digest, length, offset, file"
+        rows = (row for row in self._ledger.walk(columns, "captures", _CAPTURES) if row[-2] < files.get(row[-1], 0))
+        self._db.executemany("INSERT INTO cdxj VALUES (?)", ([index_line(*row)] for row in rows))
+
+    def _committed(self, name: str, length: int) -> Iterator[bytes]:
+        for offset in range(0, length, _READ_SIZE):
+            size = min(_READ_SIZE, length - offset)
+            if len(data := read_bytes(self._ledger.out / name, offset, size)) < size:
+                raise SitemillError(f"{self._ledger.out / name} has lost its end: run sitemill verify")
+            yield data
+
+    def copies(self) -> Iterator[bytes]:
+        """Copy the chosen pages, and all that is no page: assets, redirects and robots.txt."""
+        yield (data := warc.build_warcinfo(_COPIES))
+        offset = len(data)
+        for record in self._records():
+            head, digest = (archived := Archived.of(record)).head, record.headers.get("warc-payload-digest")
+            mime = "warc/revisit" if record.type == "revisit" else (head.get("content-type") or "unk").partition(";")[0]
+            row = self._db.execute("SELECT chosen FROM pages WHERE url = ?", (record.url.removeprefix(MADE_PREFIX),))
+            is_page = "html" in mime.lower() and head.status in (None, 200, 203)
+            if head.status != 304 and (row.fetchone() or [not is_page])[0]:
+                date = record.headers.get("warc-date") or warc.timestamp(0)
+                yield (data := _rebuilt(record, date))
+                facts = mime, head.status or 200, digest or digest_of(archived.body), len(data), offset, _COPIES
+                line = index_line(surt(record.url), date[:19], record.url, *facts)
+                self._db.execute("INSERT INTO cdxj VALUES (?)", (line,))
+                offset += len(data)
+
+    def _records(self) -> Iterator[Record]:
+        """The ledger lists only the source archives of the last round, so the records' own pointers count too."""
+        self._db.execute("CREATE TABLE places (file TEXT, offset INTEGER, PRIMARY KEY (file, offset)) WITHOUT ROWID")
+        pointers = (record.get(key) for record in self._selection.pages() for key in ("warc", "origin"))
+        own = ((pointer["file"], pointer["offset"]) for pointer in pointers if pointer)
+        listed = (self._ledger.walk("file, offset", table) for table in ("captures", "sources"))
+        self._db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", chain(own, *listed))
+        for name, places in groupby(self._db.execute("SELECT * FROM places ORDER BY file, offset"), itemgetter(0)):
+            try:
+                with (self._ledger.out / name).open("rb") as file:
+                    yield from (read_record(file, offset) for _, offset in places)
+            except (OSError, ArchiveError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error
+                raise SitemillError(f"cannot read {self._ledger.out / name}: {cause}") from None
+
+    def add_index(self) -> None:
+        lines = (line for (line,) in self._db.execute("SELECT line FROM cdxj ORDER BY line"))
+        summary = [f"!meta 0 {json.dumps({'format': 'cdxj-gzip-1.0', 'filename': _INDEX})}\n"]
+
+        def members() -> Iterator[bytes]:
+            offset = 0
+            while block := list(islice(lines, _INDEX_BLOCK)):
+                yield (data := isal_zlib.compress("".join(block).encode(), wbits=31))
+                place = {"offset": offset, "length": len(data), "digest": f"sha256:{hashlib.sha256(data).hexdigest()}"}
+                summary.append(f"{' '.join(block[0].split(' ', 2)[:2])} {json.dumps(place)}\n")
+                offset += len(data)
+
+        self.add(f"indexes/{_INDEX}", members())
+        self.add("indexes/index.idx", ["".join(summary).encode()])
+
+    def add_manifest(self) -> None:
+        facts = {"profile": "data-package", "wacz_version": "1.1.1", "title": self._ledger.out.resolve().name}
+        facts |= {"created": warc.timestamp(), "software": f"Sitemill {VERSION}", **self._first_page}
+        self.add("datapackage.json", [json.dumps(facts | {"resources": self._resources}, indent=2).encode()])
+        self.add("datapackage-digest.json", [to_line({key: self._resources[-1][key] for key in ("path", "hash")})])
+
+
+def _rebuilt(record: Record, date: str) -> bytes:
+    """A source may be ARC, or not gzipped. The block stays as it is."""
+    fields: dict[str, str | None] = {
+        re.sub(r"\b(?:Warc|Uri|Ip|Id)\b", lambda word: word[0].upper(), name.title()): value
+        for name, value in record.headers.items()
+        if name not in _REBUILT
+    }
+    record_id, media_type = record.headers.get("warc-record-id") or warc.new_id(), record.headers.get("content-type")
+    return warc.build_record(record.type, record_id, date, media_type, fields, record.block)
