@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from crawler.core.dom import parser
@@ -84,6 +85,25 @@ def _decoded(body: bytes, name: str, *, guessed: bool = False) -> Decoded:
 def html_of(payload: bytes, encoding: str) -> str:
     """Give the HTML that a record's source ranges index, from the stored body and the record's ``encoding``."""
     return payload.decode(encoding, "replace").removeprefix("\ufeff")
+
+
+def byte_offset(payload: bytes, encoding: str, offset: int) -> int:
+    """Give the number of bytes that the first ``offset`` code points of ``html_of`` were decoded from."""
+    whole = payload.decode(encoding, "replace")
+    wanted = whole[: offset + whole.startswith("\ufeff")]
+    encoded = wanted.encode(encoder_for(encoding), "replace")
+    if payload.startswith(encoded) and encoded.decode(encoding, "replace") == wanted:
+        return len(encoded)
+
+    def reaches(end: int) -> bool:
+        return payload[:end].decode(encoding, "replace").startswith(wanted)
+
+    # Some bytes are invalid, or the encoding has several ways to write a character.
+    end = bisect_left(range(len(payload)), True, key=reaches)
+    # The first bytes of a broken character give the same replacement as all of them.
+    while wanted.endswith("\ufffd") and end < len(payload) and payload[: end + 1].decode(encoding, "replace") == wanted:
+        end += 1
+    return end
 
 
 def encoder_for(encoding: str) -> str:
