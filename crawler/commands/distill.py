@@ -26,7 +26,12 @@ class Distill(Command):
         add = parser.add_argument
         add("--sibling", action="append", default=[], metavar="URL|FILE", help="another page of the same site")
         add(
-            "-a", dest="arguments", action="append", default=[], metavar="NAME=VALUE", help="profile=NAME|FILE, url=URL"
+            "-a",
+            dest="arguments",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="profile=NAME|FILE, url=URL, render=auto|always",
         )
         add("--as", dest="view", choices=VIEWS, help="what to print (default: text)")
         add("--like", action="append", default=[], metavar="VALUE", help="only the groups that hold such a value")
@@ -38,8 +43,8 @@ class Distill(Command):
         if len(args) != 1:
             raise UsageError("name one URL or file, or - for standard input", print_help=False)
         arguments = {name: value for name, _, value in (argument.partition("=") for argument in opts.arguments)}
-        if extra := arguments.keys() - {"profile", "url"}:
-            raise SitemillError(f"unknown argument {min(extra)!r}; there are: profile, url")
+        if extra := arguments.keys() - {"profile", "render", "url"}:
+            raise SitemillError(f"unknown argument {min(extra)!r}; there are: profile, render, url")
         view = VIEWS[name := opts.view or ("groups" if opts.like else "text")]
         if opts.join and name not in ("text", "markdown", "html", "json"):
             raise SitemillError("--join works with --as text, markdown, html and json")
@@ -49,7 +54,8 @@ class Distill(Command):
         options = {"groups": {"like": opts.like}} if opts.like else {}
         profile = load_profile(arguments.get("profile", "default"), steps, options)
 
-        pages = distill_named(profile, [args[0], *opts.sibling], arguments.get("url"), self.settings, join=opts.join)
+        names, render = [args[0], *opts.sibling], arguments.get("render", "never")
+        pages = distill_named(profile, names, arguments.get("url"), self.settings, join=opts.join, render=render)
         if self.settings.getbool("SITEMILL_TIMINGS"):
             pages[0]["timings"] = pages[0].timings
         if topics:

@@ -94,7 +94,7 @@ class Addon:
         _add_components(settings, _FOR_OUR_SPIDERS)
         if getattr(self._spider, "goes_online", False):
             _add_components(settings, _FOR_THE_SITE_SPIDER)
-            self._spider.check_guard(settings)  # type: ignore[attr-defined]
+            self._spider.check_settings(settings)  # type: ignore[attr-defined]
         if settings["JOBDIR"]:
             logger.warning("JOBDIR is ignored: the same command resumes from the output folder")
             settings.set("JOBDIR", None, settings.getpriority("JOBDIR") or 0)

@@ -27,6 +27,9 @@ OWN: dict[str, Any] = {
     "SITEMILL_TIMINGS": False,
     "SITEMILL_ACCEPT_LOSSES": False,
     "SITEMILL_SEPARATE_RECORDS": False,
+    "SITEMILL_BROWSER": None,
+    "SITEMILL_RENDER_TABS": 4,
+    "SITEMILL_RENDER_TIMEOUT": 30,
 }
 
 #: For Sitemill's own spiders only. Another project's spiders keep the behaviour that they were written for.

@@ -10,7 +10,7 @@ from crawler.store import warc
 from crawler.store.archived import COLUMNS, Archived, Capture, digest_of, read_archived
 from crawler.store.http import Head, split_response
 from crawler.store.ledger import Ledger
-from crawler.store.origin import MADE_PREFIX, MADE_TYPE, ORIGIN_FIELD, Origin
+from crawler.store.origin import MADE_PREFIX, MADE_TYPE, ORIGIN_FIELD, REQUESTED_BY_FIELD, Origin
 from crawler.store.parts import Parts
 from crawler.store.scanning import Record
 from crawler.store.surt import surt
@@ -21,7 +21,7 @@ _REQUEST = "application/http; msgtype=request"
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """A request and its response, as they crossed the wire. A request's body is not kept: it is often a login."""
+    """A request and its response, as they crossed the wire."""
 
     url: str
     request_head: bytes
@@ -32,6 +32,10 @@ class Exchange:
     truncated: str | None = None
     #: Whether it can stand in for a later GET of the URL.
     reusable: bool = True
+    #: The page for which a browser has asked.
+    requested_by: str | None = None
+    #: Only a browser's is kept, which a replay needs. A spider's is often a login.
+    request_body: bytes = b""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,14 +86,20 @@ class Archive:
         # Readers disagree on where a head with bare line feeds ends, and so on what the payload is.
         declared = digest if exchange.response_head.endswith(b"\r\n\r\n") else None
         fields = {"WARC-Target-URI": url, "WARC-IP-Address": ip, "WARC-Payload-Digest": declared}
+        fields[REQUESTED_BY_FIELD] = exchange.requested_by
         block = exchange.response_head + exchange.body
         record = warc.build_record(
             "response", record_id, date, _RESPONSE, fields | {"WARC-Truncated": exchange.truncated}, block
         )
         capture = Capture(self._parts.name, self._parts.append(record), len(record), record_id, url, date, ip, digest)
         self._list(capture, head, _media_type(head), _validators(head), record_id if whole else None)
-        fields = {"WARC-Target-URI": url, "WARC-Concurrent-To": record_id, "WARC-Payload-Digest": digest_of()}
-        self._parts.append(warc.build_record("request", warc.new_id(), date, _REQUEST, fields, exchange.request_head))
+        fields = {
+            "WARC-Target-URI": url,
+            "WARC-Concurrent-To": record_id,
+            "WARC-Payload-Digest": digest_of(exchange.request_body),
+        }
+        block = exchange.request_head + exchange.request_body
+        self._parts.append(warc.build_record("request", warc.new_id(), date, _REQUEST, fields, block))
         return capture
 
     def add_resource(self, url: str, media_type: str, body: bytes, date: str) -> Capture:
@@ -188,7 +198,8 @@ def list_record(ledger: Ledger, file: str, record: Record) -> None:
         place = file, record.offset, record.length, record_id
         capture = Capture(*place, record.url, headers["warc-date"], headers.get("warc-ip-address"), digest)
         mime = "warc/revisit" if record.type == "revisit" else _media_type(head)
-        original = None if "warc-truncated" in headers else headers.get("warc-refers-to", record_id)
+        is_spent = "warc-truncated" in headers or (REQUESTED_BY_FIELD.lower() in headers and "html" in mime)
+        original = None if is_spent else headers.get("warc-refers-to", record_id)
         _insert(ledger, capture, (head.status or 200, mime, None, None, original, ledger.fact("round")))
 
 

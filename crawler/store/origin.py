@@ -13,6 +13,10 @@ from crawler.store.scanning import Record
 MADE_PREFIX = "urn:dom:"
 MADE_TYPE = "text/html; charset=utf-8"
 ORIGIN_FIELD = "Sitemill-Origin"
+#: On a response that a browser has asked for, the URL of the page that needed it. Such a response is no page.
+REQUESTED_BY_FIELD = "Sitemill-Requested-By"
+#: The warning of made HTML that only says where a script has sent the reader.
+LEADS_ON = "redirect"
 
 # The headers that speak of the page, and not of the bytes that were sent.
 _CARRIED = ("x-robots-tag",)

@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from crawler.core.errors import SitemillError
-from crawler.core.extract.addresses import address
+from crawler.core.routes import routed_address
 from crawler.store.archive import list_record
 from crawler.store.archived import HEAD_SIZE
 from crawler.store.folder import lock
@@ -128,7 +128,7 @@ def _lines(path: Path) -> Iterator[tuple[bytes, bytes]]:
 
 def _adopt_record(ledger: Ledger, name: str, offset: int, data: bytes, record: dict[str, Any]) -> None:
     url, pointer = record["url"], record.get("warc") or {}
-    link, is_own = address(url), not Path((record.get("origin") or pointer).get("file", "")).is_absolute()
+    link, is_own = routed_address(url), not Path((record.get("origin") or pointer).get("file", "")).is_absolute()
     spider = ledger.fact("spider")
     key = link.key if link and (spider in _ONLINE or (spider is None and is_own and record.get("status"))) else url
     is_latest = not ledger.value("SELECT 1 FROM records WHERE key = ? AND file > ?", key, name)

@@ -15,7 +15,7 @@ from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, ArchivedPage, Capture, Ticket, read_page
 from crawler.store.containers import Packed
 from crawler.store.ledger import Ledger
-from crawler.store.origin import MADE_PREFIX, Origin
+from crawler.store.origin import LEADS_ON, MADE_PREFIX, REQUESTED_BY_FIELD, Origin
 from crawler.store.queue import Queue, Task
 from crawler.store.scanning import Damage, Record, scan
 from crawler.store.unpacking import unpack
@@ -198,6 +198,10 @@ def _objection(record: Record) -> str | None:
     status, content_type = archived.head.status, archived.head.get("content-type")
     if status not in (None, 200, 203):
         return "redirect" if status in (301, 302, 303, 307, 308) else f"http-{status}"
+    if LEADS_ON in archived.warnings:
+        return "redirect"
+    if REQUESTED_BY_FIELD.lower() in record.headers:
+        return "subresource"
     if not may_be_page(content_type):
         return "not-html"
     with suppress(PageError):

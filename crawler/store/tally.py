@@ -9,7 +9,7 @@ from crawler.store.queue import PAGE_KINDS
 
 _FAILURE = re.compile(
     r"http-(?:40[1378]|429|5..)|.*-failed|timeout|robots-unreachable|host-given-up|too-slow|worker-died"
-    r"|block-page|soft-404|needs-javascript|truncated|empty|outage"
+    r"|block-page|soft-404|needs-javascript|render-incomplete|truncated|empty|outage"
 )
 # The user or the site wants it so, even for a page that has a record.
 _DELIBERATE = (None, "depth-limit", "url-too-long", "trap", "robots", "dropped", "duplicate")

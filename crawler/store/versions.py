@@ -61,6 +61,9 @@ def setback(old: Record, new: Record) -> str | None:
         return hollow
     if "truncated" in now and "truncated" not in before:
         return "truncated"
+    for warning in "render-failed", "render-incomplete":
+        if warning in now and warning not in before and len(new["text"]) < len(old["text"]):
+            return warning
     return None if new["text"] else "empty"
 
 

@@ -28,14 +28,18 @@ _URL = re.compile(r"https?://", re.I)
 _MAX_PARTS = 50
 
 
-def distill_named(profile: Profile, names: list[str], url: str | None, settings: Settings, *, join: bool) -> list[Page]:
+def distill_named(
+    profile: Profile, names: list[str], url: str | None, settings: Settings, *, join: bool, render: str = "never"
+) -> list[Page]:
     """``names`` are the page and then its siblings. With ``join``, the article's next pages follow it in the result."""
+    if render != "never" and not _URL.match(names[0]):
+        raise SitemillError(f"render needs a URL, since a page's scripts come from its site, and {names[0]} is none")
     work = partial(_distill, profile, names, url, join)
     try:
         if join or any(map(_URL.match, names)):
             from crawler.crawl.fetching import with_network
 
-            return with_network(settings, work)
+            return with_network(settings, work, render)
         return asyncio.run(work(None))
     except DropItem as drop:
         raise SitemillError(f"a step dropped the page: {drop}") from None

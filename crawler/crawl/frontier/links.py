@@ -8,7 +8,9 @@ from zlib import crc32
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.addresses import Address, address
+from crawler.core.extract.caching import per_document
 from crawler.core.extract.urls import Resolver
+from crawler.core.routes import routed_address, split_anchor
 from crawler.crawl.frontier.copies import RelativeLinks, relative_links
 
 #: The size of a gist. A page of 2,000 words sets about one bit in sixteen.
@@ -35,6 +37,8 @@ class LinkOptions:
     gist: bool = False
     #: If given, links that evidently lead to none of these hosts or their subdomains are not worked out.
     hosts: tuple[str, ...] = ()
+    #: Whether ``#/guide`` leads to a page of its own.
+    routes: bool = False
 
 
 @dataclass(slots=True)
@@ -51,11 +55,19 @@ class FoundLinks:
 
 
 def find_links(document: Document, url: str, robots_header: str, options: LinkOptions) -> FoundLinks:
-    resolver, own, found = Resolver(document, url), address(url), FoundLinks()
+    resolver, found = Resolver(document, url), FoundLinks()
+    address_of = routed_address if options.routes else address
+    own = address_of(url)
+
+    def trimmed(reference: str) -> str:
+        if not (options.routes and reference.partition("#")[2].startswith(("/", "!"))):
+            return reference.partition("#")[0]
+        rest, anchor = split_anchor(reference)
+        return rest if anchor and anchor in _headings(document) else reference
 
     def targets(references: Iterable[str]) -> dict[str, Address]:
-        distinct = dict.fromkeys(reference.partition("#")[0] for reference in references)
-        return {reference: link for reference in distinct if (link := address(resolver.web(reference)))}
+        distinct = dict.fromkeys(map(trimmed, references))
+        return {reference: link for reference in distinct if (link := address_of(resolver.web(reference)))}
 
     def resolve(references: Iterable[str]) -> list[Address]:
         return _distinct(targets(references).values())
@@ -80,6 +92,11 @@ def refresh_reference(value: str) -> str:
     if not refresh or int(refresh[1] or 0) > _MAX_REFRESH:
         return ""
     return (refresh[3].partition(refresh[2])[0] if refresh[2] else refresh[3]).strip()
+
+
+@per_document
+def _headings(document: Document) -> set[str]:
+    return {heading.get("id") for heading in document.find("h1", "h2", "h3", "h4", "h5", "h6")}
 
 
 def _distinct(links: Iterable[Address]) -> list[Address]:

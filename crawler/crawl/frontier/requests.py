@@ -41,7 +41,7 @@ class Requests:
         name = hostname(link.url.split("/", 3)[2])
         meta |= _UNASSISTED | {HOST: link.host, SITE: site, PUBLIC_ONLY: not self.may_be_private(link.host, site)}
         meta["download_slot"] = name if name in self._slots else link.host
-        request = Request(link.url, callback=NO_CALLBACK, meta=meta, dont_filter=True)
+        request = Request(link.url.partition("#")[0], callback=NO_CALLBACK, meta=meta, dont_filter=True)
         seed = self._logins.get(link.host)
         if seed and seed.credentials and (link.url.startswith("https:") or seed.address.url.startswith("http:")):
             request.headers["Authorization"] = basic_auth_header(*seed.credentials, encoding="utf-8")

@@ -4,12 +4,13 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from crawler.core.errors import SitemillError
 from crawler.core.extract.addresses import Address, address
+from crawler.core.routes import with_route
 from crawler.core.textfile import read_text
 from crawler.crawl.frontier.privacy import has_private_name, hostname
 
@@ -40,8 +41,10 @@ class Seed:
     text: str = field(default="", repr=False, compare=False)
 
 
-def read_seeds(seeds: str | os.PathLike[str] | Iterable[str] | None, folder: Path = Path()) -> list[Seed]:
-    """Read a list of seeds, or the file that it names."""
+def read_seeds(
+    seeds: str | os.PathLike[str] | Iterable[str] | None, folder: Path = Path(), *, routes: bool = False
+) -> list[Seed]:
+    """Read a list of seeds, or the file that it names. With ``routes``, ``#/guide`` is part of a seed."""
     text = os.fspath(seeds).strip() if isinstance(seeds, str | os.PathLike) else " ".join(seeds or ())
     if not text:
         raise SitemillError("no seeds: give -a seeds=URL[,URL…] or -a seeds=FILE")
@@ -54,6 +57,8 @@ def read_seeds(seeds: str | os.PathLike[str] | Iterable[str] | None, folder: Pat
         raise SitemillError(f"there is no seed file {path}")
     else:
         found = [read_seed(part) for part in _SEPARATOR.split(text) if part.strip(_WRAPPING + ",")]
+    if routes:
+        found = [replace(seed, address=with_route(seed.address, seed.text)) for seed in found]
     return list({seed.address.key: seed for seed in found}.values())
 
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from ipaddress import ip_address
@@ -31,6 +32,10 @@ REUSE = "sitemill_reuse"
 ARCHIVED = "sitemill_archived"
 #: A sitemap's date for the page. A response from after it will do.
 LASTMOD = "sitemill_lastmod"
+#: The URL of the page for which a browser has asked for this.
+REQUESTED_BY = "sitemill_requested_by"
+#: Its headers may get another answer than its URL alone would, so the archive neither gives nor keeps one for it.
+VARIANT = "sitemill_variant"
 #: The flag of a response for which no server was asked.
 REPLAYED = "replayed"
 #: The flag of a response from Scrapy's own cache.
@@ -40,6 +45,7 @@ _EARLIER = "sitemill_earlier"
 _CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
 # The body is archived unchunked, so the head must not say that it is chunked.
 _CHUNKED = re.compile(rb"^transfer-encoding:[^\n]*chunked[^\n]*\n", re.I | re.M)
+_VARIES = re.compile(rb"\baccept(?!-)", re.I)
 # A date with no time or zone may mean any moment up to this much later.
 _VAGUE_DATE = timedelta(hours=36)
 
@@ -71,12 +77,16 @@ class CaptureMiddleware:
             request.meta[CAPTURE] = capture
             return response
         url = archived_url(request.url)
+        if request.meta.get(VARIANT):
+            return None
         if request.method != "GET" or any(name in request.headers for name in (*_CONDITIONS, b"Range")):
             return None
         if (earlier := self._run.store.archive.earlier(url)) is None:
             return None
         # A response that cannot be read back is fetched again in full.
         if (response := self._replay(request, earlier.capture, [REPLAYED])) is None:
+            return None
+        if _is_negotiated(request, response):
             return None
         reusable = request.meta.get(REUSE) and (earlier.current or self._any_round)
         is_dated = self._trusts_dates and earlier.status == 200
@@ -100,6 +110,10 @@ class CaptureMiddleware:
         head = (request.meta.get(RAW_HEADS) or RawHeads()).response_head or _response_head(response)
         reusable = request.method == "GET" and response.status not in self._passing and response.status != 206
         reusable &= response.status != 304 or earlier is not None
+        if REQUESTED_BY in request.meta and response.status != 304:
+            # HTML that a script has fetched is archived as no page, and so cannot stand in for one.
+            is_html = response.status == 200 and b"html" in (response.headers.get("Content-Type") or b"html").lower()
+            reusable &= not (is_html or request.meta.get(VARIANT) or _is_negotiated(request, response))
         ip = None if response.ip_address is None or request.meta.get("proxy") else str(response.ip_address)
         request.meta[CAPTURE] = self._archive(request, head, response.body, ip, truncated, reusable, earlier)
         if earlier:
@@ -143,6 +157,8 @@ class CaptureMiddleware:
         sent, head = self._redactor.heads(sent, head)
         self._stats.inc_value("sitemill/responses")
         exchange = Exchange(archived_url(request.url), sent, _CHUNKED.sub(b"", head), body, ip, truncated, reusable)
+        if page := request.meta.get(REQUESTED_BY):
+            exchange = replace(exchange, requested_by=page, request_body=request.body)
         return self._run.store.archive.add_exchange(exchange, earlier)
 
     def _replay(self, request: Request, capture: Capture, flags: list[str]) -> Response | None:
@@ -168,6 +184,11 @@ class CaptureMiddleware:
 
 def archived_url(url: str) -> str:
     return without_credentials(url.partition("#")[0])
+
+
+def _is_negotiated(request: Request, response: Response) -> bool:
+    """A script accepts other types than the crawler does, so one URL may give them different things."""
+    return REQUESTED_BY in request.meta and any(map(_VARIES.search, response.headers.getlist("Vary")))
 
 
 def _before(lastmod: str | None, moment: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -12,6 +12,7 @@ from scrapy.http import HtmlResponse, Response
 from crawler.core.errors import PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import media_of
+from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url
 from crawler.crawl.run import Run
 from crawler.store.archived import ArchivedPage, Capture, Ticket, captured_page, read_archived, read_page
@@ -21,6 +22,19 @@ from crawler.store.queue import Task
 from crawler.store.warc import timestamp
 
 PAGE_STATUSES = (200, 203)
+
+
+class Reading(NamedTuple):
+    """A page whose links and layout a worker has read."""
+
+    page: ArchivedPage
+    ticket: Ticket
+    found: FoundLinks
+
+    @classmethod
+    async def of(cls, run: Run, page: ArchivedPage, ticket: Ticket, options: LinkOptions) -> Self:
+        found, ticket.skeleton = await run.workers.read(page, options)
+        return cls(page, ticket, found)
 
 
 class PageMiddleware:

@@ -22,8 +22,13 @@ logger = logging.getLogger(__name__)
 
 #: The key in ``Request.meta`` that names the host, as the ledger does.
 HOST = "sitemill_host"
-#: The key in ``Request.meta`` that is set once the request has gone to the network.
+#: The key in ``Request.meta`` that is true once the request has gone to the network, and can count as a failure.
 SENT = "sitemill_sent"
+#: The key in ``Request.meta`` that is set while the request waits here.
+HELD = "sitemill_held"
+#: The key in ``Request.meta`` for what a browser loads with a page. It waits only where the host itself asks for that,
+#: and its failure says nothing of the host.
+SUBRESOURCE = "sitemill_subresource"
 
 # Each failure in a row makes the pause this much longer than the usual delay. Twelve span two minutes at one second.
 _BACKOFF = 1.4
@@ -39,6 +44,8 @@ class HostState:
 
     crawl_delay: float = 0.0
     not_before: float = 0.0
+    #: The end of a pause that the host has asked for.
+    paused_until: float = 0.0
     failures: int = 0
     #: Why it was given up.
     given_up: str | None = None
@@ -71,22 +78,32 @@ class PolitenessMiddleware:
     async def process_request(self, request: Request) -> None:
         request.meta.pop(SENT, None)
         host_state = self.state_of(request.meta.get(HOST, ""))
-        while not host_state.given_up and not self._is_ending and (wait := host_state.not_before - monotonic()) > 0:
+        is_part = request.meta.get(SUBRESOURCE)
+        is_prompt = is_part and not host_state.crawl_delay
+        while (wait := (host_state.paused_until if is_prompt else host_state.not_before) - monotonic()) > 0:
+            if host_state.given_up:
+                break
+            if self._run.closing or (self._run.limit and not is_part):
+                raise Stopping
+            request.meta[HELD] = True
             await asyncio.sleep(min(wait, _POLL))
-        if self._is_ending:
+        request.meta.pop(HELD, None)
+        if (self._run.closing or self._run.limit) and not is_part:
             raise Stopping
         if host_state.given_up:
             raise Refusal("host-given-up", host_state.given_up, passing=True)
         # A request that waits here can be called off, and still heeds a Retry-After that arrives meanwhile.
-        host_state.not_before = monotonic() + self.delay(request.meta.get(HOST, ""))
-        request.meta[SENT] = True
+        if not is_prompt:
+            delay = host_state.crawl_delay if is_part else self.delay(request.meta.get(HOST, ""))
+            host_state.not_before = monotonic() + delay
+        request.meta[SENT] = not is_part
 
     def process_response(self, request: Request, response: Response) -> Response:
         if REPLAYED in response.flags or CACHED in response.flags or not (host := request.meta.get(HOST)):
             return response
-        if response.status in self._failing:
+        if request.meta.get(SENT) and response.status in self._failing:
             self._count_failure(host, f"HTTP {response.status}")
-        else:
+        elif request.meta.get(SENT):
             self.state_of(host).failures = 0
         if response.status in (429, 503) and (seconds := retry_after(response)):
             self._pause(host, seconds, "its Retry-After is")
@@ -95,10 +112,6 @@ class PolitenessMiddleware:
     def process_exception(self, request: Request, exception: Exception) -> None:
         if request.meta.get(SENT) and HOST in request.meta and (reason := name_failure(exception)[0]) in UNANSWERED:
             self._count_failure(request.meta[HOST], reason)
-
-    @property
-    def _is_ending(self) -> bool:
-        return self._run.closing or self._run.limit is not None
 
     def _count_failure(self, host: str, cause: str) -> None:
         host_state = self.state_of(host)
@@ -113,7 +126,8 @@ class PolitenessMiddleware:
         if seconds > self._run.options.max_wait > 0:
             self._give_up(host, f"{cause} {seconds:.0f} seconds, which is above SITEMILL_MAX_WAIT")
         host_state = self.state_of(host)
-        host_state.not_before = max(host_state.not_before, monotonic() + seconds)
+        host_state.paused_until = max(host_state.paused_until, monotonic() + seconds)
+        host_state.not_before = max(host_state.not_before, host_state.paused_until)
 
     def _give_up(self, host: str, cause: str) -> None:
         if not self.state_of(host).given_up:

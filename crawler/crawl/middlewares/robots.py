@@ -18,7 +18,7 @@ from crawler.core.extract.addresses import address
 from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
 from crawler.crawl.frontier.robots_txt import RobotsTxt, read_robots_txt
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
-from crawler.crawl.middlewares.politeness import HOST, PolitenessMiddleware
+from crawler.crawl.middlewares.politeness import HOST, SUBRESOURCE, PolitenessMiddleware
 
 #: The signal that a robots.txt has been read. Its arguments are ``sitemaps`` and the ``request`` that needed it.
 sitemaps_found = object()
@@ -98,9 +98,11 @@ class RobotsMiddleware:
     async def _download(self, url: str, request: Request) -> Response:
         requests: Requests = self._crawler.spider.requests  # type: ignore[union-attr]
         link = address(url)
+        # A page in the browser waits for this.
+        haste = {key: request.meta[key] for key in (SUBRESOURCE, "download_timeout") if key in request.meta}
         for _ in range(1 + _MAX_REDIRECTS):
             assert link is not None
-            hop = requests.build(link, request.meta.get(SITE, ""), dont_obey_robotstxt=True)
+            hop = requests.build(link, request.meta.get(SITE, ""), dont_obey_robotstxt=True, **haste)
             response = await self._crawler.engine.download_async(hop)
             if (link := redirect_target(response)) is None:
                 break

@@ -1,5 +1,7 @@
 """Fetches siblings for a crawl that brings too few: one of a few pages, or that of another project's spider."""
 
+from contextlib import suppress
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
@@ -9,13 +11,14 @@ from scrapy.http.request import NO_CALLBACK
 from crawler.core.errors import PageError, StoreError
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
-from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
-from crawler.crawl.frontier.links import FoundLinks, LinkOptions
+from crawler.core.routes import routed_address
+from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.requests import redirect_target
 from crawler.crawl.frontier.url_kinds import Candidates, is_poor_sibling
 from crawler.crawl.middlewares.capture import REUSE
-from crawler.crawl.middlewares.pages import PAGE_STATUSES, has_capture, header, page_of
+from crawler.crawl.middlewares.failures import Stopping
+from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, has_capture, header, page_of
 from crawler.crawl.run import Run
 from crawler.store.archived import Ticket
 from crawler.store.queue import Task
@@ -38,6 +41,10 @@ class SiblingPolicy:
     @property
     def link_options(self) -> LinkOptions:
         return LinkOptions()
+
+    async def read(self, response: Response, task: Task) -> Reading:
+        run = Run.of(self._crawler)
+        return await Reading.of(run, *page_of(run, response, task), self.link_options)
 
     def leads(self, task: Task) -> list[str]:
         """List URLs of the host that are known from elsewhere than its first page."""
@@ -70,10 +77,11 @@ class SiblingSearch:
 
     async def start(self, page: Page) -> None:
         task, pools = self._task, self._run.store.pools
-        self._note((await self._read(page))[0].links, 1)
-        self._note(list(filter(None, map(address, self._policy.leads(task)))), None)
+        with suppress(PageError):
+            self._note((await self._run.workers.read(page, self._policy.link_options))[0].links, 1)
+        self._note(list(filter(None, map(routed_address, self._policy.leads(task)))), None)
         while self._wanting and (url := self._candidates.take()):
-            if candidate := address(url):
+            if candidate := routed_address(url):
                 await self._try(candidate, self._hops.get(candidate.key))
         home = address("/".join(task.url.split("/", 3)[:3]))
         for link in [*self._spare, *filter(None, [home])]:
@@ -110,8 +118,10 @@ class SiblingSearch:
                 await self._try(target, hops, redirects + 1)
             return
         if response.status in PAGE_STATUSES and media_of(header(response, "Content-Type"), response.body) == "page":
-            page, ticket = page_of(self._run, response, task)
-            found, ticket.skeleton = await self._read(page)
+            try:
+                page, ticket, found = await self._policy.read(response, task)
+            except (PageError, Stopping):
+                return
             if not found.refresh and not page["warnings"] and ticket.capture.differs_from(self._ticket.capture):
                 self._wanted += pools.size(task.host)
                 self._run.admit(ticket, may_wait=False)
@@ -132,9 +142,3 @@ class SiblingSearch:
         self._requests += 1
         self._failures += response.status >= 500 or response.status == 429
         return response if has_capture(response) else None
-
-    async def _read(self, page: Page) -> tuple[FoundLinks, Skeleton | None]:
-        try:
-            return await self._run.workers.read(page, self._policy.link_options)
-        except PageError:
-            return FoundLinks(), None

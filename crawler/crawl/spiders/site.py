@@ -17,6 +17,9 @@ from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
 from crawler.core.extract.urls import join
 from crawler.core.page import Page
+from crawler.core.routes import with_route
+from crawler.crawl.browser.reading import RenderingReader
+from crawler.crawl.browser.renderer import FAILED, browser_path, render_mode
 from crawler.crawl.conclusion import conclude_round
 from crawler.crawl.frontier.copies import Copies
 from crawler.crawl.frontier.discovery import Discovery
@@ -29,7 +32,7 @@ from crawler.crawl.frontier.traps import Traps
 from crawler.crawl.middlewares.capture import ARCHIVED, CAPTURE, LASTMOD, REUSE
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
 from crawler.crawl.middlewares.guard import unguarded_schemes
-from crawler.crawl.middlewares.pages import PAGE_STATUSES, header, page_of
+from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, header, page_of
 from crawler.crawl.middlewares.politeness import HOST
 from crawler.crawl.middlewares.robots import product_token, sitemaps_found
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy
@@ -58,6 +61,7 @@ class SiteSpider(LedgerSpider):
         scope: str = "host",
         assets: bool | str = False,
         recheck: bool | str = False,
+        render: str = "never",
         **others: Any,
     ) -> None:
         if more := [others.pop(name) for name in list(others) if name.startswith(MORE_SEEDS)]:
@@ -65,7 +69,8 @@ class SiteSpider(LedgerSpider):
         super().__init__(**others)
         if (scope := scope.strip().lower()) not in ("host", "domain"):
             raise SitemillError(f"scope must be host or domain, not {scope!r}")
-        self.seeds = read_seeds(seeds)
+        self.render = render_mode(render)
+        self.seeds = read_seeds(seeds, routes=self.render != "never")
         self.max_pages = number("max_pages", max_pages or 0, int)
         self.assets = truth("assets", assets)
         self.recheck = truth("recheck", recheck)
@@ -81,13 +86,20 @@ class SiteSpider(LedgerSpider):
 
     @cached_property
     def link_options(self) -> LinkOptions:
-        return LinkOptions(product_token(self.settings) if self.run.options.obey_robots_meta else None, self.assets)
+        robot = product_token(self.settings) if self.run.options.obey_robots_meta else None
+        return LinkOptions(robot, self.assets, routes=self.render != "never")
+
+    @cached_property
+    def _reader(self) -> RenderingReader:
+        return RenderingReader(self)
 
     @cached_property
     def sibling_policy(self) -> SiblingPolicy:
         return SitePolicy(self)
 
     async def work(self) -> AsyncIterator[Request | Page]:
+        if self.render != "never":
+            await self._reader.renderer.start()
         self.traps, self.copies = Traps(self.run.options.trap_pages), Copies()
         self.run.may_ask_again = tries_allowed(self.settings) > 1
         self.frontier = Frontier(self.crawler, self.max_pages)
@@ -107,8 +119,15 @@ class SiteSpider(LedgerSpider):
             else:
                 await asyncio.sleep(0)
 
-    def check_guard(self, settings: BaseSettings) -> None:
-        """Refuse to start with a download handler that would leave a seed without the guard on private addresses."""
+    async def read_page(self, response: Response, task: Task, options: LinkOptions) -> Reading:
+        if self.render != "never":
+            return await self._reader.read(response, task, options)
+        return await Reading.of(self.run, *page_of(self.run, response, task), options)
+
+    def check_settings(self, settings: BaseSettings) -> None:
+        """Refuse to start with no browser, or with a download handler that would leave a seed without its guard."""
+        if self.render != "never":
+            browser_path(settings)
         requests, hosts = Requests(self.seeds, settings), (seed.address.host for seed in self.seeds)
         if unguarded_schemes(settings) and not all(requests.may_be_private(host, host) for host in hosts):
             raise SitemillError(
@@ -174,11 +193,17 @@ class SiteSpider(LedgerSpider):
                 yield page
         except PageError as error:
             self.run.fail(task, error)
+        except Stopping:
+            self.run.end(task, "pending")
 
     def _succeeded(self, task: Task, response: Response) -> bool:
         """End the task of a response that has nothing to read."""
         status = response.status
         if target := redirect_target(response):
+            if self.link_options.routes and task.kind in PAGE_KINDS:
+                # As in a browser, the fragment stays unless the new address has its own.
+                location = header(response, "Location")
+                target = with_route(target, location if "#" in location else task.url)
             self._redirect(task, target, moved=status in _GONE)
         elif status in map(int, self.settings.getlist("RETRY_HTTP_CODES")):
             self._retry(task, f"http-{status}")
@@ -232,21 +257,22 @@ class SiteSpider(LedgerSpider):
 
     async def _take_in(self, task: Task, response: Response) -> Page | None:
         """Queue a page's links and offer it to the pool. Give it if it can be extracted now."""
-        run, (page, ticket) = self.run, page_of(self.run, response, task)
+        run = self.run
         options = replace(self.link_options, gist=self.traps.watches(task), hosts=self.sites.names(task.site))
-        found, ticket.skeleton = await run.workers.read(page, options)
+        page, ticket, found = await self.read_page(response, task, options)
         await self.frontier.turn(task)
         self.traps.learn(task, found.gist)
         dead_ends = self.copies.dead_ends(_link(task), found.relative if run.options.trap_pages else None)
         self.discovery.found(task, found, dead_ends)
-        if found.refresh and self.settings.getbool("METAREFRESH_ENABLED"):
+        if found.refresh and (page["origin"] or self.settings.getbool("METAREFRESH_ENABLED")):
             self._redirect(task, found.refresh, moved=True)
             return None
         if found.noindex:
             run.store.queue.seems_gone(task.key)
             raise PageError("noindex")
         unchanged = run.is_unchanged(ticket)
-        waits, released = run.admit(ticket, may_wait=not unchanged)
+        # A page that waits is read from the archive again, which does not know that its rendering failed.
+        waits, released = run.admit(ticket, may_wait=not unchanged and FAILED not in page["warnings"])
         self.frontier.read(task, released)
         if unchanged or waits:
             run.end(task, "unchanged" if unchanged else "waiting")

@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from scrapy import Request
+from scrapy.http import Response
 
 from crawler.core.extract.addresses import Address
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.traps import shape_trap
 from crawler.crawl.middlewares.capture import REUSE
+from crawler.crawl.middlewares.pages import Reading
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy
 from crawler.store.queue import PAGE_KINDS, Task
 
@@ -27,7 +29,10 @@ class SitePolicy(SiblingPolicy):
 
     @property
     def link_options(self) -> LinkOptions:
-        return LinkOptions(self._spider.link_options.robot)
+        return LinkOptions(self._spider.link_options.robot, routes=self._spider.link_options.routes)
+
+    async def read(self, response: Response, task: Task) -> Reading:
+        return await self._spider.read_page(response, task, self.link_options)
 
     def leads(self, task: Task) -> list[str]:
         tasks = self._spider.run.store.queue.next_tasks(task.host, _LEADS)

@@ -1,0 +1,1 @@
+"""Renders the pages that need JavaScript, in a Chromium that has no network of its own."""
