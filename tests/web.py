@@ -86,8 +86,8 @@ class Site(ThreadingHTTPServer):
 
     @property
     def paths(self):
-        """What was asked for, less robots.txt and the usual place of a sitemap."""
-        return [hit.path for hit in self.hits if not hit.path.endswith(("/robots.txt", "/sitemap.xml"))]
+        """What was asked for, less the files that any site is asked for."""
+        return [hit.path for hit in self.hits if not hit.path.endswith(("/robots.txt", "/sitemap.xml", "/tdmrep.json"))]
 
     def handle_error(self, request, client_address):
         """Crawls that are killed or that give up hang up at any moment."""

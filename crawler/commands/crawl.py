@@ -27,7 +27,7 @@ class Command(crawl.Command):
             "Run a spider. site: -a seeds=URL[,URL…]|FILE [-a max_pages=N] [-a scope=domain] [-a assets=true] "
             "[-a recheck=true]. "
             "warc: -a path=FILE|DIR. files: -a path=DIR [-a base_url=URL]. All take -a out=DIR, -a profile=NAME|FILE, "
-            "-a languages=en,de, and -a include=REGEX or -a exclude=REGEX."
+            "-a languages=en,de, -a obey=ai-train,ai-input,search, and -a include=REGEX or -a exclude=REGEX."
         )
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:

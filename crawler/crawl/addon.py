@@ -29,7 +29,10 @@ _COMPONENTS: dict[str, dict[str, Any]] = {
         "scrapy.extensions.closespider.CloseSpider": None,
         "crawler.crawl.limits.Limits": 0,
     },
-    "DOWNLOADER_MIDDLEWARES": {"crawler.crawl.middlewares.capture.CaptureMiddleware": 950},
+    "DOWNLOADER_MIDDLEWARES": {
+        "crawler.crawl.middlewares.rights.RightsMiddleware": 110,
+        "crawler.crawl.middlewares.capture.CaptureMiddleware": 950,
+    },
     "SPIDER_MIDDLEWARES": {"crawler.crawl.middlewares.siblings.SiblingMiddleware": 940},
     "FEED_EXPORTERS": {"sentences": "crawler.crawl.exporters.SentenceExporter"},
 }

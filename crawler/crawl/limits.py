@@ -4,6 +4,7 @@ from scrapy import Request, Spider
 from scrapy.extensions.closespider import CloseSpider
 from scrapy.http import Response
 
+from crawler.core.extract.rights import TDMREP
 from crawler.crawl.frontier.requests import TASK
 from crawler.crawl.middlewares.capture import REPLAYED, REUSE
 from crawler.crawl.run import Run
@@ -16,7 +17,7 @@ class Limits(CloseSpider):
         if getattr(spider, "goes_online", False):
             is_page = TASK in request.meta and request.meta[TASK].kind in PAGE_KINDS
         else:
-            is_page = REUSE not in request.meta
+            is_page = REUSE not in request.meta and not request.url.endswith(TDMREP)
         if is_page and REPLAYED not in response.flags:
             super().page_count(response, request, spider)
 

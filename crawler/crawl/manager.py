@@ -132,6 +132,9 @@ class PipelineManager(ItemPipelineManager):
         run, task = self._run, ticket.task
         try:
             if not ticket.was_held:
+                # HTML that a browser has made can say what its response did not.
+                run.reservations.check(page, ticket.key)
+                run.reservations.annotate(page)
                 await run.fingerprints.give(page, ticket.siblings)
                 page = await super().process_item_async(page)
             result, record = await self._export.write(page, ticket) if self._export else ("done", page)

@@ -11,6 +11,7 @@ from scrapy import Spider
 from scrapy.settings import BaseSettings
 
 from crawler.core.errors import SitemillError, unknown
+from crawler.core.extract.rights import USES
 from crawler.crawl.defaults import OWN
 from crawler.crawl.workers.pool import available_cores
 
@@ -24,6 +25,7 @@ class Options:
     out: Path
     profile: str
     languages: tuple[str, ...]
+    obey: tuple[str, ...]
     workers: int
     siblings: int
     max_size: int
@@ -56,6 +58,7 @@ class Options:
             out=_out(spider, settings, profile),
             profile=profile,
             languages=language_codes(getattr(spider, "languages", None)),
+            obey=uses(getattr(spider, "obey", None)),
             workers=number("SITEMILL_WORKERS", workers, int),
             siblings=whole("SITEMILL_SIBLINGS"),
             max_size=whole("DOWNLOAD_MAXSIZE"),
@@ -110,9 +113,19 @@ def _out(spider: Spider, settings: BaseSettings, profile: str) -> Path:
     return Path(root or "").expanduser() / Path(out).expanduser()
 
 
+def _words(value: object) -> list[str]:
+    return re.findall(r"[^\s,;\"']+", value) if isinstance(value, str) else value if isinstance(value, list) else []
+
+
+def uses(value: object) -> tuple[str, ...]:
+    names = tuple(word.lower().replace("_", "-") for word in _words(value))
+    if wrong := [name for name in names if name not in USES]:
+        raise unknown("use in obey", wrong[0], USES)
+    return names
+
+
 def language_codes(value: object) -> tuple[str, ...]:
-    words = re.findall(r"[^\s,;\"']+", value) if isinstance(value, str) else value if isinstance(value, list) else []
-    for word in words:
+    for word in (words := _words(value)):
         if not re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w+)*", word):
             raise SitemillError(f"languages must be codes such as en,de, and {word!r} is none")
     return tuple(re.split("[-_]", word)[0].lower() for word in words)

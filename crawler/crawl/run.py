@@ -18,6 +18,8 @@ from scrapy.utils.defer import deferred_from_coro
 from crawler.core.errors import PageError, StoreError
 from crawler.core.version import VERSION
 from crawler.crawl.addon import Addon
+from crawler.crawl.frontier.robots_txt import product_token
+from crawler.crawl.reservations import Reservations
 from crawler.crawl.workers.fingerprints import Fingerprints
 from crawler.crawl.workers.ordering import ReorderBuffer
 from crawler.crawl.workers.pool import Workers
@@ -61,6 +63,8 @@ class Run:
         )
         files = self.profile.spec.files
         self.store.ledger.set_fact("profile_file", str(files[-1]) if files else None)
+        robot = product_token(crawler.settings)
+        self.reservations = Reservations(self.store, robot, options.obey, records="rights" in self.profile)
         self.workers = Workers(options.workers, options.page_timeout)
         self.fingerprints = Fingerprints(self.workers, options.out, options.max_size, options.max_elements)
         #: A page that has joined it is written after those that joined before.
@@ -119,7 +123,8 @@ class Run:
 
     def is_unchanged(self, ticket: Ticket) -> bool:
         """Tell whether a page was last extracted from this very response, and if so note that it was seen."""
-        if unchanged := self.store.records.came_from(ticket.key, ticket.capture.identity):
+        is_same = self.store.records.came_from(ticket.key, ticket.capture.identity)
+        if unchanged := is_same and not self.reservations.have_changed(ticket):
             self.store.records.seen(ticket.key, ticket.task, ticket.capture.identity)
         return unchanged
 

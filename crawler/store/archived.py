@@ -8,6 +8,7 @@ from typing import Any
 
 from crawler.core.dom.document import MAX_ELEMENTS
 from crawler.core.errors import ArchiveError, PageError
+from crawler.core.extract.rights import STATEMENTS, header_statements
 from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.store.http import Head, decode_body, decompress, split_response, unchunk
@@ -143,6 +144,8 @@ def captured_page(capture: Capture, head: Head, payload: bytes, max_elements: in
     # A line for each header, since the robot that one of them names is not meant by the next.
     if directives := head.joined("x-robots-tag", "\n"):
         page.notes["x-robots-tag"] = directives
+    if statements := list(header_statements(head.headers, capture.url)):
+        page.notes[STATEMENTS] = statements
     return page
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from crawler.core.extract.addresses import address
+from crawler.core.routes import routed_address
 from crawler.store.ledger import Ledger
 from crawler.store.reading import read_line
 
@@ -43,7 +43,7 @@ class History:
 
     def had(self, url: str, round_: int) -> bool:
         """Tell whether a page is known to have had a record after a round."""
-        link = address(url)
+        link = routed_address(url)
         sql = "SELECT key FROM pages WHERE key IN (?, ?) AND coalesce(gone > ?, 1)"
         key = self._ledger.value(sql, url, link and link.key, round_)
         return bool(key) and not self._has_returned(key, round_)

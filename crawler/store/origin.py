@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from crawler.core.extract.rights import HEADERS
 from crawler.store.http import Head
 from crawler.store.scanning import Record
 
@@ -18,8 +19,6 @@ REQUESTED_BY_FIELD = "Sitemill-Requested-By"
 #: The warning of made HTML that only says where a script has sent the reader.
 LEADS_ON = "redirect"
 
-# The headers that speak of the page, and not of the bytes that were sent.
-_CARRIED = ("x-robots-tag",)
 _KEYS = ("file", "offset", "length", "record_id", "content_type", "made_by")
 
 
@@ -39,7 +38,8 @@ class Origin:
 
     @classmethod
     def new(cls, pointer: dict[str, Any], head: Head, made_by: str, warnings: list[str]) -> "Origin":
-        headers = [[name, value] for name, value in head.headers if name.lower() in _CARRIED]
+        # These speak of the page, and not of the bytes that were sent.
+        headers = [[name, value] for name, value in head.headers if name.lower() in HEADERS]
         facts: dict[str, Any] = {"content_type": head.get("content-type"), "status": head.status, "headers": headers}
         return cls(**pointer | facts, made_by=made_by, warnings=warnings)
 

@@ -13,7 +13,7 @@ from crawler.core.errors import PageError
 from crawler.store.ledger import Ledger
 from crawler.store.parts import Parts
 from crawler.store.queue import Task
-from crawler.store.versions import Record, same_targets
+from crawler.store.versions import Record, same_rights, same_targets
 
 Change = Literal["new", "changed", "unchanged"]
 
@@ -69,7 +69,10 @@ class Records:
         known = self._ledger.value("SELECT content FROM pages WHERE key = ? AND gone IS NULL", key)
         if known is None:
             return "new"
-        return "unchanged" if known == content and same_targets(self.latest(key) or {}, record) else "changed"
+        if known != content:
+            return "changed"
+        latest = self.latest(key) or {}
+        return "unchanged" if same_targets(latest, record) and same_rights(latest, record) else "changed"
 
     def add(self, key: str, task: Task, line: bytes, content: bytes, change: Change) -> None:
         """Write a record. Call ``prepare`` first."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import may_be_page, media_of
+from crawler.core.extract.rights import TDMREP
 from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, ArchivedPage, Capture, Ticket, read_page
 from crawler.store.containers import Packed
@@ -202,7 +203,8 @@ def _objection(record: Record) -> str | None:
         return "redirect"
     if REQUESTED_BY_FIELD.lower() in record.headers:
         return "subresource"
-    if not may_be_page(content_type):
+    # Many sites answer any path with a page, and a crawl asks for this one only to learn of rights.
+    if not may_be_page(content_type) or record.url.endswith(TDMREP):
         return "not-html"
     with suppress(PageError):
         return (

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from crawler.core.extract.addresses import address
+from crawler.core.extract.rights import rights_of
 from crawler.core.extract.urls import join
 
 Record = Mapping[str, Any]
@@ -38,6 +39,11 @@ def same_targets(old: Record, new: Record) -> bool:
     """Tell whether the content has the same links and images, by the keys that both records have."""
     base = str(new.get("url"))
     return all(_targets(old, key, base) == _targets(new, key, base) for key in _TARGETS if key in old and key in new)
+
+
+def same_rights(old: Record, new: Record) -> bool:
+    """A record from before the rights step said nothing."""
+    return "rights" not in new or new["rights"] == old.get("rights", rights_of([]))
 
 
 def _targets(record: Record, key: str, base: str) -> list[object]:

@@ -1,6 +1,7 @@
 """Archives every exchange, and answers from the archive where the server need not be asked again."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -16,13 +17,16 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from crawler.core.errors import PageError
+from crawler.core.extract.media import media_of
+from crawler.core.extract.rights import ROBOTS_TXT, TDMREP, Statement, header_statements
 from crawler.crawl.logs import without_credentials
+from crawler.crawl.middlewares.failures import Reserved
 from crawler.crawl.middlewares.handler import RAW_HEADS, RawHeads
 from crawler.crawl.middlewares.redaction import REDACTED, Redactor
 from crawler.crawl.run import Run
 from crawler.store.archive import Earlier, Exchange
-from crawler.store.archived import Capture, read_archived
-from crawler.store.http import decode_body
+from crawler.store.archived import Capture, captured_page, read_archived
+from crawler.store.http import Head, decode_body
 
 #: Keys of ``Request.meta``. After a download, the ``Capture`` that holds the response's payload.
 CAPTURE = "sitemill_capture"
@@ -36,12 +40,15 @@ LASTMOD = "sitemill_lastmod"
 REQUESTED_BY = "sitemill_requested_by"
 #: Its headers may get another answer than its URL alone would, so the archive neither gives nor keeps one for it.
 VARIANT = "sitemill_variant"
+#: It is for a sitemap or a feed.
+LISTING = "sitemill_listing"
 #: The flag of a response for which no server was asked.
 REPLAYED = "replayed"
 #: The flag of a response from Scrapy's own cache.
 CACHED = "cached"
 
 _EARLIER = "sitemill_earlier"
+_IN_FULL = "sitemill_in_full"
 _CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
 # The body is archived unchunked, so the head must not say that it is chunked.
 _CHUNKED = re.compile(rb"^transfer-encoding:[^\n]*chunked[^\n]*\n", re.I | re.M)
@@ -96,17 +103,30 @@ class CaptureMiddleware:
         if earlier.status == 200:
             request.meta[_EARLIER] = earlier, response.replace(flags=[])
             for name, value in zip(_CONDITIONS, (earlier.etag, earlier.modified), strict=True):
-                if value and is_dated:
+                if value and is_dated and _IN_FULL not in request.meta:
                     request.headers[name] = value.encode("latin-1")
         return None
 
-    def process_response(self, request: Request, response: Response) -> Response:
-        if REPLAYED in response.flags or not request.url.startswith("http"):
+    def process_response(self, request: Request, response: Response) -> Response | Request:
+        if not request.url.startswith("http"):
+            return response
+        earlier, copy = request.meta.get(_EARLIER) or (None, response)
+        if earlier and self._run.reservations.are_read:
+            # The same body under other statements of rights is no revisit.
+            now, then = set(_statements(response)), set(_statements(copy))
+            if response.status == 304 and not now <= then and _IN_FULL not in request.meta:
+                return request.replace(dont_filter=True, meta=request.meta | {_IN_FULL: True})
+            earlier = None if response.status != 304 and now != then else earlier
+        if reserved := self._reservation(request, copy if response.status == 304 else response):
+            # The way to a robots.txt may end at a page.
+            if request.meta.get("dont_obey_robotstxt"):
+                return response
+            raise reserved
+        if REPLAYED in response.flags:
             return response
         truncated = self._truncation(response)
         if CACHED in response.flags:
             return response
-        earlier, copy = request.meta.get(_EARLIER) or (None, response)
         head = (request.meta.get(RAW_HEADS) or RawHeads()).response_head or _response_head(response)
         reusable = request.method == "GET" and response.status not in self._passing and response.status != 206
         reusable &= response.status != 304 or earlier is not None
@@ -121,6 +141,22 @@ class CaptureMiddleware:
         if response.status == 304 and (cookies := response.headers.getlist("Set-Cookie")):
             copy.headers.setlist("Set-Cookie", cookies)
         return copy if response.status == 304 else response
+
+    def _reservation(self, request: Request, response: Response) -> Reserved | None:
+        """A header that a server puts on all its answers does not keep its sitemaps from being read."""
+        reservations, page = self._run.reservations, None
+        if not reservations.obey or not 200 <= response.status < 300:
+            return None
+        head, url = head_of(response), archived_url(request.url)
+        with suppress(PageError):
+            body, _ = decode_body(response.body, head.joined("content-encoding"), self._run.options.max_size)
+            if media_of(head.get("content-type"), body) == "page":
+                page = captured_page(Capture("", 0, 0, None, url), head, body, self._run.options.max_elements)
+        is_side_request = request.meta.get("dont_obey_robotstxt") or request.meta.get(LISTING)
+        if url.endswith((ROBOTS_TXT, TDMREP)) or (page is None and is_side_request):
+            return None
+        objection = reservations.objection([*reservations.of_site(url), *_statements(response)], page)
+        return Reserved(objection, page) if objection else None
 
     def _truncation(self, response: Response) -> str | None:
         """Say why a body is not whole. Scrapy decompresses as much as there is, and does not flag what ends early."""
@@ -180,6 +216,15 @@ class CaptureMiddleware:
             flags=[*flags, "dataloss"] if "truncated" in archived.warnings else flags,
             ip_address=ip,
         )
+
+
+def head_of(response: Response) -> Head:
+    headers = ((name, value) for name, values in response.headers.items() for value in values)
+    return Head(response.status, tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers))
+
+
+def _statements(response: Response) -> Iterator[Statement]:
+    return header_statements(head_of(response).headers, response.url)
 
 
 def archived_url(url: str) -> str:

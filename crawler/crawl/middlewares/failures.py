@@ -10,7 +10,9 @@ from scrapy.exceptions import (
 from service_identity import CertificateError, VerificationError
 
 from crawler.core.errors import PageError
+from crawler.core.page import Page
 from crawler.crawl.logs import without_credentials
+from crawler.crawl.reservations import RESERVED
 
 #: The reasons that mean that the server gave no answer.
 UNANSWERED = ("connection-failed", "dns-failed", "timeout", "tls-failed")
@@ -26,6 +28,14 @@ class Refusal(IgnoreRequest):
     def __init__(self, reason: str, detail: str = "", *, passing: bool = False) -> None:
         super().__init__(reason, detail)
         self.reason, self.detail, self.passing = reason, detail, passing
+
+
+class Reserved(Refusal):
+    """A use in ``obey`` is reserved. If only the answer said so, ``page`` has it, for its links alone."""
+
+    def __init__(self, objection: str, page: Page | None = None) -> None:
+        super().__init__(RESERVED, objection)
+        self.page = page
 
 
 def name_failure(error: BaseException) -> tuple[str, str]:

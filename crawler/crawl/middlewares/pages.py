@@ -13,10 +13,9 @@ from crawler.core.errors import PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import media_of
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions
-from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url
+from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url, head_of
 from crawler.crawl.run import Run
 from crawler.store.archived import ArchivedPage, Capture, Ticket, captured_page, read_archived, read_page
-from crawler.store.http import Head
 from crawler.store.origin import MADE_TYPE
 from crawler.store.queue import Task
 from crawler.store.warc import timestamp
@@ -82,7 +81,7 @@ def page_of(run: Run, response: Response, task: Task) -> tuple[ArchivedPage, Tic
     if run.store.archive.is_made(capture):
         page = read_page(run.store.out, capture, 0, run.options.max_elements)
     else:
-        page = captured_page(capture, _head(response), response.body, run.options.max_elements)
+        page = captured_page(capture, head_of(response), response.body, run.options.max_elements)
     page.ticket = Ticket(task, task.key, capture)
     if "dataloss" in response.flags:
         page.warn("truncated")
@@ -99,7 +98,7 @@ def with_html(
     source = _capture(run, response.replace(request=request))
     source = replace(source, url=url or source.url, fetched_at=timestamp())
     warnings = dict.fromkeys([*["truncated"] * ("dataloss" in response.flags), *warnings])
-    request.meta[CAPTURE] = run.store.archive.add_made(source, _head(response), html, made_by, warnings)
+    request.meta[CAPTURE] = run.store.archive.add_made(source, head_of(response), html, made_by, warnings)
     headers = response.headers.copy()
     headers["Content-Type"] = MADE_TYPE
     for name in "Content-Encoding", "Content-Length":
@@ -109,11 +108,6 @@ def with_html(
     return response.replace(
         cls=HtmlResponse, headers=headers, body=body, encoding="utf-8", flags=flags, request=request
     )
-
-
-def _head(response: Response) -> Head:
-    headers = ((name, value) for name, values in response.headers.items() for value in values)
-    return Head(response.status, tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers))
 
 
 def header(response: Response, name: str) -> str:

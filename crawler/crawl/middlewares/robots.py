@@ -1,7 +1,6 @@
 """robots.txt by RFC 9309. Scrapy's own lets requests race past it, and takes a 5xx for "allow all"."""
 
 import asyncio
-import re
 from collections import OrderedDict
 from dataclasses import dataclass
 from time import monotonic
@@ -10,13 +9,12 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import StoreError
 from crawler.core.extract.addresses import address
 from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
-from crawler.crawl.frontier.robots_txt import RobotsTxt, read_robots_txt
+from crawler.crawl.frontier.robots_txt import RobotsTxt, product_token, read_robots_txt
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
 from crawler.crawl.middlewares.politeness import HOST, SUBRESOURCE, PolitenessMiddleware
 
@@ -26,10 +24,10 @@ sitemaps_found = object()
 # The RFC asks for at least 500 KiB and five redirects, and for a new copy each day.
 _MAX_SIZE = 512 * 1024
 _MAX_REDIRECTS = 5
-_LIFETIME = 24 * 3600
+LIFETIME = 24 * 3600
 _FAILURE_LIFETIME = 600
 # Twice the number of hosts that are crawled at once.
-_CACHED = 1000
+CACHED = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +36,6 @@ class _Verdict:
     expires: float
     #: Why nothing may be fetched, as the arguments of a ``Refusal``.
     failure: tuple[str, str] | None = None
-
-
-def product_token(settings: BaseSettings) -> str:
-    """Give the name that robots.txt knows the crawler by: ``Foobot`` in ``Mozilla/5.0 (compatible; Foobot/1.0)``."""
-    agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or ""
-    token = re.search(r"compatible; *([\w-]+)", agent) or re.search(r"([\w-]+)", agent)
-    return token[1].lower() if token else "*"
 
 
 class RobotsMiddleware:
@@ -69,7 +60,7 @@ class RobotsMiddleware:
         if pending is None or (pending.done() and (pending.exception() or pending.result().expires < monotonic())):
             pending = asyncio.ensure_future(self._read(origin, request))
         self._verdicts[origin] = pending
-        if len(self._verdicts) > _CACHED:
+        if len(self._verdicts) > CACHED:
             self._verdicts.popitem(last=False)
         verdict = await pending
         if self._obey and verdict.failure:
@@ -80,7 +71,7 @@ class RobotsMiddleware:
     async def _read(self, origin: str, request: Request) -> _Verdict:
         for _ in range(self._tries):
             try:
-                response = await self._download(f"{origin}/robots.txt", request)
+                response = await self.download(f"{origin}/robots.txt", request)
             except (Stopping, StoreError):
                 raise
             except Exception as error:
@@ -91,11 +82,12 @@ class RobotsMiddleware:
             if response.status < 500 and response.status != 429:
                 rules = self._rules(response.body, request) if 200 <= response.status < 300 else None
                 if "dataloss" not in response.flags:
-                    return _Verdict(rules, monotonic() + _LIFETIME)
+                    return _Verdict(rules, monotonic() + LIFETIME)
             failure = "robots-unreachable", f"{origin}/robots.txt gave HTTP {response.status}"
         return _Verdict(None, monotonic() + _FAILURE_LIFETIME, failure)
 
-    async def _download(self, url: str, request: Request) -> Response:
+    async def download(self, url: str, request: Request) -> Response:
+        """Fetch a file that speaks for the site of a request, and follow its redirects."""
         requests: Requests = self._crawler.spider.requests  # type: ignore[union-attr]
         link = address(url)
         # A page in the browser waits for this.

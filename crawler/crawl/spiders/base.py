@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 from crawler.core.errors import SitemillError, StoreError, unknown
 from crawler.crawl.addon import Addon
 from crawler.crawl.frontier.scope import Patterns
+from crawler.crawl.options import uses
 from crawler.crawl.run import Run
 
 
@@ -29,6 +30,7 @@ class LedgerSpider(Spider):
         out: str | Path | None = None,
         profile: str | Path | None = None,
         languages: str | list[str] | None = None,
+        obey: str | list[str] | None = None,
         include: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
         **others: Any,
@@ -40,6 +42,7 @@ class LedgerSpider(Spider):
             raise unknown("argument", name, sorted(known))
         super().__init__(**others)
         self.out, self.profile, self.languages = out, profile, languages
+        self.obey = list(uses(obey))
         self.patterns = Patterns.read(include, exclude)
 
     @classmethod

@@ -3,14 +3,19 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from crawler.core.errors import PageError, SitemillError
 from crawler.core.extract.addresses import address
+from crawler.core.extract.rights import ROBOTS_TXT, TDMREP
+from crawler.core.page import Page
+from crawler.crawl.reservations import RESERVED
 from crawler.crawl.spiders.offline import OfflineSpider
 from crawler.store.http import decompress
+from crawler.store.queue import Task
 from crawler.store.sources import Sources, folder_host
 from crawler.store.warc import timestamp
 
@@ -33,13 +38,20 @@ class FilesSpider(OfflineSpider):
 
     def list_sources(self, sources: Sources) -> Iterator[None]:
         store = self.run.store
+        for name in (ROBOTS_TXT, TDMREP) if self._host and self.run.reservations.are_read else ():
+            with suppress(PageError):
+                store.archive.add_resource(self._base + name[1:], "text/plain", *self._read(self._root / name[1:]))
         for path, name in self._files(store.out.resolve()):
             url = self._base + quote(os.fsencode(name), "/!$&'()*+,;=@~")
             if self.patterns.admits(url):
                 try:
                     body, date = self._read(path)
+                    self.run.reservations.check(Page(body, url), url)
                 except PageError as error:
-                    sources.damaged(url, f"{url}: {error.detail}", error.reason)
+                    if error.reason == RESERVED:
+                        store.queue.refuse(Task(url, url, "", "", "page"), RESERVED, error.detail)
+                    else:
+                        sources.damaged(url, f"{url}: {error.detail}", error.reason)
                 else:
                     media_type = "application/xhtml+xml" if name.lower().endswith(".xhtml") else "text/html"
                     sources.add(store.archive.add_resource(url, media_type, body, date), self._host or folder_host(url))

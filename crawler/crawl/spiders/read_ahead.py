@@ -97,4 +97,5 @@ class ReadAhead:
     def _page(self, ticket: Ticket) -> ArchivedPage:
         options = self._run.options
         self._sources.locate_origin(page := page_for(options.out, ticket, options.max_size, options.max_elements))
+        self._run.reservations.check(page, ticket.key)
         return page

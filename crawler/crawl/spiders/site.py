@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -25,16 +26,17 @@ from crawler.crawl.frontier.copies import Copies
 from crawler.crawl.frontier.discovery import Discovery
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.requests import TASK, Requests, redirect_target, refresh_target, tries_allowed
+from crawler.crawl.frontier.robots_txt import product_token
 from crawler.crawl.frontier.scheduling import Frontier
 from crawler.crawl.frontier.scope import Sites
 from crawler.crawl.frontier.seeds import read_seeds
 from crawler.crawl.frontier.traps import Traps
-from crawler.crawl.middlewares.capture import ARCHIVED, CAPTURE, LASTMOD, REUSE
-from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
+from crawler.crawl.middlewares.capture import ARCHIVED, CAPTURE, LASTMOD, LISTING, REUSE
+from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Reserved, Stopping, name_failure
 from crawler.crawl.middlewares.guard import unguarded_schemes
 from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, header, page_of
 from crawler.crawl.middlewares.politeness import HOST
-from crawler.crawl.middlewares.robots import product_token, sitemaps_found
+from crawler.crawl.middlewares.robots import sitemaps_found
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy
 from crawler.crawl.options import number, truth
 from crawler.crawl.spiders.base import LedgerSpider
@@ -163,7 +165,7 @@ class SiteSpider(LedgerSpider):
         if task.tries or self.recheck:
             meta["dont_cache"] = True
         if task.kind in _LISTINGS:
-            meta["download_maxsize"] = self.run.options.max_sitemap_size
+            meta |= {LISTING: True, "download_maxsize": self.run.options.max_sitemap_size}
         elif task.lastmod and task.lastmod == self.run.store.records.lastmod(task.key):
             meta[LASTMOD] = task.lastmod
         request = self.requests.build(_link(task), task.site, **meta)
@@ -297,7 +299,7 @@ class SiteSpider(LedgerSpider):
                 run.store.queue.seems_gone(task.key)
             run.end(task, *(("skipped", "redirect", target.url) if task.kind in PAGE_KINDS else ()))
 
-    def _failed(self, failure: Failure) -> None:
+    async def _failed(self, failure: Failure) -> None:
         task = self._task_of(failure.request)  # type: ignore[attr-defined]
         error = failure.value
         assert error is not None
@@ -307,6 +309,8 @@ class SiteSpider(LedgerSpider):
         elif reason in UNANSWERED and task.host in self._guessed and task.url.startswith("https:"):
             self.run.store.queue.again(replace(task, url=f"http{task.url[5:]}"))
             self.run.end(task, "pending")
+        elif isinstance(error, Reserved):
+            await self._pass_over(task, error)
         elif isinstance(error, Refusal):
             self.run.end(task, "deferred" if error.passing else "skipped", reason, detail)
         elif CAPTURE in failure.request.meta and reason in UNANSWERED:  # type: ignore[attr-defined]
@@ -315,6 +319,19 @@ class SiteSpider(LedgerSpider):
             self._retry(task, reason, detail)
         else:
             self.run.end(task, "skipped", reason, detail)
+
+    async def _pass_over(self, task: Task, reserved: Reserved) -> None:
+        """A reserved page may be the only way to pages that are not."""
+        self.frontier.fetched(task)
+        with suppress(PageError):
+            if reserved.page is not None and task.kind in PAGE_KINDS:
+                options = replace(self.link_options, assets=False, gist=self.traps.watches(task))
+                found, _ = await self.run.workers.read(reserved.page, options)
+                await self.frontier.turn(task)
+                self.traps.learn(task, found.gist)
+                self.discovery.links(task, (link for link in found.links if not link.is_file), task.depth + 1)
+        self.run.store.records.gone(task.key)
+        self.run.end(task, "skipped", reserved.reason, reserved.detail)
 
     def _retry(self, task: Task, reason: str, detail: str = "") -> None:
         if task.tries + 1 >= tries_allowed(self.settings):

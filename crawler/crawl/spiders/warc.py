@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from crawler.core.errors import SitemillError
+from crawler.core.errors import PageError, SitemillError
 from crawler.crawl.spiders.offline import OfflineSpider
-from crawler.store.archived import Ticket
+from crawler.store.archived import Ticket, read_page
 from crawler.store.containers import archives_in
 from crawler.store.pointers import pointed_archives
 from crawler.store.queue import State, Task
@@ -33,7 +33,17 @@ class WarcSpider(OfflineSpider):
 
     def is_stale(self, ticket: Ticket) -> bool:
         """An archive may hold several versions of a page, so the page's latest record cannot tell."""
-        return self.sources.seen_before(ticket.capture)
+        return self.sources.seen_before(ticket.capture) and not self._is_reserved(ticket)
+
+    def _is_reserved(self, ticket: Ticket) -> bool:
+        """The round that extracted the page may have had no ``obey``."""
+        run = self.run
+        try:
+            if run.options.obey and self.sources.is_latest(ticket.task):
+                run.reservations.check(read_page(run.store.out, ticket.capture, run.options.max_size), ticket.key)
+        except PageError:
+            return True
+        return False
 
     def ended(self, task: Task, state: State) -> None:
         super().ended(task, state)

@@ -6,7 +6,7 @@ import unicodedata
 from hashlib import blake2b
 from urllib.parse import unquote
 
-from crawler.core.extract.addresses import address
+from crawler.core.routes import routed_address
 from crawler.store.ledger import Ledger
 
 #: The files beside the hosts' folders.
@@ -68,7 +68,7 @@ class Paths:
 
 
 def _key(url: str) -> str:
-    link = address(url)
+    link = routed_address(url)
     return link.key if link else url.partition("#")[0]
 
 

@@ -1,0 +1,15 @@
+"""Writes which uses the publisher allows or reserves, and the page's licence."""
+
+from crawler.core.extract.metadata.tags import meta_tags
+from crawler.core.extract.rights import STATEMENTS, licence_statements, meta_statements, rights_of
+from crawler.core.page import Page
+from crawler.core.pipelines.step import Step
+
+
+class Rights(Step):
+    def process_item(self, page: Page) -> Page:
+        own = meta_statements(meta_tags(page.document).pairs)
+        page["rights"] = rights_of(
+            [*page.notes.get(STATEMENTS, ()), *own, *licence_statements(page.document, page.url)]
+        )
+        return page
