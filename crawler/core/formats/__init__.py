@@ -1,0 +1,1 @@
+"""Turns PDFs, office files and text files into HTML, which the steps then read like any page."""
