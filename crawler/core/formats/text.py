@@ -13,6 +13,8 @@ _FIELD = re.compile(r"^(\w+) *[:=] *(.*(?:\n *- .*)*)", re.M)
 _UNDERLINE = re.compile(r"([=~-])\1{2,}")
 _ITEM = re.compile(r" *(?:[-*•]|(\d{1,3})[.)]) +(?=\S)")
 _COLUMNS = re.compile(r"\S(?: {3,}|\t)\S| \| ")
+# Byte order marks of files that were joined, padding, the end mark of DOS, and a terminal's colours.
+_UNSEEN = re.compile(r"[\ufeff\0\x1a]|\x1b\[[\d;]*m")
 # Text that is wrapped by hand or by an editor has lines between these lengths.
 _NARROWEST, _WIDEST = 40, 120
 
@@ -42,7 +44,7 @@ def _decoded(body: bytes, content_type: str | None) -> tuple[str, list[str]]:
 
         body = body.decode(chardet.detect(body)["encoding"] or "utf-8", "replace").encode()
     decoded = decode(body, content_type)
-    text = re.sub(r"\r\n?", "\n", decoded.text.replace("\ufeff", "").rstrip("\x1a"))
+    text = re.sub(r"\r\n?", "\n", _UNSEEN.sub("", decoded.text))
     return text, ["encoding-guessed"] * decoded.guessed
 
 

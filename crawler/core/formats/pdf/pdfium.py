@@ -142,7 +142,7 @@ class PdfPage:
 
     def words(self) -> list[Word]:
         """List the words on the page in the order in which they are drawn."""
-        words, is_mixed = [], RIGHT_TO_LEFT.search(self._characters)
+        words, is_mixed = list[Word](), RIGHT_TO_LEFT.search(self._characters)
         for token in _TOKEN.finditer(self._characters):
             start, end = token.span()
             if is_mixed and RIGHT_TO_LEFT.search(token[0]):
