@@ -9,7 +9,7 @@ from crawler.core.formats.marks import FORMAT, RUNNING
 # What programs write where the author gave nothing.
 _NO_TITLE = re.compile(
     r"(?:microsoft \w+ - .*|untitled.*|unknown|no title|title|\(.*\)|(?:document|slide|book|sheet|folie|layout) ?\d*"
-    r"|.*powerpoint.*|presentation ?\d*|print|.*\.(?:[a-z]{2,4}|indd)|\S*[_\\]\S*|[\W\d]*)",
+    r"|\W*powerpoint[ -]\w+|\w+ (?:de )?powerpoint|presentation ?\d*|print|.*\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|pdf|txt|dvi|tex|e?ps|indd|qx[dp]|pub|cdr|ai|html?)|\S*[_\\]\S*|[\W\d]*)",
     re.I,
 )
 _NO_AUTHOR = re.compile(
@@ -47,23 +47,30 @@ class Draft:
 
     def html(self, kind: str, file_name: str) -> str:
         own = self.properties
-        declared = " ".join(own.title.split())
-        title = ("" if _NO_TITLE.fullmatch(declared) else declared) or self.headline or self._opening()
+        declared, description = (_meant(text) for text in (own.title, own.description))
+        title = declared or self.headline or self._opening()
         tags = [("author", name.strip()) for name in own.authors if not _NO_AUTHOR.fullmatch(name.strip())]
-        tags += ("dcterms.created", own.created), ("dcterms.modified", own.modified), ("description", own.description)
+        tags += ("dcterms.created", own.created), ("dcterms.modified", own.modified), ("description", description)
         head = "".join(f'<meta name="{name}" content="{escape(value)}">\n' for name, value in tags if value)
         language = own.language and f' lang="{escape(own.language)}"'
         return _CONTROLS.sub(
             "",
             f'<!doctype html>\n<html {FORMAT}="{kind}"{language}>\n<head>\n<meta charset="utf-8">\n'
-            f"<title>{escape(title or file_name)}</title>\n{head}</head>\n<body>\n{self.body}\n</body>\n</html>\n",
+            f"<title>{escape(title or file_name)}</title>\n{head}</head>\n<body>\n{self._under(declared)}\n</body>\n</html>\n",
         )
+
+    def _under(self, title: str) -> str:
+        """Word processors set a title as a paragraph."""
+        first = re.match(r"<p\b([^>]*)>(.*?)</p>", self.body, re.S)
+        if first and title and RUNNING not in first[1] and _plain(first[2]) == title:
+            return f"<h1{first[1]}>{escape(title)}</h1>{self.body[first.end() :]}"
+        return self.body
 
     def _opening(self) -> str:
         """Give a first line that is no sentence, or else a heading near the start."""
         seen = 0
         for block in _BLOCK.finditer(self.body):
-            text = " ".join(unescape(_TAG.sub("", block[3].replace("<br>", " "))).split())
+            text = _plain(block[3])
             if not text or RUNNING in block[2]:
                 continue
             is_line = block[1] == "p" and not seen and len(text) <= _TITLE_LENGTH and text[-1] not in ".,;:。"
@@ -72,6 +79,15 @@ class Draft:
             if (seen := seen + 1) == _OPENING:
                 break
         return ""
+
+
+def _meant(declared: str) -> str:
+    text = " ".join(declared.split())
+    return "" if _NO_TITLE.fullmatch(text) else text
+
+
+def _plain(html: str) -> str:
+    return " ".join(unescape(_TAG.sub("", html.replace("<br>", " "))).split())
 
 
 def with_links(text: str) -> str:

@@ -8,6 +8,7 @@ from crawler.core.formats.pdf.shapes import Block, Cell, Sheet, bounds
 
 # So many notes, captions and tables may stand between the two parts of a paragraph.
 _BETWEEN = 12
+_FOOT = 0.8
 _CONTINUED = re.compile(r"\b(?:continued|cont(?:'?d)?\.|fortsetzung|fortgesetzt|suite|continúa)", re.I)
 
 
@@ -44,7 +45,9 @@ def _continued(recent: list[tuple[Block, Block]], block: Block, sheets: list[She
             return None
         if block.kind == "table":
             if part.kind == "table":
-                return index if _is_broken(part, block) and _same_columns(whole, part, block) else None
+                # Two tables may well stand side by side, so one only goes on from the foot of its column.
+                is_low = block.page > part.page or part.bottom > _FOOT * sheets[part.page - 1].height
+                return index if is_low and _is_broken(part, block) and _same_columns(whole, part, block) else None
             is_note = part.page < block.page and part.style.size < 0.92 * block.style.size
             if not is_note and not (_CONTINUED.search(part.text) and len(part.lines) < 3):
                 return None
@@ -58,8 +61,7 @@ def _continued(recent: list[tuple[Block, Block]], block: Block, sheets: list[She
 
 def _is_broken(part: Block, block: Block) -> bool:
     """Tell whether a page or a column ends between the two."""
-    is_higher = block.top < (part.top - 2 * part.style.size if part.rows else part.bottom)
-    return block.page > part.page or (is_higher and block.shared_width(part) < 0)
+    return block.page > part.page or (block.top < part.bottom and block.shared_width(part) < 0)
 
 
 def _interrupts(other: Block, block: Block) -> bool:
@@ -98,9 +100,7 @@ def _same_columns(whole: Block, part: Block, block: Block) -> bool:
     if len(widest) != len(following) or (has_bold_head(block.rows) and has_bold_head(whole.rows)):
         return False
     shifts = [b.left - a.left for a, b in zip(widest[1:], following[1:], strict=True)]
-    return not shifts or (
-        max(shifts) - min(shifts) < 0.1 * part.width and abs(shifts[0]) < 0.2 * max(part.width, block.width)
-    )
+    return not shifts or (max(shifts) - min(shifts) < 0.1 * part.width and 0.5 < block.width / (part.width + 1) < 2)
 
 
 def has_bold_head(rows: list[list[Cell]]) -> bool:

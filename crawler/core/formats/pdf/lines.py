@@ -23,6 +23,8 @@ _SPACE = 0.75
 _STRETCHED = 2.5
 # A column of prose has this many lines of this width.
 _COLUMN_LINES, _COLUMN_WIDTH = 5, 11
+# No cell of a table is as high as this.
+_COLUMN_HEIGHT = 20
 
 
 def line_of(words: list[Word], order: int = 0) -> Line:
@@ -161,6 +163,23 @@ def columns_of(runs: list[Line]) -> list[list[Line]]:
                 right.remove(run)
                 left.append(ends.setdefault(run.order, run))
     return columns
+
+
+def flows_of(runs: list[Line]) -> list[list[Line]]:
+    """Part the runs where the drawing goes on at the top of another column. Some tables are drawn so too."""
+    flows = [runs[:1]]
+    for last, run in pairwise(runs):
+        if run.left > last.right and last.top - run.top > _COLUMN_HEIGHT * run.style.size and _is_flow(flows[-1]):
+            flows.append([])
+        flows[-1].append(run)
+    return flows
+
+
+def _is_flow(runs: list[Line]) -> bool:
+    """Tell whether the last runs are prose, or rows with several cells, and so no single column of a table."""
+    last = runs[-2 * _COLUMN_LINES :]
+    is_prose = sum(run.text[0].islower() and run.width > _COLUMN_WIDTH * run.style.size for run in last) > 2
+    return is_prose or sum(abs(a.base - b.base) < 1 for a, b in pairwise(last)) > 3
 
 
 def lines_of(rows: list[list[Line]]) -> list[Line]:

@@ -12,6 +12,8 @@ _MARGIN, _SIDE = 0.16, 0.1
 _NEAR = 3
 # A head may alternate between left and right pages, so it is looked for this many pages on.
 _REACH = 2
+# A line with fewer words, or with a sign between its parts, is no sentence.
+_SHORT, _SEPARATOR = 8, re.compile(r" [|·•/–—-] |\b(?:page|seite|página|pagina) \d", re.I)
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 _NUMBER = re.compile(r"\d{1,5}|\b[ivxl]{1,7}\b")
 # A page's number stands at one end of its line, or before the number of pages.
@@ -38,7 +40,10 @@ def mark_running(sheets: list[Sheet], body_size: float) -> None:
     for block in (block for blocks in outer for block in blocks):
         pages = len(slots.get((round(block.top), block.style.size), ()))
         is_in_slot = len(block.lines) == 1 and pages >= max(3, len(sheets) / 4) and not _is_large(block, body_size)
-        if block in repeated or is_in_slot:
+        repeated.update([block] if is_in_slot else ())
+    # Where most pages have nothing else, it is their text.
+    if 2 * sum(bool(sheet.blocks) and repeated.issuperset(sheet.blocks) for sheet in sheets) <= len(sheets):
+        for block in repeated:
             block.kind = "running"
 
 
@@ -76,12 +81,13 @@ def _repeats(a: Block, b: Block, body_size: float) -> bool:
 
 
 def _folios(block: Block, is_alike: bool) -> Iterator[int]:
-    """Yield the numbers that may count the pages. A numbered note or heading has its number in front too."""
+    """Yield the numbers that may count the pages. A note or a sentence may start or end with a number too."""
     for line in block.lines:
         for found in _FOLIO.finditer(line.text.lower()):
-            words = line.words
+            words = line.words[:2] if found[1] else line.words[-2:]
             is_apart = len(words) == 1 or words[1].left - words[0].right > 1.5 * line.style.size
-            if found[2] or is_apart or (is_alike and not line.text.endswith(".") and len(words) < 12):
+            is_label = len(line.words) < _SHORT or _SEPARATOR.search(line.text)
+            if is_apart or (is_alike and is_label and not line.text.endswith(".")):
                 yield _value(found[1] or found[2])
 
 

@@ -16,7 +16,7 @@ from crawler.core.formats.pdf.alignment import (
 )
 from crawler.core.formats.pdf.grids import cells_of, grids_of, one_column_of, shading_edges, straightened
 from crawler.core.formats.pdf.headings import CAPTION
-from crawler.core.formats.pdf.lines import columns_of, rows_of
+from crawler.core.formats.pdf.lines import columns_of, flows_of, rows_of
 from crawler.core.formats.pdf.shapes import Block, Box, Cell, Drawing, Line, bounds, stretches
 
 # In points: the rules of one table start and end this close to each other, and are at least this long.
@@ -63,7 +63,8 @@ class _Page:
                     self._take(cells_from(text, heights), [run for row in text for run in row])
 
     def take_bare(self, across: list[Box]) -> None:
-        for column in columns_of([run for run in self.left if not run.style.turned]):
+        flows = flows_of([run for run in self.left if not run.style.turned])
+        for column in (column for flow in flows for column in columns_of(flow)):
             for found in list(aligned_rows(rows := rows_of(column))):
                 text = [row for row in with_outer_rows(found, rows[: rows.index(found[0])]) if row[0] in self.left]
                 area = Box(*bounds(own := [run for row in text for run in row]))
