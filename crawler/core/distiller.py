@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,7 @@ from crawler.core.dom.collector import collector_paused
 from crawler.core.extract.error_pages import is_block_page
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.core.page import Page
-from crawler.core.pipelines.content import Content
-from crawler.core.pipelines.step import Stage, run_stages
+from crawler.core.pipelines.step import ReadsSiblings, Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile
 
 #: A ``str``, ``bytes``, an open file, a parsel ``Selector`` or a Scrapy response.
@@ -47,9 +45,11 @@ def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
 
 def sibling_of(stages: Iterable[Stage], sibling: Page, url: str | None = None) -> Fingerprint:
     """Reduce a page to what others need of it. It is judged with the options for ``url``, or else for its own."""
-    steps = (stage.step_for(url or sibling.url) for stage in stages)
-    places = next((step.judge_sibling(sibling) for step in steps if isinstance(step, Content)), None)
-    return replace(fingerprint(sibling.document, sibling.url), places=places)
+    known = fingerprint(sibling.document, sibling.url)
+    for step in (stage.step_for(url or sibling.url) for stage in stages):
+        if isinstance(step, ReadsSiblings):
+            known = step._describe_sibling(sibling, known)
+    return known
 
 
 def page_from(html: Html, url: str | None = None) -> Page:

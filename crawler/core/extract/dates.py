@@ -1,7 +1,7 @@
-"""Reads dates as machines and people write them, into ISO 8601. One that could be read in two ways is not read."""
+"""Reads dates as machines and people write them, into ISO 8601. It never guesses between two readings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache
 from typing import NamedTuple
@@ -16,6 +16,7 @@ _PLACEHOLDERS = frozenset({date(1900, 1, 1), date(1969, 12, 31), date(1970, 1, 1
 _LAST_SHORT_YEAR = 68
 # No date needs more characters, even with its weekday and time.
 _MAX_LENGTH = 100
+_MAX_WEEKDAY = 22
 # The zones in which people live.
 _WEST, _EAST, _ZONE_STEP = timedelta(hours=-10), timedelta(hours=13), timedelta(minutes=15)
 
@@ -42,6 +43,11 @@ _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _CTIME = re.compile(r"\w{3} (\w{3} +\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})")
 _PARTIAL = re.compile(r"(?:19|20)\d\d(?:[-/](?:0[1-9]|1[0-2]))?")
 _TWO_DIGITS = re.compile(r"\d\d")
+_WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_][\w-]{1,14})\.?,? (?:den |le |the )?\Z")
+_WORD_AFTER = re.compile(r",? ?\(?([^\W\d_]{1,12})")
+
+#: Tells whether the day comes first in 03/04/2024, or gives ``None``. It is asked only when such a date is met.
+DayFirst = Callable[[], bool | None]
 
 
 class WrittenDate(NamedTuple):
@@ -58,7 +64,7 @@ class DateMatch(NamedTuple):
     end: int
 
 
-def parse_date(value: str, partial: bool = False) -> str | None:
+def parse_date(value: str, partial: bool = False, day_first: DayFirst | None = None) -> str | None:
     """Read a value that is meant to be a date. With ``partial``, a year or a month alone is one too."""
     value = " ".join(value[:_MAX_LENGTH].split())
     if partial and _PARTIAL.fullmatch(value):
@@ -70,14 +76,16 @@ def parse_date(value: str, partial: bool = False) -> str | None:
         value = f"{compact[1]}-{compact[2]}-{compact[3]}{clock}{value[compact.end() :]}"
     elif ctime := _CTIME.fullmatch(value):
         value = f"{ctime[1]} {ctime[3]} {ctime[2]}"
-    return next((found.value for found in find_dates(value)), None)
+    return next((found.value for found in find_dates(value, day_first)), None)
 
 
-def find_dates(text: str) -> Iterator[DateMatch]:
+def find_dates(text: str, day_first: DayFirst | None = None) -> Iterator[DateMatch]:
     """Yield the dates in a text, each with its time and zone if they follow it."""
     done = 0 if _TWO_DIGITS.search(text) else len(text)
     while written := next_date(text, done, len(text)):
         (day, *others), start, end = written
+        if others and day_first and (order := day_first()) is not None:
+            day, others = day if order else others[0], []
         if others or day.year not in _YEARS or day in _PLACEHOLDERS:
             done = start + 1
             continue
@@ -90,7 +98,7 @@ def next_date(text: str, start: int, end: int) -> WrittenDate | None:
     """Find the first day of the calendar that is written in ``text[start:end]``."""
     while match := _DATE.search(text, start, end):
         if readings := _readings(match):
-            return WrittenDate(readings, *match.span())
+            return WrittenDate(_by_weekday(readings, match), *match.span())
         start = match.start() + 1
     return None
 
@@ -110,12 +118,16 @@ def in_local_time(utc: str, shown: str | None) -> str:
 
 def is_month(word: str) -> bool:
     """The rarer names are left out, since some are people's too: "Ian" is January in Romanian."""
-    return word.lower() in _months()
+    return word.lower() in _numbered("months")
+
+
+def is_weekday(word: str) -> bool:
+    return word.lower() in _numbered("weekdays")
 
 
 def month_number(name: str) -> int:
     """Give 0 for a word that names no month."""
-    return _months().get(name.lower()) or int(table("months").get(name.lower(), 0))
+    return _numbered("months").get(name.lower()) or int(table("months").get(name.lower(), 0))
 
 
 def _readings(match: re.Match[str]) -> tuple[date, ...]:
@@ -139,6 +151,15 @@ def _readings(match: re.Match[str]) -> tuple[date, ...]:
         return ()
 
 
+def _by_weekday(readings: tuple[date, ...], match: re.Match[str]) -> tuple[date, ...]:
+    if len(readings) == 1:
+        return readings
+    text, (start, end) = match.string, match.span()
+    beside = _WORD_BEFORE.search(text, max(0, start - _MAX_WEEKDAY), start), _WORD_AFTER.match(text, end)
+    named = {_numbered("weekdays").get(word[1].lower()) for word in beside if word}
+    return tuple(day for day in readings if day.isoweekday() in named) or readings
+
+
 def _time(clock: re.Match[str]) -> time | None:
     hours, minutes, seconds, half, sign, zone_hours, zone_minutes, zone = clock.groups()
     hour = int(hours) % 12 + 12 * (half in "pP") if half and int(hours) <= 12 else int(hours)
@@ -154,5 +175,5 @@ def _time(clock: re.Match[str]) -> time | None:
 
 
 @cache
-def _months() -> dict[str, int]:
-    return {name: number for number, names in enumerate(lexicon("dates")["months"], 1) for name in names.split()}
+def _numbered(key: str) -> dict[str, int]:
+    return {name: number for number, names in enumerate(lexicon("dates")[key], 1) for name in names.split()}

@@ -11,6 +11,7 @@ from itertools import takewhile
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
+from crawler.core.extract.entries import entry_lists
 from crawler.core.extract.metadata.jsonld import json_ld
 from crawler.core.extract.metadata.microdata import microdata
 from crawler.core.extract.metadata.tags import meta_tags
@@ -29,6 +30,8 @@ _NAMED_AS_HEADLINE = 0.2
 _LINKED = -0.1
 _OUT_OF_THE_WAY = -0.45
 _HIDDEN = -0.1
+# One of several linked titles is a listing's entry, unless it agrees this well.
+_ENTRY, _OWN_TITLE = -1.0, 0.6
 _SITE_NAME = -1.2
 # Of equals the first wins, and a later one must agree clearly better.
 _LEAD_OF_FIRST = 0.02
@@ -148,6 +151,8 @@ def _standing(document: Document, block: Block, is_site_name: bool, agreement: f
         link = document.select_one("a[href]", element) or next(
             (e for e in element.ancestors() if e.matches("a[href]")), None
         )
+        if agreement < _OWN_TITLE and any(title is block for found in entry_lists(document) for title, _ in found):
+            score += _ENTRY
         if link is not None and (href := link.get("href")) and _HOME.fullmatch(href):
             is_site_name = True
     if is_site_name or (agreement < 1 and _SITE_CLASS.search(names)):

@@ -1,16 +1,17 @@
 """Chooses the blocks that are the page's content, and writes its text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from crawler.core.dom.document import Document
-from crawler.core.dom.passage import Passage
+import numpy as np
+
 from crawler.core.errors import within
 from crawler.core.extract.content import engines
 from crawler.core.extract.content.comments import find_replies, set_apart
 from crawler.core.extract.content.completion import complete
+from crawler.core.extract.content.groups import BlockGroups
 from crawler.core.extract.content.learned import judged_places, learned
 from crawler.core.extract.content.model import load_model
 from crawler.core.extract.content.rules import LayoutRules, apply_rules
@@ -18,10 +19,16 @@ from crawler.core.extract.content.selection import KEPT, Lean, Selection, Verdic
 from crawler.core.extract.content.shell import shell_warning
 from crawler.core.extract.content.table import block_table
 from crawler.core.extract.content.words import count_words
+from crawler.core.extract.date_order import day_first, orders_in
+from crawler.core.extract.dates import DayFirst
+from crawler.core.extract.entries import restore_titles
 from crawler.core.extract.error_pages import error_page_warning
 from crawler.core.extract.selectors import to_xpath
-from crawler.core.extract.template.places import PlaceTable
+from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.extract.threads.writing import written_comments, written_posts
 from crawler.core.extract.title import find_title
+from crawler.core.extract.types.model import chances_of, vote
+from crawler.core.extract.types.shaping import LISTS, settle
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 from crawler.core.validation import validate
@@ -59,9 +66,12 @@ class Content(Step):
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
         title = find_title(document, [sibling.title for sibling in overlay.compared] if overlay else ())
-        page.selection = self._select(page, title.block)
+        order = day_first(document, page.url, [s.date_orders for s in page.siblings])
+        replies = [] if self.engine == "verbatim" else find_replies(document)
+        page.selection = self._select(page, title.block, replies, order)
         passage, source_of = page.passage, document.source_of
         page["title"] = title.text
+        page["page_type"] = page.selection.page_type
         page["text"] = passage.text
         page["word_count"] = count_words(passage.text)
         page["confidence"] = page.selection.confidence
@@ -69,7 +79,8 @@ class Content(Step):
             {"start": start, "end": start + len(b.text), "source": list(source_of(b)), "tag": b.tag, "kind": b.kind}
             for start, b in passage.placed_blocks()
         ]
-        page["comments"] = [_comment(document, blocks) for blocks in page.selection.comments]
+        page["comments"] = written_comments(document, page.selection.comments, replies, order)
+        page["posts"] = written_posts(passage, page.selection.posts)
         warnings = [error_page_warning(document, title.text, passage.text)]
         warnings.append(shell_warning(document, passage.text))
         for warning in filter(None, warnings):
@@ -77,19 +88,28 @@ class Content(Step):
             page["confidence"] = page.selection.confidence = 0.0
         return page
 
-    def judge_sibling(self, page: Page) -> PlaceTable | None:
-        if self.engine != "learned":
-            return None
+    def _describe_sibling(self, page: Page, known: Fingerprint) -> Fingerprint:
         document = page.document
-        table = block_table(document, page.url, find_title(document).block, find_replies(document))
-        return judged_places(document, table, load_model(self.model))
+        headline = find_title(document).block
+        groups = _groups(page, headline, find_replies(document))
+        places = judged_places(document, groups, load_model(self.model)) if self.engine == "learned" else None
+        believed = groups.page.indices[np.flatnonzero(places.values[2] > 0.5)].tolist() if groups and places else []
+        page.selection = Selection(believed, [], 0.0, headline=headline)
+        chances = chances_of(document, page.url, groups) if groups else None
+        return replace(known, places=places, chances=chances, date_orders=orders_in(document))
 
-    def _select(self, page: Page, headline: int | None) -> Selection:
-        document = page.document
-        replies = [] if self.engine == "verbatim" else find_replies(document)
-        verdict = self._judge(page, headline, replies)
-        reasons, comments = verdict.reasons, set_apart(document, page.url, replies, verdict)
+    def _select(self, page: Page, headline: int | None, replies: list[range], order: DayFirst) -> Selection:
+        document, groups = page.document, _groups(page, headline, replies)
+        verdict = self._judge(page, groups)
+        votes = [s.chances for s in page.overlay.akin if s.chances is not None] if page.overlay else []
+        chances = vote(chances_of(document, page.url, groups), votes)
+        kind, thread = settle(document, chances, verdict, headline, replies, order)
+        reasons, comments = verdict.reasons, set_apart(document, replies, verdict, thread.extents if thread else None)
         if self.engine in ("learned", "subtract"):
+            if thread:
+                thread.complete()
+            elif kind in LISTS:
+                restore_titles(document, reasons)
             complete(document, reasons)
         if self.layouts or self.keep or self.drop:
             apply_rules(document, reasons, self._layouts, self.keep, self.drop)
@@ -97,13 +117,13 @@ class Content(Step):
             reasons[headline] = "content" if self.headline else "headline"
         kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
         comments = [left for blocks in comments if (left := [i for i in blocks if reasons[i] == "comment"])]
-        return Selection(kept, reasons, verdict.confidence, comments, headline, verdict.scores)
+        posts = thread.posts(page.url) if thread else []
+        return Selection(kept, reasons, verdict.confidence, comments, headline, verdict.scores, kind, posts)
 
-    def _judge(self, page: Page, headline: int | None, replies: list[range]) -> Verdict:
+    def _judge(self, page: Page, groups: BlockGroups | None) -> Verdict:
         document, overlay = page.document, page.overlay
         if self.engine == "learned":
-            table = block_table(document, page.url, headline, replies)
-            return learned(document, table, overlay, load_model(self.model), self.lean)
+            return learned(document, groups, overlay, load_model(self.model), self.lean)
         if self.engine == "verbatim":
             return engines.verbatim(document)
         if self.engine == "subtract" and overlay and overlay.siblings:
@@ -111,6 +131,6 @@ class Content(Step):
         return engines.trafilatura(document, page.url, self.lean)
 
 
-def _comment(document: Document, blocks: list[int]) -> dict[str, Any]:
-    passage = Passage(document, blocks)
-    return {"text": passage.text, "source": list(passage.source(0, len(passage.text)))}
+def _groups(page: Page, headline: int | None, replies: list[range]) -> BlockGroups | None:
+    table = block_table(page.document, page.url, headline, replies)
+    return BlockGroups(table) if table else None

@@ -12,6 +12,7 @@ from crawler.core.extract.entities.locale import is_country, locale_of
 from crawler.core.extract.entities.names.crf import load_crf
 from crawler.core.extract.entities.spreading import TypePropagator
 from crawler.core.extract.entities.values import ValueReader
+from crawler.core.extract.metadata.sources import attributes_of
 from crawler.core.extract.visible import visible_text
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
@@ -66,12 +67,14 @@ def write_entities(page: Page, entities: list[Entity]) -> None:
 
 def _written(entity: Entity, page: Page, content: set[int]) -> dict[str, Any]:
     visible = visible_text(page.document)
+    source: list[int] | None
     if entity.link is None:
         text, source = visible.text[entity.start : entity.end], visible.source(entity.start, entity.end)
         block = visible.blocks[visible.block_at(entity.start)].index
     else:
         link = page.document.elements[entity.link]
-        text, source, block = str(entity.value), None, link.first_block
+        text, block = str(entity.value), link.first_block
+        source = next(([start, start + len(raw)] for start, raw, _ in attributes_of(page.document, link)), None)
     return {
         "type": entity.type,
         "text": text,

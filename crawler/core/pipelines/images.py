@@ -1,7 +1,11 @@
 """Lists the content's images."""
 
-from crawler.core.extract.reader.images import lead_image
+from dataclasses import replace
+
+from crawler.core.extract.reader.images import lead_image, pictures_of
 from crawler.core.extract.reader.view import view_of
+from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.extract.urls import Resolver
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -11,7 +15,7 @@ class Images(Step):
 
     def process_item(self, page: Page) -> Page:
         images = view_of(page.passage, page.url, page.selection).images
-        lead = lead_image(page.passage, images)
+        lead = lead_image(page.passage, images, [s.pictures for s in page.overlay.compared] if page.overlay else ())
         page["images"] = [
             {
                 "url": image.url,
@@ -25,3 +29,6 @@ class Images(Step):
             for image in images
         ]
         return page
+
+    def _describe_sibling(self, page: Page, known: Fingerprint) -> Fingerprint:
+        return replace(known, pictures=pictures_of(page.document, Resolver(page.document, page.url)))

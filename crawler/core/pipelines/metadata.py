@@ -1,10 +1,12 @@
 """Writes who published the page, when, and what it says of itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from crawler.core.extract.metadata.fallback import FallbackExtractor
-from crawler.core.extract.metadata.merge import read_metadata
+from crawler.core.extract.metadata.merge import read_metadata, spots_in
+from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.extract.types.shaping import LISTS
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -17,12 +19,20 @@ class Metadata(Step):
     fallback: Literal["never", "articles", "always"] = "articles"
 
     def process_item(self, page: Page) -> Page:
-        headline = page.selection.headline if page.selection else None
-        header = page.notes.get("x-robots-tag", "")
-        found = page["metadata"] = read_metadata(page.document, page.url, page.passage.blocks, headline, header)
-        if self.fallback == "always" or (self.fallback == "articles" and found["type"] == "article"):
+        assert page.selection is not None
+        header, akin = page.notes.get("x-robots-tag", ""), page.overlay.akin if page.overlay else []
+        found, sources = read_metadata(page.document, page.url, page.selection, header, page.siblings, akin)
+        page["metadata"], page["metadata_sources"] = found, sources
+        is_article = found["type"] == "article" and page.selection.page_type not in LISTS
+        if self.fallback == "always" or (self.fallback == "articles" and is_article):
             fallback = FallbackExtractor(page.source)
             found["published"] = found["published"] or fallback.published()
             if self.fallback == "always":
                 found["authors"] = found["authors"] or fallback.authors()
         return page
+
+    def _describe_sibling(self, page: Page, known: Fingerprint) -> Fingerprint:
+        assert page.selection is not None
+        spots, (days, months) = spots_in(page.document, page.selection)
+        orders = known.date_orders[0] + days, known.date_orders[1] + months
+        return replace(known, spots={**known.spots, **spots}, date_orders=orders)

@@ -1,6 +1,11 @@
 """Writes what a product's page sells, and for how much."""
 
-from crawler.core.extract.products.merge import read_product
+from dataclasses import replace
+
+from crawler.core.extract.entities.locale import locale_of
+from crawler.core.extract.products.merge import read_product, sure_fields
+from crawler.core.extract.products.placed import product_sources, read_placed, spots_of
+from crawler.core.extract.template.fingerprint import Fingerprint
 from crawler.core.extract.visible import VisibleText, visible_text
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
@@ -17,9 +22,28 @@ class Product(Step):
         for start, end in grids:
             listed[start:end] = b"\1" * (end - start)
         prices = [entity for entity in page.notes["entities"] if entity.type == "price" and not listed[entity.start]]
-        title, headline = page["title"] or "", _headline(page, visible)
-        page["metadata"]["product"] = read_product(visible, page.url, title, headline, prices, page.notes["locale"])
+        assert page.selection is not None
+        document, headline, kind = page.document, _headline(page, visible), page.selection.page_type
+        akin = page.overlay.akin if page.overlay else []
+        placed, locale = read_placed(document, [sibling.spots for sibling in akin]), page.notes["locale"]
+        product = read_product(visible, page.url, page["title"] or "", headline, prices, locale, kind, placed)
+        page["metadata"]["product"] = product
+        if product and visible.blocks:
+            page["metadata_sources"] |= product_sources(document, _block_at(visible, headline), product)
         return page
+
+    def _describe_sibling(self, page: Page, known: Fingerprint) -> Fingerprint:
+        document, visible = page.document, visible_text(page.document)
+        if not visible.blocks:
+            return known
+        headline = _headline(page, visible)
+        block = _block_at(visible, headline)
+        sure = sure_fields(visible, document.blocks[block].text, headline, locale_of(document, page.url))
+        return replace(known, spots={**known.spots, **spots_of(document, block, sure)})
+
+
+def _block_at(visible: VisibleText, offset: int) -> int:
+    return visible.blocks[visible.block_at(offset)].index
 
 
 def _headline(page: Page, visible: VisibleText) -> int:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import process_time
-from typing import ClassVar
+from typing import ClassVar, Protocol, runtime_checkable
 from urllib.parse import urlsplit
 
 from crawler.core.dom.collector import collector_paused
 from crawler.core.errors import PageError
+from crawler.core.extract.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 
 
@@ -28,6 +29,14 @@ class Step:
     def process_item(self, page: Page) -> Page:
         """Add to the page and return it, or raise Scrapy's ``DropItem``."""
         raise NotImplementedError
+
+
+@runtime_checkable
+class ReadsSiblings(Protocol):
+    """A shipped step that takes evidence of its own from the page's siblings."""
+
+    def _describe_sibling(self, page: Page, known: Fingerprint) -> Fingerprint:
+        """Add to a sibling's fingerprint. The steps before this one have done so, and have not run otherwise."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from xml.parsers import expat
 from markupsafe import Markup
 
 from crawler.core.errors import PageError
+from crawler.core.extract.content.selection import Selection
 from crawler.core.extract.content.words import tokens
 from crawler.core.extract.metadata.merge import read_metadata
 from crawler.tools.layouts.judged import JudgedPage
@@ -124,7 +125,12 @@ def _described(old: OldPage) -> dict[str, Any]:
     """Give what a page says of itself. A record has it only if its profile had the steps."""
     record, judged, document = old.record, old.judged, old.page.document
     blocks = [document.blocks[index] for index in sorted(judged.kept)]
-    metadata = record.get("metadata") or read_metadata(document, record["url"], blocks, judged.headline, "")
+    metadata = (
+        record.get("metadata")
+        or read_metadata(
+            document, record["url"], Selection([block.index for block in blocks], [], 0.0, headline=judged.headline)
+        )[0]
+    )
     keywords = ",".join(e.get("content") for e in document.find("meta") if e.get("name").lower() == "keywords")
     direction = document.root.get("dir").lower()
     return {

@@ -26,6 +26,7 @@ class Sample:
     text: str | None
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
+    page_type: str | None = None
 
     def html(self) -> str:
         if isinstance(self.source, str):
@@ -58,12 +59,12 @@ def read_corpus(folders: Iterable[Path]) -> list[Sample]:
 def _read_gold(file: Path) -> Iterator[Sample]:
     for place, row in read_json_lines(file):
         try:
-            yield _sample(file.parent, row)
+            yield sample_of(file.parent, row)
         except ValueError as error:
             raise SitemillError(f"{place}: {error}") from None
 
 
-def _sample(folder: Path, row: object) -> Sample:
+def sample_of(folder: Path, row: object) -> Sample:
     if not isinstance(row, dict) or not isinstance(row.get("file"), str):
         raise ValueError('expected an object with a "file"')
     for key in ("url", "text"):
@@ -75,4 +76,4 @@ def _sample(folder: Path, row: object) -> Sample:
     url = row.get("url") or None
     host = (urlsplit(url).netloc.removeprefix("www.") or row["file"]) if url else folder.resolve().name
     wanted, unwanted = tuple(row.get("with") or ()), tuple(row.get("without") or ())
-    return Sample(folder / row["file"], url, host, row.get("text"), wanted, unwanted)
+    return Sample(folder / row["file"], url, host, row.get("text"), wanted, unwanted, row.get("type"))

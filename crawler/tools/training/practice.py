@@ -23,6 +23,14 @@ _PLEAS = "Subscribe to our newsletter for weekly updates.|Sign up today and get 
 _TEASERS = "Related|Most read|Popular posts|More stories|Trending now|You may also like|Latest news|Read next"
 _FILTERS = "Categories|Brands|Tags|Archives|On this page|In this section|Browse|Topics"
 _LABELS = ("Parameters|Arguments|Ingredients|Description", "Returns|Examples|Method|Specifications|Notes")
+# By the method that writes a page's body.
+_TYPES = {
+    **dict.fromkeys(("_list", "_index", "_messages", "_section"), "listing"),
+    **dict.fromkeys(("_reference", "_entry"), "documentation"),
+    **dict.fromkeys(("_thread", "_message"), "forum"),
+    "_product": "product",
+    "_category": "collection",
+}
 _TAG = re.compile(r"</?(?:a|b|em|code|span)\b[^>]*>|(<[^>]*>)")
 
 
@@ -59,8 +67,12 @@ class PracticeSite:
                 "LINKS": self._links(3, 30),
             }
             url = f"http://{self.host}/{number}.html" if self._chance(0.5) else None
-            samples.append(Sample(frame.format_map(parts), url, self.host, "\n".join(self.content)))
+            samples.append(self._sample(frame.format_map(parts), url, body))
         return samples
+
+    def _sample(self, html: str, url: str | None, body: Callable[[], str]) -> Sample:
+        kind = "collection" if body == self._list and 'class="price"' in html else _TYPES.get(body.__name__, "article")
+        return Sample(html, url, self.host, "\n".join(self.content), page_type=kind)
 
     def _frame(self) -> str:
         filler, some = self.filler, self._some

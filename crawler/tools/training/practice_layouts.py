@@ -55,7 +55,7 @@ class _Site(PracticeSite):
             self.content, self.title = [], self.filler.words(2, 7)
             links = self._fixed("links", lambda: self._links(3, 30))
             html = frame.format(TITLE=self.title, BODY=layout(), COMMENTS="", TEASERS="", LINKS=links)
-            samples.append(Sample(html, f"http://{self.host}/{number}.html", self.host, "\n".join(self.content)))
+            samples.append(self._sample(html, f"http://{self.host}/{number}.html", layout))
         return samples
 
     def _product(self) -> str:

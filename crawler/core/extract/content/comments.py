@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 
 from crawler.core.dom.document import Document
@@ -22,7 +23,6 @@ _SECTION = re.compile(
     r"(?:(?:comments|kommentare|commentaires)(?:[-_]*(?:area|section|list|wrap|wrapper|container))?|comment[-_]*list)",
     re.I,
 )
-_FORUM = re.compile(r"forum|foro|thread(?!-even|-odd|-alt)|topic|discuss|communit|question|answer|форум")
 _NOT_COMMENTS = frozenset({"a", "body", "button", "code", "form", "html", "main", "pre", "span", "textarea"})
 _FRAME_TAGS = frozenset({"button", "cite", "footer", "form", "header", "label", "time"})
 _FRAME_NAME = re.compile(r"(?<![a-z])(?:actions?|author|avatar|byline|date|meta|metadata|reply|says|time)(?![\w-])")
@@ -97,14 +97,24 @@ def _own_ranges(items: list[Element]) -> list[range]:
     return [blocks for blocks in ranges if blocks]
 
 
-def set_apart(document: Document, url: str | None, replies: list[range], verdict: Verdict) -> list[list[int]]:
-    """Take the comments out of the text and list their blocks, unless the engine holds that they are the content."""
+def set_apart(
+    document: Document, replies: list[range], verdict: Verdict, posts: Sequence[range] | None
+) -> list[list[int]]:
+    """Take the comments out of the text and list their blocks, unless they are the content.
+
+    ``posts`` are the blocks of a forum's posts. What lies in them is no comment, whatever it is called.
+    """
+    posted = {index for post in posts or () for index in post}
+    _complete_thread([b for reply in replies if reply.start in posted for b in _body(document, reply)], verdict)
+    replies = [reply for reply in replies if reply.start not in posted]
     shown = [[block for block in document.blocks[reply.start : reply.stop] if not block.hidden] for reply in replies]
-    bodies = [body for blocks in shown if (body := [block for block in blocks if _is_body(block)])]
+    bodies = [body for reply in replies if (body := _body(document, reply))]
     written = [block for body in bodies for block in body]
     if not written:
         return []
-    if _is_thread(document, replies, written, verdict) and not _follow_a_post(document, url, replies, verdict):
+    if _is_thread(document, replies, written, verdict) and (
+        posts is not None or not _follow_a_post(document, replies, verdict)
+    ):
         _complete_thread(written, verdict)
         return []
     for block in (block for blocks in shown for block in blocks if verdict.reasons[block.index] in KEPT):
@@ -125,19 +135,21 @@ def _is_thread(document: Document, replies: list[range], written: list[Block], v
     return kept(written) > min(rest, sum(len(block.text) for block in written) / 2)
 
 
-def _follow_a_post(document: Document, url: str | None, replies: list[range], verdict: Verdict) -> bool:
-    """Tell whether there is a post above the replies that is not one of them, on a page with no sign of a forum."""
+def _follow_a_post(document: Document, replies: list[range], verdict: Verdict) -> bool:
     above = (block for block in document.blocks[: replies[0].start] if verdict.reasons[block.index] in KEPT)
-    has_post = any(b.kind != "heading" and len(b.text) - b.link_length > LABEL_LENGTH for b in above)
-    return has_post and not _FORUM.search(" ".join([url or "", document.title, *box_labels(document)]).lower())
+    return any(b.kind != "heading" and len(b.text) - b.link_length > LABEL_LENGTH for b in above)
 
 
 def _complete_thread(written: list[Block], verdict: Verdict) -> None:
     """A reply belongs to its thread however little it says. What recurs, such as a signature, is left to the engine."""
     counts = Counter(block.text for block in written)
     for block in written:
-        if counts[block.text] == 1 and verdict.reasons[block.index] == "boilerplate":
+        if counts[block.text] == 1 and block.kind != "quote" and verdict.reasons[block.index] == "boilerplate":
             verdict.reasons[block.index] = "content"
+
+
+def _body(document: Document, reply: range) -> list[Block]:
+    return [block for block in document.blocks[reply.start : reply.stop] if not block.hidden and _is_body(block)]
 
 
 def _is_body(block: Block) -> bool:

@@ -12,7 +12,6 @@ from crawler.core.extract.content.model import Model
 from crawler.core.extract.content.network import Pools, one_thread
 from crawler.core.extract.content.selection import Lean, Verdict
 from crawler.core.extract.content.site import place_table, site_evidence
-from crawler.core.extract.content.table import BlockTable
 from crawler.core.extract.template.overlay import Overlay
 from crawler.core.extract.template.places import PlaceTable
 
@@ -24,26 +23,26 @@ _ARTICLE_POWER = 0.7
 _REASONS = ("boilerplate", "content", "template", "label")
 
 
-def learned(document: Document, page: BlockTable | None, overlay: Overlay | None, model: Model, lean: Lean) -> Verdict:
+def learned(
+    document: Document, groups: BlockGroups | None, overlay: Overlay | None, model: Model, lean: Lean
+) -> Verdict:
     reasons, scores = [block.hidden or "" for block in document.blocks], [0.0] * len(document.blocks)
-    if page is None:
+    if groups is None:
         return Verdict(reasons, scores, 0.0)
-    groups = BlockGroups(page)
     evidence = site.layout if (site := site_evidence(document, groups, overlay)) else None
     with one_thread():
         beliefs = model.judge(groups, site)
     kept = choose(groups, beliefs, evidence, lean)
     codes = kept + 2 * (evidence.marked > 0.5 if evidence else 0)
-    for index, code, belief in zip(page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):
+    for index, code, belief in zip(groups.page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):
         reasons[index], scores[index] = _REASONS[code], belief
     return Verdict(reasons, scores, confidence(groups, beliefs, kept, model.calibration))
 
 
-def judged_places(document: Document, page: BlockTable | None, model: Model) -> PlaceTable | None:
+def judged_places(document: Document, groups: BlockGroups | None, model: Model) -> PlaceTable | None:
     """Judge a page by itself, so that it can tell the pages of its layout which places hold content."""
-    if page is None or model.review is None:
+    if groups is None or model.review is None:
         return None
-    groups = BlockGroups(page)
     with one_thread():
         return place_table(document, groups, sigmoid(model.first_look(groups, Pools(groups))))
 

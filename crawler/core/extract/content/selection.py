@@ -9,6 +9,23 @@ Lean = Literal["precision", "balanced", "recall"]
 KEPT = frozenset({"content", "label", "keep-rule"})
 
 
+@dataclass(frozen=True, slots=True)
+class Post:
+    #: All of its blocks, kept or not, and those of them that show its author and its date.
+    blocks: range
+    byline: list[int]
+    is_signed_above: bool
+    author: str | None
+    published: str | None
+    url: str | None
+
+    def body(self, kept: list[int]) -> list[int]:
+        """Leave the byline out of some of its blocks, and what stands above it, unless that is the text."""
+        own = [index for index in kept if index not in self.byline]
+        below = [index for index in own if index > max(self.byline, default=-1)]
+        return below if self.is_signed_above else own
+
+
 @dataclass(slots=True)
 class Selection:
     """Blocks are named by their index, so that a selection can cross from one process to another."""
@@ -24,6 +41,8 @@ class Selection:
     headline: int | None = None
     #: For every block, the engine's own belief that it is content, from 0 to 1, before any rule.
     scores: list[float] = field(default_factory=list)
+    page_type: str = "article"
+    posts: list[Post] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -95,9 +95,14 @@ def block_table(document: Document, url: str | None, headline: int | None, repli
         images=images.searchsorted(ends) - images.searchsorted(starts),
         headline=-1 if headline is None else min(int(indices.searchsorted(headline)), len(blocks) - 1),
         title=document.title[:_TEXT_SAMPLE],
-        hints=f"{meta.first('og:type') or ''} {meta.first('generator') or ''} {_address(url)}"[:_TEXT_SAMPLE],
+        hints=hints_of(document, url),
         is_article=meta.first("og:type") == "article" or meta.first("article:published_time") is not None,
     )
+
+
+def hints_of(document: Document, url: str | None) -> str:
+    meta = meta_tags(document)
+    return f"{meta.first('og:type') or ''} {meta.first('generator') or ''} {_address(url)}"[:_TEXT_SAMPLE]
 
 
 def _array(numbers: Iterable[int]) -> Ints:

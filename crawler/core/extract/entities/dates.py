@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from crawler.core.extract.date_order import customary
 from crawler.core.extract.dates import month_number, next_date
 from crawler.core.extract.entities.entity import Entity
 from crawler.core.extract.entities.locale import Locale
@@ -47,7 +48,5 @@ def read_machine_date(written: str) -> str | None:
 
 
 def _by_custom(readings: tuple[date, ...], locale: Locale) -> str | None:
-    """Choose a reading of 01/02/2024, or none on an English page that does not say where it is from."""
-    if len(readings) == 1 or locale.language != "en":
-        return readings[0].isoformat()
-    return None if locale.country in (None, "CA") else readings[locale.country in ("US", "PH")].isoformat()
+    day_first = len(readings) == 1 or customary(locale)
+    return None if day_first is None else readings[not day_first].isoformat()

@@ -21,7 +21,7 @@ _CENTS = re.compile(r"(?:(?<![.,][0-9]{2}) | ?[.,] ?)([0-9]{2})(?![0-9.,%])")
 _BEFORE_PERCENT = re.compile(r"[0-9.,]{2,20}(?=%)")
 _SCALE = re.compile(r"(?: ?(million|billion|trillion|bn|Mio\.?|Mrd\.?)|([kKmMB]))(?!\w)")
 _POWERS = {"k": 3, "m": 6, "mio": 6, "million": 6, "b": 9, "bn": 9, "mrd": 9, "billion": 9, "trillion": 12}
-_MACHINE_AMOUNT = re.compile(r"[0-9]{1,15}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}|000))?")
+_MACHINE_AMOUNT = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
 
 
 def find_prices(text: str, locale: Locale, borders: Callable[[int, int], list[int]] | None = None) -> Iterator[Entity]:
@@ -75,7 +75,7 @@ def read_amount(written: str) -> str | None:
 
 
 def read_machine_amount(written: str) -> str | None:
-    """Read an amount from an attribute, where a stop should be the decimal sign but people write what they like."""
+    """Read an amount from an attribute, where a lone stop is the decimal sign, but people also write what they like."""
     written = written.strip()
     return f"{Decimal(written):f}" if _MACHINE_AMOUNT.fullmatch(written) else read_amount(written)
 

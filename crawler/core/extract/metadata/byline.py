@@ -1,15 +1,18 @@
 """Finds the authors and dates that a page shows to its readers, around its headline or at the end of its text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block, Element
-from crawler.core.extract.dates import find_dates, parse_date
-from crawler.core.extract.lexicon import any_of, terms
+from crawler.core.dom.nodes import Block, Element, Text
+from crawler.core.extract.dates import DateMatch, DayFirst, find_dates, is_weekday
+from crawler.core.extract.entries import in_teaser
+from crawler.core.extract.lexicon import terms
 from crawler.core.extract.metadata.names import LEAD, shown_names
+from crawler.core.extract.threads.marks import MODIFIED, PUBLISHED, UNRELATED, around, machine_time
 
 # How many blocks from the headline, and from either end of the text, a byline can be.
 _AFTER_HEADLINE = 14
@@ -25,10 +28,9 @@ _LABEL_REACH = 32
 _LEVELS = 4
 # A name that nothing marks as one is believed only in the lines nearest to the headline.
 _BARE_LINES = 5
+# After a name, a byline has no more words than this, unless they say where, when or as what.
+_MAX_AFTER_NAME = 6
 
-_PUBLISHED, _MODIFIED, _UNRELATED = (
-    re.compile(any_of(terms("dates", key))) for key in ("published", "modified", "unrelated")
-)
 _AUTHOR_NAME = re.compile(r"author(?!it|iz)|byline|by-line|autor|auteur|writer|username|posted-?by|\bfn\b|creator")
 _FOREIGN_NAME = re.compile(
     r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|(?<!p)review(?:s|er|[-_])|teaser"
@@ -44,25 +46,24 @@ _AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
 _YEAR = re.compile(r"20\d\d")
 _DIGIT = re.compile(r"\d")
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
-_DATE_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp")
 
 
 class Byline:
     """``kept`` are the blocks of the text, and ``headline`` is the index of the block that shows the title."""
 
-    def __init__(self, document: Document, kept: Sequence[Block], headline: int | None) -> None:
-        self._document, self._kept, self._headline = document, kept, headline
+    def __init__(self, document: Document, kept: Sequence[Block], headline: int | None, day_first: DayFirst) -> None:
+        self._document, self._kept, self._headline, self._day_first = document, kept, headline, day_first
         self._is_authors: dict[Element, bool] = {}
 
     def authors(self) -> list[str]:
         """Names after "By" are the surest, then those that the markup calls an author's, then a name by the date."""
         for read, lines in (
-            (self._announced, self._lines),
-            (self._marked, self._lines),
-            (self._bare, self._lines[:_BARE_LINES]),
+            (self._announced, self.lines),
+            (self._marked, self.lines),
+            (self._bare, self.lines[:_BARE_LINES]),
         ):
             for block in lines:
-                if (names := read(block)) and not self._is_foreign(block):
+                if (names := read(block)) and not self.is_foreign(block):
                     return names
         return []
 
@@ -70,15 +71,15 @@ class Byline:
     def dates(self) -> dict[str, str]:
         """The nearest date of each kind: ``published`` or ``modified``."""
         found: dict[str, str] = {}
-        for block in self._lines:
+        for block in self.lines:
             if _DIGIT.search(block.text) or len(block.text) <= _LABEL_REACH:
                 for kind, value in self._dates_in(block):
-                    if kind not in found and not self._is_foreign(block):
+                    if kind not in found and not self.is_foreign(block):
                         found[kind] = value
         # Press releases open with their date, and some pages set it in the heading.
         tops = [] if self._headline is None else self._document.blocks[self._headline : self._headline + _BARE_LINES]
-        for block in [] if found else filterfalse(self._is_foreign, tops):
-            for dated in find_dates(block.text[:_MAX_LINE]):
+        for block in [] if found else filterfalse(self.is_foreign, tops):
+            for dated in find_dates(block.text[:_MAX_LINE], self._day_first):
                 if _DATELINE.fullmatch(block.text, 0, dated.start) and _AFTER_DATELINE.match(block.text, dated.end):
                     return {"published": dated.value}
         return found
@@ -88,7 +89,7 @@ class Byline:
         found = set[str]()
         for block in self._document.blocks:
             if len(block.text) <= _MAX_BESIDE_DATE and _YEAR.search(block.text) and not block.hidden:
-                if block.kind in ("cell", "code") or not self._kept or self._is_foreign(block):
+                if block.kind in ("cell", "code") or not self._kept or self.is_foreign(block):
                     continue
                 found.update(value for _, value in self._dates_in(block))
                 if len(found) > 1:
@@ -96,7 +97,7 @@ class Byline:
         return found.pop() if found else None
 
     @cached_property
-    def _lines(self) -> list[Block]:
+    def lines(self) -> list[Block]:
         """The short blocks where a byline can be, the likeliest first."""
         blocks, places = self._document.blocks, list[int]()
         if (top := self._headline) is not None:
@@ -110,12 +111,12 @@ class Byline:
         near = (blocks[index] for index in dict.fromkeys(places) if 0 <= index < len(blocks) and index != top)
         return [b for b in near if len(b.text) <= _MAX_LINE and b.kind != "code"]
 
-    def _is_foreign(self, block: Block) -> bool:
+    def is_foreign(self, block: Block) -> bool:
         """Tell whether a block belongs to a comment, a teaser or a picture."""
-        if block.kind == "caption":
+        if block.kind == "caption" or in_teaser(self._document, block, self._headline):
             return True
         anchor = self._headline if self._headline is not None else self._kept[len(self._kept) // 2].index
-        for element in _around(block.element, 2 * _LEVELS):
+        for element in around(block.element, 2 * _LEVELS):
             if element.first_block <= anchor < element.end_block:
                 break
             if element.tag == "nav" or _FOREIGN_NAME.search(_names(element)):
@@ -137,14 +138,14 @@ class Byline:
         names = shown_names(text[lead.end() :])
         if own and len(names) <= 1 and (marked := shown_names(text[own.start : own.end])):
             return marked
-        return names
+        return [] if names and _goes_on(text[lead.end() :], names) else names
 
     @staticmethod
     def _opens_byline(lead: re.Match[str], block: Block) -> bool:
         before = block.text[: lead.end()].lower()
         if (lead[1] or "").lower() in terms("bylines", "other_roles") or block.kind == "heading":
             return False
-        return not lead[1] or bool(_PUBLISHED.search(before) or next(find_dates(block.text), None))
+        return not lead[1] or bool(PUBLISHED.search(before) or next(find_dates(block.text), None))
 
     def _marked(self, block: Block) -> list[str]:
         """Read the names in elements that are classed, or linked, as an author's."""
@@ -152,7 +153,7 @@ class Byline:
             return []
         names = list[str]()
         for piece in block.texts:
-            for element in _around(piece.parent, _LEVELS):
+            for element in around(piece.parent, _LEVELS):
                 if element.end_block - element.first_block > _AROUND_TEXT:
                     break
                 if element not in self._is_authors:
@@ -178,27 +179,43 @@ class Byline:
 
     def _dates_in(self, block: Block) -> Iterator[tuple[str, str]]:
         text = block.text
-        dates = {}
-        for dated in find_dates(text):
-            piece = next(piece for piece in block.texts if piece.end > dated.start)
-            dates[piece] = dated.value, dated.start, dated.end
+        dates = defaultdict[Text, list[DateMatch]](list)
+        for dated in find_dates(text, self._day_first):
+            dates[next(piece for piece in block.texts if piece.end > dated.start)].append(dated)
         for piece in block.texts:
             for element in (piece.parent, piece.parent.parent):
-                if element and element.tag in ("time", "abbr", "relative-time") and (value := _machine_date(element)):
-                    dates[piece] = value, piece.start, piece.end
+                if (
+                    element
+                    and element.tag in ("time", "abbr", "relative-time")
+                    and (value := machine_time(element, self._day_first))
+                ):
+                    dates[piece] = [DateMatch(value, piece.start, piece.end)]
         previous = 0
-        for piece, (value, start, end) in sorted(dates.items(), key=lambda entry: entry[1][1]):
+        for piece, (value, start, end) in ((node, date) for node in block.texts for date in dates.get(node, ())):
             label = text[max(previous, start - _LABEL_REACH) : start].lower()
             if not start and block.index and len(above := self._document.blocks[block.index - 1].text) < _LABEL_REACH:
                 label = "" if any(map(str.isdigit, above)) else above.lower()
             previous = end
-            if _UNRELATED.search(label):
+            if UNRELATED.search(label):
                 continue
             names = _names(piece.parent)
-            if _MODIFIED.search(label) or (_MODIFIED.search(names) and not _PUBLISHED.search(f"{label} {names}")):
+            if MODIFIED.search(label) or (MODIFIED.search(names) and not PUBLISHED.search(f"{label} {names}")):
                 yield "modified", value
-            elif _PUBLISHED.search(label) or len(text) - (end - start) <= _MAX_BESIDE_DATE:
+            elif PUBLISHED.search(label) or len(text) - (end - start) <= _MAX_BESIDE_DATE:
                 yield "published", value
+
+
+def _goes_on(text: str, names: list[str]) -> bool:
+    """Tell whether what looks like a name opens a sentence, as in "By Easter Monday the ice had gone"."""
+    if any(is_weekday(word) and len(word) > 3 for word in names[0].split()):
+        return True
+    rest = text.rpartition(names[-1])[2].strip(" ,").split()
+    small = terms("bylines", "stops") | terms("bylines", "jobs") | {"for", "with", "from"}
+    is_sentence = text[-1] in ".!?,;:" or len(rest) > _MAX_AFTER_NAME
+    plain = [word for word in rest[:_MAX_AFTER_NAME] if word.islower()]
+    return (
+        is_sentence and len(plain) > 1 and rest[0].islower() and small.isdisjoint(word.strip(",.") for word in rest[:3])
+    )
 
 
 def _marks_author(element: Element) -> bool:
@@ -207,18 +224,6 @@ def _marks_author(element: Element) -> bool:
     return bool(
         _AUTHOR_NAME.search(_names(element)) or (element.tag == "a" and _AUTHOR_URL.search(element.get("href")))
     )
-
-
-def _machine_date(element: Element) -> str | None:
-    return next(
-        (date for name in _DATE_ATTRIBUTES if (value := element.get(name)) and (date := parse_date(value))), None
-    )
-
-
-def _around(element: Element | None, levels: int) -> Iterator[Element]:
-    while element is not None and levels:
-        yield element
-        element, levels = element.parent, levels - 1
 
 
 def _names(element: Element) -> str:

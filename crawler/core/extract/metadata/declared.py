@@ -19,13 +19,13 @@ _WORK, _OTHER, _PAGE = range(3)
 class DeclaredMetadata:
     """The sources of each field are listed in ``lexicon/metadata.toml``."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, is_list: bool = False) -> None:
+        self._document, self._is_list = document, is_list
         self.tags = meta_tags(document)
 
     def values(self, field: str) -> Iterator[list[str]]:
         """Yield what each source gives for a field, in order of trust. Later sources are read only if asked for."""
-        sources = _sources(field)
+        sources = sources_of(field)
         properties = sources["schema"]
         yield from _schema_values(*self.json_ld, properties)
         yield from self._tag_values(sources.get("opengraph", []))
@@ -39,12 +39,12 @@ class DeclaredMetadata:
     def json_ld(self) -> tuple[SchemaGraph, list[Item]]:
         """The graph, and the items in it that stand for the page."""
         graph = json_ld(self._document)
-        return graph, _subjects(graph)
+        return graph, _subjects(graph, self._is_list)
 
     @cached_property
     def microdata(self) -> tuple[SchemaGraph, list[Item]]:
         graph = microdata(self._document)
-        return graph, _subjects(graph)
+        return graph, _subjects(graph, self._is_list)
 
     def _tag_values(self, names: list[str]) -> Iterator[list[str]]:
         for name in names:
@@ -53,7 +53,7 @@ class DeclaredMetadata:
 
 
 @cache
-def _sources(field: str) -> dict[str, list[str]]:
+def sources_of(field: str) -> dict[str, list[str]]:
     return {source: names.split() for source, names in lexicon("metadata")["fields"][field].items()}
 
 
@@ -64,7 +64,7 @@ def _schema_values(graph: SchemaGraph, subjects: list[Item], properties: list[st
                 yield values
 
 
-def _subjects(graph: SchemaGraph) -> list[Item]:
+def _subjects(graph: SchemaGraph, is_list: bool) -> list[Item]:
     """List an article or the like first, then what else the page is about, then the page as such."""
     ranked: tuple[list[Item], ...] = [], [], []
     for root in graph.roots:
@@ -78,6 +78,8 @@ def _subjects(graph: SchemaGraph) -> list[Item]:
     # The posts of a thread are no listing: the first one is the page's own.
     if len(works) > _MAX_WORKS and "discussionforumposting" not in types_of(works[0]):
         works = []
+    if is_list:
+        works, others = (items if len(items) == 1 else [] for items in (works, others))
     return works[:_MAX_WORKS] + pages[:_MAX_WORKS] + (others if len(others) <= _MAX_WORKS else [])
 
 

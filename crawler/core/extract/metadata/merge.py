@@ -5,14 +5,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block
-from crawler.core.extract.dates import in_local_time, parse_date
+from crawler.core.extract.content.selection import Selection
+from crawler.core.extract.date_order import Orders, day_first, order_of
+from crawler.core.extract.dates import DayFirst, in_local_time, parse_date
 from crawler.core.extract.metadata.byline import Byline
 from crawler.core.extract.metadata.declared import DeclaredMetadata
 from crawler.core.extract.metadata.names import declared_names
 from crawler.core.extract.metadata.pictures import declared_images
 from crawler.core.extract.metadata.schema import as_text, type_names
+from crawler.core.extract.metadata.shown import ShownMetadata
+from crawler.core.extract.metadata.sources import metadata_sources, same_day
 from crawler.core.extract.sitename import letters
+from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.extract.template.spots import Spot, literal, spot_of
+from crawler.core.extract.types.shaping import LISTS
 from crawler.core.extract.urls import Resolver
 
 # A copyright line is among this many last blocks, and is no longer than this.
@@ -26,18 +32,25 @@ _WITH_VALUE = ("max-", "unavailable")
 
 
 def read_metadata(
-    document: Document, url: str | None, kept: Sequence[Block], headline: int | None, robots_header: str = ""
-) -> dict[str, Any]:
-    """Give the record's ``metadata``. ``kept`` and ``headline`` tell where to look for a byline."""
-    declared, byline, resolve = DeclaredMetadata(document), Byline(document, kept, headline), Resolver(document, url)
+    document: Document,
+    url: str | None,
+    selection: Selection,
+    robots_header: str = "",
+    siblings: Sequence[Fingerprint] = (),
+    akin: Sequence[Fingerprint] = (),
+) -> tuple[dict[str, Any], dict[str, list[int]]]:
+    """Give the record's ``metadata`` and ``metadata_sources``. ``akin`` are the siblings of the page's layout."""
+    declared, resolve = DeclaredMetadata(document, selection.page_type in LISTS), Resolver(document, url)
+    order = day_first(document, url, [sibling.date_orders for sibling in siblings])
+    shown = ShownMetadata(document, selection, order, akin)
     publisher = declared.first("publisher") or _publisher_attribute(document)
     link = document.select_one('link[rel~="canonical" i][href]')
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
-    return {
-        "authors": _authors(declared, byline, publisher),
-        "published": _published(declared, byline, url or canonical),
-        "modified": _date(declared, "modified") or byline.dates.get("modified"),
-        "expires": _date(declared, "expires"),
+    found = {
+        "authors": _authors(declared, shown, publisher),
+        "published": _published(declared, shown, url or canonical, order),
+        "modified": _date(declared, "modified", order) or shown.modified(),
+        "expires": _date(declared, "expires", order),
         "section": declared.first("section"),
         "description": declared.first("description"),
         "publisher": publisher,
@@ -48,6 +61,23 @@ def read_metadata(
         "robots": _robots([*declared.tags.all("robots"), robots_header]),
         "product": None,
     }
+    return found, metadata_sources(document, found, shown.lines)
+
+
+def spots_in(document: Document, selection: Selection) -> tuple[dict[str, Spot], Orders]:
+    """Note where a sibling shows the author and the date that it declares, and how it writes that date."""
+    declared, byline = DeclaredMetadata(document), Byline(document, (), selection.headline, lambda: None)
+    if selection.headline is None:
+        return {}, (0, 0)
+    lines = [block for block in byline.lines if not byline.is_foreign(block)]
+    names = next(filter(None, map(declared_names, declared.values("authors"))), [])
+    names = [name for name in names if name != declared.first("publisher")] or byline.authors()
+    spots = {"author": names and spot_of(document, literal(names[0]), lines)}
+    orders = (0, 0)
+    if day := _date(declared, "published", None):
+        spots["published"] = spot_of(document, same_day(day), lines)
+        orders = order_of(day, [block.text for block in lines])
+    return {field: spot for field, spot in spots.items() if spot}, orders
 
 
 def _publisher_attribute(document: Document) -> str | None:
@@ -56,7 +86,7 @@ def _publisher_attribute(document: Document) -> str | None:
     return None if named is None else as_text(named.get("publisher") or named.get("source_organization"))
 
 
-def _authors(declared: DeclaredMetadata, byline: Byline, publisher: str | None) -> list[str]:
+def _authors(declared: DeclaredMetadata, byline: ShownMetadata, publisher: str | None) -> list[str]:
     """The site's own name, or the name of an account, is believed only if nothing names a person."""
     own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
     doubtful: list[str] = []
@@ -74,22 +104,22 @@ def _authors(declared: DeclaredMetadata, byline: Byline, publisher: str | None) 
     return shown if shown and (not doubtful or " " in shown[0]) else doubtful
 
 
-def _published(declared: DeclaredMetadata, byline: Byline, url: str | None) -> str | None:
-    if found := _date(declared, "published"):
+def _published(declared: DeclaredMetadata, shown: ShownMetadata, url: str | None, order: DayFirst) -> str | None:
+    if found := _date(declared, "published", order):
         # Some site builders write the time of their last build into both fields.
-        if found == _date(declared, "modified") and (shown := byline.dates.get("published", found))[:7] < found[:7]:
-            return shown
-        return in_local_time(found, byline.dates.get("published")) if found.endswith("+00:00") else found
-    if found := byline.dates.get("published"):
-        return found
+        if found == _date(declared, "modified", order) and (shown.published or found)[:7] < found[:7]:
+            return shown.published
+        return in_local_time(found, shown.published) if found.endswith("+00:00") else found
+    if shown.published:
+        return shown.published
     if (match := _DATE_IN_URL.search(url or "")) and (found := parse_date("-".join(match.group(1, 3, 4)))):
         return found
     # A page that shows one date only, that of its last update, was published in this form on that day.
-    return _date(declared, "published", partial=True) or byline.dates.get("modified") or byline.stray_date()
+    return _date(declared, "published", order, partial=True) or shown.modified() or shown.stray_date()
 
 
-def _date(declared: DeclaredMetadata, field: str, partial: bool = False) -> str | None:
-    return next((date for values in declared.values(field) if (date := parse_date(values[0], partial))), None)
+def _date(declared: DeclaredMetadata, field: str, order: DayFirst | None, partial: bool = False) -> str | None:
+    return next((date for values in declared.values(field) if (date := parse_date(values[0], partial, order))), None)
 
 
 def _type(declared: DeclaredMetadata) -> str | None:

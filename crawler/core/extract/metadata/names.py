@@ -19,7 +19,8 @@ LEAD = re.compile(
     re.I,
 )
 _END = re.compile(
-    rf"\s[-–—/]+\s|\s?[|•·⋅»<\n]|\s[(\[@]|\s\d|(?<=\w{{4}})\.\s|\s{any_of(terms('bylines', 'stops'))}\b(?!['’-])"
+    rf"\s[-–—/]+\s|\s?[|•·⋅»<\n]|\s[(\[@]|\s\d|\sfor the\s"
+    rf"|(?<=\w{{4}})\.\s|\s{any_of(terms('bylines', 'stops'))}\b(?!['’-])"
 )
 _BETWEEN = re.compile(rf"\s*[,;、]\s*(?:(?:and|&)\s)?|\s(?:&|\+|{any_of(terms('bylines', 'conjunctions'))})\s")
 _NOT_A_NAME = re.compile(r"https?:|www\.|\w@\w|\[|[{}<>=?!%:]|^\W*\d+\W*$|^[/#]")

@@ -9,6 +9,9 @@ from typing import Any
 #: Properties by name, as JSON-LD has them: a value is a string, a number, an item, or a list of those.
 Item = dict[str, Any]
 
+# A role in a list is two deep. The limit ends a wrapper that refers to itself.
+_MAX_WRAPPERS = 4
+
 _TAG = re.compile(r"</?(?:p|b|i|a|br|em|strong|span|div|ul|li|sup)\b[^<>]{0,300}>")
 
 
@@ -26,12 +29,17 @@ class SchemaGraph:
         return [item for item in self.items if not types_of(item).isdisjoint(names)]
 
     def values(self, item: Item, name: str) -> list[Any]:
-        """List the values of a property, with references to other items followed."""
-        found = []
-        for value in listed(item.get(name)):
+        """List the values of a property, with references followed and wrappers taken off."""
+        found, stack = [], [(value, 0) for value in listed(item.get(name))][::-1]
+        while stack:
+            value, depth = stack.pop()
             key = value.get("@id") if isinstance(value, dict) else value
             target = self.by_id.get(key) if isinstance(key, str) else None
-            found.append(target | value if target and isinstance(value, dict) else target or value)
+            value = target | value if target and isinstance(value, dict) else target or value
+            if depth < _MAX_WRAPPERS and (inner := _wrapped(value, name)) is not None:
+                stack += [(one, depth + 1) for one in listed(inner)][::-1]
+            else:
+                found.append(value)
         return found
 
     def texts(self, item: Item, *names: str) -> Iterator[str]:
@@ -40,6 +48,15 @@ class SchemaGraph:
 
     def text(self, item: Item, *names: str) -> str | None:
         return next(self.texts(item, *names), None)
+
+
+def _wrapped(value: Any, name: str) -> Any:
+    """Give what a list, a set or a ``Role`` holds. A role repeats the property that it is the value of."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    if name in value and any(kind.endswith("role") for kind in types_of(value)):
+        return value[name]
+    return value.get("@list", value.get("@set"))
 
 
 def types_of(item: Item) -> set[str]:

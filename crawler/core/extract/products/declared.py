@@ -17,10 +17,14 @@ _SAME_NAME = 0.7
 _MAX_OFFERS = 50
 
 _TYPES = ("product", "productgroup", "productmodel", "individualproduct", "vehicle", "car")
+# All of schema.org's, and then what OpenGraph and shop feeds call them.
 _AVAILABILITY = {
     name.lower(): name
-    for name in ("InStock", "OutOfStock", "PreOrder", "BackOrder", "Discontinued", "LimitedAvailability", "SoldOut")
-} | {"oos": "OutOfStock", "instoreonly": "InStoreOnly", "onlineonly": "OnlineOnly", "availablefororder": "InStock"}
+    for name in (
+        *("BackOrder", "Discontinued", "InStock", "InStoreOnly", "LimitedAvailability", "MadeToOrder"),
+        *("OnlineOnly", "OutOfStock", "PreOrder", "PreSale", "Reserved", "SoldOut"),
+    )
+} | {"oos": "OutOfStock", "availablefororder": "InStock"}
 
 
 @dataclass(slots=True)
@@ -114,5 +118,5 @@ def _amounts(*texts: str) -> list[str]:
 
 
 def _availability(*texts: str) -> list[str]:
-    keys = (re.sub(r"[\W_]", "", text.rstrip("/").rpartition("/")[2]).lower() for text in texts)
+    keys = (re.sub(r"[\W_]", "", text.rstrip("/").rpartition("/")[2].rpartition(":")[2]).lower() for text in texts)
     return [_AVAILABILITY[key] for key in keys if key in _AVAILABILITY]

@@ -8,8 +8,9 @@ from typing import TypedDict
 from crawler.core.dom.document import Document
 from crawler.core.extract.entities.entity import Entity
 from crawler.core.extract.entities.locale import Locale
-from crawler.core.extract.entities.prices import currency_code
+from crawler.core.extract.entities.prices import currency_code, find_prices
 from crawler.core.extract.products.declared import DeclaredProduct, declared_product
+from crawler.core.extract.products.placed import NOT_PLACED, Placed
 from crawler.core.extract.products.shown import Price, ShownProduct
 from crawler.core.extract.visible import VisibleText
 
@@ -21,6 +22,8 @@ _HEADLINE_PRICE = 3.0
 _LEAD = 0.7
 # A longer "code" is the product's name, put in the wrong place.
 _LONGEST_CODE = 40
+# A price that is beyond doubt is so near to the headline.
+_REACH = 2000
 
 _URL_NUMBER = re.compile(r"(?<![0-9])[0-9]{5,14}(?![0-9])")
 
@@ -35,12 +38,23 @@ class Product(TypedDict):
 
 
 def read_product(
-    visible: VisibleText, url: str | None, title: str, headline: int, entities: Sequence[Entity], locale: Locale
+    visible: VisibleText,
+    url: str | None,
+    title: str,
+    headline: int,
+    entities: Sequence[Entity],
+    locale: Locale,
+    page_type: str = "",
+    placed: Placed = NOT_PLACED,
 ) -> Product | None:
     """``headline`` is where the title is in the visible text."""
     declared, display = declared_product(visible.document, title), ShownProduct(visible, headline)
     shown = display.prices(entities)
-    if not (declared.single or _stands_out(shown) or (not declared.several and _is_for_sale(declared, display, shown))):
+    if placed.price and not declared.prices:
+        shown = [Price(placed.price, None, _HEADLINE_PRICE, False), *shown]
+    is_sold = page_type == "product" and bool(shown and shown[0].score >= 0)
+    is_known = declared.single or is_sold or bool(placed.price or placed.sku)
+    if not (is_known or _stands_out(shown) or (not declared.several and _is_for_sale(declared, display, shown))):
         return None
     price = _price(declared, shown)
     signs = [
@@ -51,10 +65,20 @@ def read_product(
         "name": next(iter(declared.names), title or None),
         "price": price and _with_cents(price),
         "currency": next(filter(None, (currency_code(sign, locale) for sign in signs)), None),
-        "sku": _sku(declared, display, visible, url),
+        "sku": _sku(declared, display, visible, url, placed.sku),
         "brand": next(iter(declared.brands), None) or display.brand(),
         "availability": next(iter(declared.availability), None) or display.availability(),
     }
+
+
+def sure_fields(visible: VisibleText, title: str, headline: int, locale: Locale) -> Placed:
+    """Give the price and the code that a page declares, or shows beyond doubt."""
+    declared, display = declared_product(visible.document, title), ShownProduct(visible, headline)
+    shown = display.prices(find_prices(visible.text[: headline + _REACH], locale, visible.borders))
+    if not declared.single and not _stands_out(shown):
+        return NOT_PLACED
+    price = _price(declared, shown) if declared.prices or _stands_out(shown) else None
+    return Placed(price, next(iter(declared.skus), None) or display.code("sku_labels"))
 
 
 def _stands_out(shown: list[Price]) -> bool:
@@ -91,7 +115,9 @@ def _with_cents(amount: str) -> str:
     return f"{whole}.{cents.rstrip('0'):0<2}"
 
 
-def _sku(declared: DeclaredProduct, display: ShownProduct, visible: VisibleText, url: str | None) -> str | None:
+def _sku(
+    declared: DeclaredProduct, display: ShownProduct, visible: VisibleText, url: str | None, placed: str | None
+) -> str | None:
     """The code that customers see comes before one that only the markup has, which is often a database's key."""
     skus, codes = ([code for code in found if len(code) <= _LONGEST_CODE] for found in (declared.skus, declared.codes))
     label = display.code("sku_labels")
@@ -99,6 +125,7 @@ def _sku(declared: DeclaredProduct, display: ShownProduct, visible: VisibleText,
         next((sku for sku in skus[:1] if " " not in sku and sku in visible.text), None)
         or next((sku for sku in skus[:1] if label and label in sku.split()), label)
         or next(iter(skus), None)
+        or placed
         or _by_class(visible.document)
         or next((code for code in codes if " " not in code), None)
         or display.code("other_labels")

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.dom.passage import Passage
+from crawler.core.extract.metadata.jsonld import json_ld
 from crawler.core.extract.metadata.pictures import pixels
 from crawler.core.extract.metadata.tags import meta_tags
 from crawler.core.extract.reader.extent import Extent
+from crawler.core.extract.template.fingerprint import digest
 from crawler.core.extract.urls import Resolver
 
 # Icons, emoji and tracking pixels are smaller than this, in pixels. Spacers and rules are thinner than a line.
@@ -23,6 +26,8 @@ _LEAD_WIDTH = 200
 _MAX_ASPECT = 4
 # A <picture> lists its best sources first.
 _MAX_SOURCES = 6
+# A site's own pictures are among a page's first.
+_MAX_PICTURES = 40
 
 IMAGE_TAGS = frozenset({"img", "amp-img", "embed", "object"})
 
@@ -58,15 +63,15 @@ class Image:
 def find_images(document: Document, elements: Iterable[Element], extent: Extent, resolve: Resolver) -> list[Image]:
     """Give each picture once, although a placeholder and its ``<noscript>`` fallback both name it."""
     images: dict[str, Image] = {}
-    declared = _declared(document)
+    declared, logos = _declared(document), _logos(document, resolve)
     for element in elements:
         width, height = _size(element)
         if width == 1 and any(map(element.get, _LAZY_NAMES)):
             width = height = None  # The size of the placeholder.
         if _is_tiny(width, height):
             continue
-        url = next(filter(None, (_fetched(reference, resolve) for reference in _references(document, element))), None)
-        if url is None or url in images or _is_decoration(element, url, width):
+        url = _address(document, element, resolve)
+        if url is None or url in images or url in logos or _is_decoration(element, url, width):
             continue
         if not _has_fallback(document, element) and extent.holds(element, _stem(url) in declared):
             alt = " ".join(element.get("alt").split()) or None
@@ -74,14 +79,35 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
     return list(images.values())
 
 
-def lead_image(passage: Passage, images: Sequence[Image]) -> Image | None:
-    """Choose the image that the page declares for sharing, or else a large one near the top."""
+def lead_image(passage: Passage, images: Sequence[Image], siblings: Sequence[frozenset[int]] = ()) -> Image | None:
+    """Choose the image that the page declares for sharing, or else a large one near the top.
+
+    ``siblings`` are the pictures of other pages. What most of them have too belongs to the site.
+    """
     document, kept = passage.document, passage.blocks
+    images = [image for image in images if 2 * sum(digest(image.url) in other for other in siblings) <= len(siblings)]
     declared = _declared(document)
     if shared := next((image for image in images if _stem(image.url) in declared), None):
         return shared
     limit = kept[_LEAD_BLOCKS].index if len(kept) > _LEAD_BLOCKS else len(document.blocks)
     return next((image for image in images if image.element.first_block <= limit and _is_large(image)), None)
+
+
+def pictures_of(document: Document, resolve: Resolver) -> frozenset[int]:
+    """Hash the addresses of a page's first images, in the content or not."""
+    images = islice(document.descendants(document.root, "img"), _MAX_PICTURES)
+    return frozenset(digest(url) for image in images if (url := _address(document, image, resolve)))
+
+
+def _address(document: Document, image: Element, resolve: Resolver) -> str | None:
+    return next(filter(None, (_fetched(reference, resolve) for reference in _references(document, image))), None)
+
+
+def _logos(document: Document, resolve: Resolver) -> set[str | None]:
+    graph = json_ld(document)
+    logos = [logo for item in graph.items if "logo" in item for logo in graph.values(item, "logo")]
+    urls = (logo.get("url") if isinstance(logo, dict) else logo for logo in logos)
+    return {resolve.web(url) for url in urls if isinstance(url, str)}
 
 
 def _declared(document: Document) -> set[str]:
@@ -140,6 +166,8 @@ def _is_tiny(width: int | None, height: int | None) -> bool:
 
 def _is_decoration(image: Element, url: str, width: int | None) -> bool:
     path = "/".join(url.partition("?")[0].split("/")[-2:])
+    if image.parent is not None and image.parent.tag == "a" and image.parent.get("href") == "/":
+        return True
     return (width or 0) < _PICTURE_WIDTH and _DECORATION.search(f"{image.get('class')} {path}".lower()) is not None
 
 

@@ -99,6 +99,11 @@ class Outline:
         container = self._container_of(element)
         (_last_item(container) if container.tag in LISTS else container).children.append(leaf)
 
+    def start_post(self, heading: Paragraph, element: Element) -> None:
+        """Each post stands by itself under its heading, and not in the list or table around ``element``, its byline."""
+        self.root.children.append(heading)
+        self._containers = {None: self.root} | dict.fromkeys((element, *element.ancestors()), self.root)
+
     def _container_of(self, element: Element | None) -> Container:
         known, chain = self._containers, []
         while element is not None and element not in known:

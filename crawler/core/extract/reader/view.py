@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.dom.passage import Passage
 from crawler.core.dom.widgets import is_title
-from crawler.core.extract.content.selection import Selection
+from crawler.core.extract.content.selection import Post, Selection
 from crawler.core.extract.reader.embeds import EMBED_TAGS, Embed, find_embeds
 from crawler.core.extract.reader.extent import Extent
 from crawler.core.extract.reader.images import IMAGE_TAGS, Image, find_images
@@ -27,7 +27,7 @@ _views: WeakKeyDictionary[Passage, "ReaderView"] = WeakKeyDictionary()
 
 def view_of(passage: Passage, url: str | None, selection: Selection | None) -> "ReaderView":
     if passage not in _views:
-        _views[passage] = ReaderView(passage, url, selection.headline if selection else None)
+        _views[passage] = ReaderView(passage, url, selection)
     return _views[passage]
 
 
@@ -40,10 +40,16 @@ def _without_own_link(inline: Inline, heading: Block) -> list[Inline]:
     return inline.children if fragment and fragment in names else [inline]
 
 
+def _heading_of(post: Post) -> Paragraph:
+    day = post.published and post.published[:16].replace("T", " ")
+    return Paragraph([" · ".join(filter(None, (post.author, day))) or "·"], 2)
+
+
 class ReaderView:
     """Each part is worked out when it is first asked for."""
 
-    def __init__(self, passage: Passage, url: str | None, headline: int | None) -> None:
+    def __init__(self, passage: Passage, url: str | None, selection: Selection | None) -> None:
+        headline, self._posts = (selection.headline, selection.posts) if selection else (None, [])
         self._document, self._blocks, self._headline = passage.document, passage.blocks, headline
         self._resolve = Resolver(self._document, url)
         self._extent = Extent(self._document, self._blocks, headline)
@@ -90,7 +96,15 @@ class ReaderView:
         # Media in the middle of a block come after it.
         media: list[Image | Embed] = [*self.images, *self.embeds]
         media.sort(key=lambda leaf: -leaf.element.index)
+        posts, bylines = self._posts[::-1], self._bylines()
         for block in self._blocks:
+            if block.index in bylines:
+                continue
+            while posts and posts[-1].blocks.start <= block.index:
+                while media and media[-1].element.first_block < posts[-1].blocks.start:
+                    outline.add(media[-1], media.pop().element)
+                post = posts.pop()
+                outline.start_post(_heading_of(post), self._document.blocks[(post.byline or post.blocks)[0]].element)
             while media and media[-1].element.index <= block.texts[0].anchor:
                 outline.add(media[-1], media.pop().element)
             leaf = read_code(self._document, block) if block.kind == "code" else self._paragraph(block, reader)
@@ -98,6 +112,14 @@ class ReaderView:
         for medium in reversed(media):
             outline.add(medium, medium.element)
         return outline.root
+
+    def _bylines(self) -> set[int]:
+        """List the kept blocks for which a post's heading stands."""
+        kept, found = {block.index for block in self._blocks} - {self._headline}, set[int]()
+        for post in self._posts:
+            if body := post.body(own := [index for index in post.blocks if index in kept]):
+                found.update(set(own).difference(body))
+        return found
 
     def _paragraph(self, block: Block, reader: InlineReader) -> Paragraph:
         notes = ((at, note) for at, mark in block.calls for note in self._document.notes_of(mark))

@@ -1,12 +1,15 @@
 """Reduces a page to the few kilobytes that another page needs in order to be compared with it."""
 
 from array import array
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from zlib import crc32
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.extract.content.arrays import Floats
 from crawler.core.extract.template.places import PlaceTable, Skeleton, places_of
+from crawler.core.extract.template.spots import Spot
 
 # A template is at the two ends of a page, and none is this long. The cap bounds a site's memory.
 MAX_BLOCKS = 4000
@@ -35,8 +38,18 @@ class Fingerprint:
     #: The hashes of the headline and of the text that opens the content below it, if the page has both.
     lead: tuple[int, int] | None
     skeleton: Skeleton
+    # The profile's steps add the rest.
     #: What the content model makes of the page's places, if that is the profile's engine.
     places: PlaceTable | None = None
+    #: The chance of each page type.
+    chances: Floats | None = None
+    date_orders: tuple[int, int] = (0, 0)
+    #: The hashes of its images' addresses.
+    pictures: frozenset[int] = frozenset()
+    #: Where it shows the fields that it is sure of, such as ``price``.
+    spots: Mapping[str, Spot] = field(default_factory=dict)
+    #: The place of the element that holds its main list.
+    main_list: int | None = None
 
 
 def fingerprint(document: Document, url: str | None = None, *, whole: bool = False) -> Fingerprint:

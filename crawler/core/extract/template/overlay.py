@@ -39,6 +39,11 @@ class Overlay:
     others: "Overlay | None" = None
 
     @property
+    def akin(self) -> list[Fingerprint]:
+        """The pages that truly have the page's layout."""
+        return [page for page, share in zip(self.siblings, self.likeness, strict=False) if share >= SAME_LAYOUT]
+
+    @property
     def compared(self) -> list[Fingerprint]:
         """All the pages, those of the page's own layout first."""
         others = self.others.siblings if self.others else ()

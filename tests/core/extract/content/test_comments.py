@@ -25,12 +25,12 @@ def test_comments_are_found_by_their_names(html):
     assert texts(document, find_replies(document)) == [["One"], ["Two"]]
 
 
-def judge(kept, url="https://example.org/forum/7"):
+def judge(kept, posts=()):
     """Let the engine keep these of a post and its three replies."""
     replies = ["Well done, all of you.", "Thanks!", "I went on Saturday and bought far too much rye. " * 3]
     document = Document(POST + "".join(f"<div class=comment><p>{reply}</p><p>-- Ann</p></div>" for reply in replies))
     verdict = Verdict.of(["content" if block.index in kept else "boilerplate" for block in document.blocks], 1)
-    return set_apart(document, url, find_replies(document), verdict), verdict.reasons
+    return set_apart(document, find_replies(document), verdict, posts), verdict.reasons
 
 
 def test_a_stray_comment_that_the_engine_keeps_leaves_the_text():
@@ -38,7 +38,7 @@ def test_a_stray_comment_that_the_engine_keeps_leaves_the_text():
 
 
 def test_replies_below_a_post_are_comments_where_nothing_speaks_of_a_forum():
-    assert judge(range(7), "https://example.org/blog/7")[1] == ["content", *["comment"] * 6]
+    assert judge(range(7), posts=None)[1] == ["content", *["comment"] * 6]
 
 
 @pytest.mark.parametrize("kept", [{0, 5}, {1}])

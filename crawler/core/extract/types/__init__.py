@@ -1,0 +1,1 @@
+"""Tells what kind of page a page is."""

@@ -1,0 +1,158 @@
+"""Metadata that fits the type of a page, and what the other pages of its layout tell of it."""
+
+import json
+
+import pytest
+
+import crawler
+
+PROSE = [
+    "The survey of the reservoir began in early spring, when the water was still too cold for much to grow in it.",
+    "Each sample went into a cool box and reached the laboratory before noon, where the staff split it in three.",
+    "None of this settles the argument about the outflow, but it gives both sides the same figures to argue over.",
+]
+
+
+def page(number=0, top="", below="", head="", lang="en"):
+    text = "".join(f"<p>{line} That was in week {number}.</p>" for line in PROSE[number % 3 :] + PROSE[: number % 3])
+    return f"""<html lang="{lang}"><title>Report {"ABCD"[number]} of the survey | Notes</title>{head}
+    <nav class="menu"><a href="/">Home</a> <a href="/about">About</a></nav><main class="page"><article class="story">
+    <h1>Report {"ABCD"[number]} of the survey</h1>{top}{text}{below}</article></main><footer>© Notes</footer>"""
+
+
+def read(html, *siblings, profile="default"):
+    return crawler.distill(html, "https://example.org/notes/survey", siblings, profile)
+
+
+def declaring(**properties):
+    return f'<script type="application/ld+json">{json.dumps({"@type": "Article"} | properties)}</script>'
+
+
+@pytest.mark.parametrize(
+    ("line", "authors"),
+    [
+        ("By Easter Monday the ice had gone.", []),
+        ("By Christmas, the lake had frozen over.", []),
+        ("By Lake Orrin there stands an old boat house.", []),
+        ("By Ilse Varrow for the Valley Post.", ["Ilse Varrow"]),
+        ("By Ilse Varrow, science editor.", ["Ilse Varrow"]),
+    ],
+)
+def test_a_sentence_that_starts_with_by_is_no_byline(line, authors):
+    assert read(page(top=f"<p>{line}</p>"))["metadata"]["authors"] == authors
+
+
+def test_a_teasers_byline_is_not_the_pages():
+    teaser = '<div class="x"><h3><a href="/otters">Otters return</a></h3><p>By Marta Quillon, 14 May 2024</p></div>'
+    found = read(page(below=teaser))["metadata"]
+    assert (found["authors"], found["published"]) == ([], None)
+
+
+@pytest.mark.parametrize("tag", ["h1", "h2"])
+def test_a_listing_keeps_its_entries_headlines_and_takes_nothing_from_them(tag):
+    titles = ["Otters return to the weir", "A new path round the bay", "Counting frogs by torchlight"]
+    entries = "".join(
+        f"""<article class="post" itemscope itemtype="https://schema.org/BlogPosting">
+        <{tag} class="entry-title"><a href="/notes/{n}">{title}</a></{tag}>
+        <p><time itemprop="datePublished">1{n} May 2024</time> by <span itemprop="author">Marta Quillon</span></p>
+        <p>{PROSE[n]} {PROSE[n - 1]}</p></article>"""
+        for n, title in enumerate(titles)
+    )
+    record = crawler.distill(f"<title>Wildlife | Notes</title><main>{entries}</main>", "https://example.org/wildlife/")
+    assert (record["page_type"], record["title"]) == ("listing", "Wildlife")
+    assert (record["metadata"]["authors"], record["metadata"]["published"]) == ([], None)
+    assert [title for title in titles if title in record["text"]] == titles
+
+
+@pytest.mark.parametrize(
+    ("line", "lang", "published"),
+    [
+        ("Published 03/04/2024", "en", None),
+        ("Published Wednesday 03/04/2024", "en", "2024-04-03"),
+        ("Published Mon, 03/04/2024", "en-GB", "2024-03-04"),
+        ("Published 03/04/2024", "en-GB", "2024-04-03"),
+        ("Published 03/04/2024", "en-US", "2024-03-04"),
+        ("Publié le 03/04/2024", "fr", "2024-04-03"),
+        ("Published 03/04/2024, updated 25/04/2024", "en-US", "2024-04-03"),
+    ],
+)
+def test_a_date_in_figures_is_read_only_where_something_settles_its_order(line, lang, published):
+    assert read(page(top=f"<p>{line}</p>", lang=lang))["metadata"]["published"] == published
+
+
+@pytest.mark.parametrize(("shown", "head"), [("04/25/2024", ""), ("05/06/2024", declaring(datePublished="2024-05-06"))])
+def test_the_sites_other_dates_settle_the_order(shown, head):
+    sibling = page(1, f"<p>Published {shown}</p>", head=head)
+    assert read(page(top="<p>Published 03/04/2024</p>"), sibling)["metadata"]["published"] == "2024-03-04"
+
+
+def test_the_place_where_other_pages_show_their_declared_author_and_date_gives_them():
+    def top(name, day):
+        return f'<div class="k1">Event on 1 June 2020</div><div class="k2"><a href="/w">{name}</a></div><i>{day}</i>'
+
+    siblings = [
+        page(n, top(name, f"{n} May 2024"), head=declaring(author=name, datePublished=f"2024-05-0{n}"))
+        for n, name in enumerate(["Marta Quillon", "Tomas Eldergrove"], 1)
+    ]
+    own = page(0, top("Ilse Varrow", "9 May 2024"))
+    alone, found = read(own)["metadata"], read(own, *siblings)["metadata"]
+    assert (alone["authors"], alone["published"]) == ([], "2020-06-01")
+    assert (found["authors"], found["published"]) == (["Ilse Varrow"], "2024-05-09")
+
+
+def test_the_same_holds_for_a_price_and_a_code():
+    def top(price, code):
+        facts = f"<table><tr><td>Weight<td>2kg<tr><td>Stock line<td>{code}</table>"
+        return f'<div class="price">£4.99</div><div class="k9">{price}</div>{facts}'
+
+    def declared(price, code):
+        return declaring(**{"@type": "Product", "sku": code, "offers": {"price": price}})
+
+    facts = [("21.50", "BB-01"), ("34.00", "BB-02")]
+    siblings = [page(n, top(f"£{price}", code), head=declared(price, code)) for n, (price, code) in enumerate(facts, 1)]
+    product = read(page(0, top("£18.25", "BB-07")), *siblings, profile="full")["metadata"]["product"]
+    assert (product["price"], product["currency"], product["sku"]) == ("18.25", "GBP", "BB-07")
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda people: {"@list": people},
+        lambda people: {"@set": people},
+        lambda people: [{"@type": "Role", "roleName": "Writer", "author": person} for person in people],
+    ],
+)
+def test_authors_are_read_through_wrappers(wrap):
+    names = ["Ilse Varrow", "Tomas Eldergrove"]
+    html = page(head=declaring(author=wrap([{"@type": "Person", "name": name} for name in names])))
+    found = read(html)
+    assert found["metadata"]["authors"] == names
+    assert [html[slice(*found["metadata_sources"][f"authors.{n}"])] for n in (0, 1)] == names
+
+
+def test_a_declared_value_has_a_source_range():
+    offer = {"price": "12.500", "priceCurrency": "KWD", "availability": "schema:MadeToOrder"}
+    head = declaring(**{"@type": "Product", "sku": "BSB-05", "brand": {"name": "Tern"}, "offers": offer})
+    head += '<meta name="author" content="Zo&euml; Marsh"><meta name="date" content="2024-05-14">'
+    record = read(html := page(head=head), profile="full")
+    found, sources = record["metadata"], record["metadata_sources"]
+    assert (found["product"]["price"], found["product"]["availability"]) == ("12.50", "MadeToOrder")
+    shown = {key: html[slice(*source)] for key, source in sources.items() if key != "product.name"}
+    assert shown == {
+        "authors.0": "Zo&euml; Marsh",
+        "published": "2024-05-14",
+        "product.price": "12.500",
+        "product.currency": "KWD",
+        "product.sku": "BSB-05",
+        "product.brand": "Tern",
+    }
+
+
+def test_a_picture_that_other_pages_have_too_is_not_the_lead_image():
+    def pictures(number):
+        return f'<img src="https://example.org/crest.png" width=600 height=300><img src="/own{number}.jpg" width=900>'
+
+    head = '<meta property="og:image" content="https://example.org/crest.png">'
+    own, *siblings = (page(number, pictures(number), head=head) for number in range(3))
+    leads = [[image["url"] for image in read(own, *others)["images"] if image["lead"]] for others in ([], siblings)]
+    assert leads == [["https://example.org/crest.png"], ["https://example.org/own0.jpg"]]
