@@ -19,7 +19,7 @@ class Distill(Command):
         return "URL|FILE|- [--sibling URL|FILE]... [-a profile=NAME|FILE] [--as FORM]"
 
     def short_desc(self) -> str:
-        return "Extract one page"
+        return "Extract one page or document"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -31,7 +31,7 @@ class Distill(Command):
             action="append",
             default=[],
             metavar="NAME=VALUE",
-            help="profile=NAME|FILE, url=URL, render=auto|always",
+            help="profile=NAME|FILE, url=URL, render=auto|always, ocr=LANGUAGES",
         )
         add("--as", dest="view", choices=VIEWS, help="what to print (default: text)")
         add("--like", action="append", default=[], metavar="VALUE", help="only the groups that hold such a value")
@@ -43,8 +43,8 @@ class Distill(Command):
         if len(args) != 1:
             raise UsageError("name one URL or file, or - for standard input", print_help=False)
         arguments = {name: value for name, _, value in (argument.partition("=") for argument in opts.arguments)}
-        if extra := arguments.keys() - {"profile", "render", "url"}:
-            raise SitemillError(f"unknown argument {min(extra)!r}; there are: profile, render, url")
+        if extra := arguments.keys() - {"ocr", "profile", "render", "url"}:
+            raise SitemillError(f"unknown argument {min(extra)!r}; there are: ocr, profile, render, url")
         view = VIEWS[name := opts.view or ("groups" if opts.like else "text")]
         if opts.join and name not in ("text", "markdown", "html", "json"):
             raise SitemillError("--join works with --as text, markdown, html and json")
@@ -54,8 +54,10 @@ class Distill(Command):
         options = {"groups": {"like": opts.like}} if opts.like else {}
         profile = load_profile(arguments.get("profile", "default"), steps, options)
 
-        names, render = [args[0], *opts.sibling], arguments.get("render", "never")
-        pages = distill_named(profile, names, arguments.get("url"), self.settings, join=opts.join, render=render)
+        names, render, ocr = [args[0], *opts.sibling], arguments.get("render", "never"), arguments.get("ocr", "")
+        pages = distill_named(
+            profile, names, arguments.get("url"), self.settings, join=opts.join, render=render, ocr=ocr
+        )
         if self.settings.getbool("SITEMILL_TIMINGS"):
             pages[0]["timings"] = pages[0].timings
         if topics:

@@ -1,4 +1,4 @@
-"""Runs a profile on one page, in this process, with no reactor and no network."""
+"""Runs a profile on one page or document, in this process, with no reactor and no network."""
 
 import os
 from collections.abc import Iterable
@@ -8,38 +8,49 @@ from typing import Any
 from crawler.core.dom.collector import collector_paused
 from crawler.core.extract.error_pages import is_block_page
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.formats.ocr import ocr_languages
+from crawler.core.formats.pages import as_html, document_format
+from crawler.core.formats.sniffing import MEDIA_TYPES, format_named
 from crawler.core.page import Page
 from crawler.core.pipelines.step import ReadsSiblings, Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile
 
-#: A ``str``, ``bytes``, an open file, a parsel ``Selector`` or a Scrapy response.
+#: A ``str``, ``bytes``, a ``Path``, an open file, a parsel ``Selector`` or a Scrapy response.
 Html = Any
 
 _loaded: dict[tuple[str, str], tuple[Profile, list[int]]] = {}
 
 
 def distill(
-    html: Html, url: str | None = None, siblings: Iterable[Html] = (), profile: str | os.PathLike[str] = "default"
+    html: Html,
+    url: str | None = None,
+    siblings: Iterable[Html] = (),
+    profile: str | os.PathLike[str] = "default",
+    *,
+    ocr: str | bool = False,
 ) -> Page:
     """Run the profile's steps on a page. ``siblings`` are other pages of the same site, which reveal its template.
 
+    Bytes may be those of a document. With ``ocr``, Tesseract reads its scanned pages in those languages.
     Plain Scrapy pipelines in the profile, export among them, need a crawl and are passed over.
     """
     if isinstance(siblings, str | bytes):
         raise TypeError("siblings must be a list of pages, not one page")
     loaded = _profile(profile)
     with collector_paused():
-        page = run_profile(loaded, page_from(html, url), [page_from(sibling) for sibling in siblings])
+        page = run_profile(loaded, page_from(html, url), [page_from(sibling) for sibling in siblings], ocr)
         # The collector would search the whole tree once it runs again, and a list of pages would hold every tree.
         page.drop_tree()
     return page
 
 
-def run_profile(profile: Profile, page: Page, siblings: Iterable[Page]) -> Page:
+def run_profile(profile: Profile, page: Page, siblings: Iterable[Page], ocr: str | bool = False) -> Page:
+    page = as_html(page, ocr_languages(ocr))
     if "template" in profile:
-        page.siblings = [
-            sibling_of(profile.stages, sibling, page.url) for sibling in siblings if not is_block_page(sibling.document)
-        ]
+        usable = (
+            sibling for sibling in siblings if not document_format(sibling) and not is_block_page(sibling.document)
+        )
+        page.siblings = [sibling_of(profile.stages, sibling, page.url) for sibling in usable]
     return run_stages(profile.stages, page)
 
 
@@ -63,10 +74,15 @@ def page_from(html: Html, url: str | None = None) -> Page:
     if hasattr(html, "xpath") and hasattr(html, "getall"):
         response = getattr(html, "response", None)
         return Page("".join(html.getall()), url or getattr(response, "url", None))
+    if isinstance(html, Path):
+        with html.open("rb") as file:
+            return page_from(file, url)
     body = html.read() if hasattr(html, "read") else bytes(html) if isinstance(html, bytearray | memoryview) else html
     if not isinstance(body, str | bytes):
         raise TypeError(f"a page must be str, bytes, an open file, a Selector or a response, not {type(html).__name__}")
-    return Page(body, url)
+    # Text files have no signature, so their names count.
+    named = format_named(str(getattr(html, "name", "")))
+    return Page(body, url, content_type=MEDIA_TYPES[named] if named else None)
 
 
 def _profile(name: str | os.PathLike[str]) -> Profile:

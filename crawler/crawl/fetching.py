@@ -13,6 +13,8 @@ from crawler.core.distiller import page_from
 from crawler.core.errors import PageError, SitemillError
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
+from crawler.core.formats.conversion import MAX_DOCUMENT_SIZE
+from crawler.core.formats.pages import document_format
 from crawler.core.page import Page
 from crawler.core.routes import with_route
 from crawler.crawl import defaults
@@ -40,6 +42,7 @@ def with_network(settings: Settings, work: Callable[[Fetch], Awaitable[T]], rend
         browser_path(settings)
     settings = settings.copy()
     settings.setdict({name: value for name, value in defaults.SCRAPY.items() if not isinstance(value, dict)}, "addon")
+    settings.set("DOWNLOAD_MAXSIZE", MAX_DOCUMENT_SIZE, "addon")
     settings.setdict({"ADDONS": {}, "ROBOTSTXT_OBEY": False, "DOWNLOAD_HANDLERS": _HANDLERS}, "cmdline")
     outcome: list[asyncio.Future[T]] = []
 
@@ -92,6 +95,8 @@ class _Fetcher:
         page = page_from(response, link.url)
         if not 200 <= response.status < 300:
             raise SitemillError(f"cannot fetch {link.url}: HTTP {response.status}")
+        if document_format(page):
+            return page
         if media_of(page["content_type"], response.body) != "page":
             raise SitemillError(f"{link.url} is not an HTML page, but {page['content_type']}")
         if self._render == "always" or (self._render == "auto" and signs.has_code(page.document)):

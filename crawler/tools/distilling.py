@@ -13,8 +13,10 @@ from scrapy.exceptions import DropItem
 from scrapy.settings import Settings
 
 from crawler.core.distiller import run_profile
-from crawler.core.errors import SitemillError
+from crawler.core.errors import SitemillError, within
 from crawler.core.extract.media import media_of
+from crawler.core.formats.ocr import ocr_languages
+from crawler.core.formats.pages import as_html, document_format
 from crawler.core.page import Page
 from crawler.core.profiles.profile import Profile
 from crawler.store.archived import MAX_SIZE
@@ -29,12 +31,19 @@ _MAX_PARTS = 50
 
 
 def distill_named(
-    profile: Profile, names: list[str], url: str | None, settings: Settings, *, join: bool, render: str = "never"
+    profile: Profile,
+    names: list[str],
+    url: str | None,
+    settings: Settings,
+    *,
+    join: bool,
+    render: str = "never",
+    ocr: str = "",
 ) -> list[Page]:
     """``names`` are the page and then its siblings. With ``join``, the article's next pages follow it in the result."""
     if render != "never" and not _URL.match(names[0]):
         raise SitemillError(f"render needs a URL, since a page's scripts come from its site, and {names[0]} is none")
-    work = partial(_distill, profile, names, url, join)
+    work = partial(_distill, profile, names, url, join, ocr)
     try:
         if join or any(map(_URL.match, names)):
             from crawler.crawl.fetching import with_network
@@ -45,10 +54,14 @@ def distill_named(
         raise SitemillError(f"a step dropped the page: {drop}") from None
 
 
-async def _distill(profile: Profile, names: list[str], url: str | None, join: bool, fetch: Fetch | None) -> list[Page]:
+async def _distill(
+    profile: Profile, names: list[str], url: str | None, join: bool, ocr: str, fetch: Fetch | None
+) -> list[Page]:
     page, *siblings = [await fetch(name, None) if fetch and _URL.match(name) else _read(name) for name in names]
     if url:
         page.url = page["url"] = url
+    with within(names[0]):
+        page = as_html(page, ocr_languages(ocr))
     pages = [run_profile(profile, page, siblings)]
     while join and fetch and len(pages) < _MAX_PARTS:
         following = pages[-1]["pagination"]["next"]
@@ -65,6 +78,7 @@ def _read(name: str) -> Page:
         hint = "; a URL starts with http:// or https://" if isinstance(error, FileNotFoundError) else ""
         raise SitemillError(f"cannot read {name}: {error.strerror}{hint}") from None
     body = decompress(body, "gzip", max(MAX_SIZE, len(body)))
-    if media_of("text/html", body) == "other":
-        raise SitemillError(f"{name} is not an HTML page")
-    return Page(body, None if name == "-" else Path(name).expanduser().resolve().as_uri())
+    page = Page(body, None if name == "-" else Path(name).expanduser().resolve().as_uri())
+    if media_of("text/html", body) == "other" and not document_format(page):
+        raise SitemillError(f"{name} is not an HTML page, nor a document of a known format")
+    return page

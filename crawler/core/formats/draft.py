@@ -9,7 +9,8 @@ from crawler.core.formats.marks import FORMAT, RUNNING
 # What programs write where the author gave nothing.
 _NO_TITLE = re.compile(
     r"(?:microsoft \w+ - .*|untitled.*|unknown|no title|title|\(.*\)|(?:document|slide|book|sheet|folie|layout) ?\d*"
-    r"|\W*powerpoint[ -]\w+|\w+ (?:de )?powerpoint|presentation ?\d*|print|.*\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|pdf|txt|dvi|tex|e?ps|indd|qx[dp]|pub|cdr|ai|html?)|\S*[_\\]\S*|[\W\d]*)",
+    r"|\W*powerpoint[ -]\w+|\w+ (?:de )?powerpoint|presentation ?\d*|print|\S*[_\\]\S*|[\W\d]*"
+    r"|.*\.(?:docx?|xlsx?|pptx?|od[tsp]|rtf|pdf|txt|dvi|tex|e?ps|indd|qx[dp]|pub|cdr|ai|html?))",
     re.I,
 )
 _NO_AUTHOR = re.compile(
@@ -56,7 +57,8 @@ class Draft:
         return _CONTROLS.sub(
             "",
             f'<!doctype html>\n<html {FORMAT}="{kind}"{language}>\n<head>\n<meta charset="utf-8">\n'
-            f"<title>{escape(title or file_name)}</title>\n{head}</head>\n<body>\n{self._under(declared)}\n</body>\n</html>\n",
+            f"<title>{escape(title or file_name)}</title>\n{head}</head>\n"
+            f"<body>\n{self._under(declared)}\n</body>\n</html>\n",
         )
 
     def _under(self, title: str) -> str:

@@ -26,9 +26,10 @@ from crawler.core.extract.error_pages import error_page_warning
 from crawler.core.extract.selectors import to_xpath
 from crawler.core.extract.template.fingerprint import Fingerprint
 from crawler.core.extract.threads.writing import written_comments, written_posts
-from crawler.core.extract.title import find_title
+from crawler.core.extract.title import Title, find_title
 from crawler.core.extract.types.model import chances_of, vote
 from crawler.core.extract.types.shaping import LISTS, settle
+from crawler.core.formats.marks import headline_of, is_converted, place_of, reasons_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 from crawler.core.validation import validate
@@ -65,10 +66,15 @@ class Content(Step):
 
     def process_item(self, page: Page) -> Page:
         document, overlay = page.document, page.overlay
-        title = find_title(document, [sibling.title for sibling in overlay.compared] if overlay else ())
         order = day_first(document, page.url, [s.date_orders for s in page.siblings])
-        replies = [] if self.engine == "verbatim" else find_replies(document)
-        page.selection = self._select(page, title.block, replies, order)
+        is_document = is_converted(document)
+        replies = [] if self.engine == "verbatim" or is_document else find_replies(document)
+        if is_document:
+            title = Title(document.title or None, headline_of(document))
+            page.selection = self._select_all(page, title.block)
+        else:
+            title = find_title(document, [sibling.title for sibling in overlay.compared] if overlay else ())
+            page.selection = self._select(page, title.block, replies, order)
         passage, source_of = page.passage, document.source_of
         page["title"] = title.text
         page["page_type"] = page.selection.page_type
@@ -77,10 +83,13 @@ class Content(Step):
         page["confidence"] = page.selection.confidence
         page["blocks"] = [
             {"start": start, "end": start + len(b.text), "source": list(source_of(b)), "tag": b.tag, "kind": b.kind}
+            | (place_of(b) if is_document else {})
             for start, b in passage.placed_blocks()
         ]
         page["comments"] = written_comments(document, page.selection.comments, replies, order)
         page["posts"] = written_posts(passage, page.selection.posts)
+        if is_document:
+            return page
         warnings = [error_page_warning(document, title.text, passage.text)]
         warnings.append(shell_warning(document, passage.text))
         for warning in filter(None, warnings):
@@ -119,6 +128,18 @@ class Content(Step):
         comments = [left for blocks in comments if (left := [i for i in blocks if reasons[i] == "comment"])]
         posts = thread.posts(page.url) if thread else []
         return Selection(kept, reasons, verdict.confidence, comments, headline, verdict.scores, kind, posts)
+
+    def _select_all(self, page: Page, headline: int | None) -> Selection:
+        """Keep all of a document, save what repeats on its pages. A title that does not open it stays in its place."""
+        document = page.document
+        reasons = engines.verbatim(document).reasons if self.engine == "verbatim" else reasons_of(document)
+        scores = [float(reason in KEPT) for reason in reasons]
+        if self.keep or self.drop:
+            apply_rules(document, reasons, [], self.keep, self.drop)
+        kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
+        if kept[1:] and kept[0] == headline and document.blocks[kept[0]].kind == "heading" and not self.headline:
+            reasons[kept.pop(0)] = "headline"
+        return Selection(kept, reasons, float(bool(kept)), [], headline, scores)
 
     def _judge(self, page: Page, groups: BlockGroups | None) -> Verdict:
         document, overlay = page.document, page.overlay

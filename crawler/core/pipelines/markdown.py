@@ -2,6 +2,7 @@
 
 from crawler.core.extract.reader.markdown import to_markdown
 from crawler.core.extract.reader.view import view_of
+from crawler.core.formats.pages import title_above
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -10,5 +11,5 @@ class Markdown(Step):
     needs = ("content",)
 
     def process_item(self, page: Page) -> Page:
-        page["markdown"] = to_markdown(view_of(page.passage, page.url, page.selection).outline(page["title"]))
+        page["markdown"] = to_markdown(view_of(page.passage, page.url, page.selection).outline(title_above(page)))
         return page

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from crawler.core.extract.layout.signature import layout_signature
 from crawler.core.extract.template.overlay import DEFAULT_THRESHOLD, overlay
+from crawler.core.formats.marks import is_converted
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -18,9 +19,11 @@ class Template(Step):
             raise ValueError(f"threshold must be above 0 and at most 1, not {self.threshold}")
 
     def process_item(self, page: Page) -> Page:
-        page.overlay = overlay(page.document, page.url, page.siblings, self.threshold)
+        # A document's siblings are its own pages, which its converter has compared.
+        is_document = is_converted(page.document)
+        page.overlay = overlay(page.document, page.url, () if is_document else page.siblings, self.threshold)
         siblings = [sibling.url for sibling in page.overlay.compared]
         page["template"] = {"siblings": siblings, "layout": layout_signature(page.document)}
-        if not page.overlay.siblings:
+        if not page.overlay.siblings and not is_document:
             page.warn("no-sibling")
         return page
