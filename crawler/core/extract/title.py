@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block
+from crawler.core.dom.nodes import Block, Element
 from crawler.core.extract.entries import entry_lists
 from crawler.core.extract.metadata.jsonld import json_ld
 from crawler.core.extract.metadata.microdata import microdata
@@ -159,9 +159,13 @@ def _standing(document: Document, block: Block, is_site_name: bool, agreement: f
         score += _SITE_NAME
     if block.hidden:
         score += _HIDDEN
-    if block.kind == "item" or any(ancestor.tag in _ASIDES for ancestor in element.ancestors()):
+    if block.kind == "item" or any(map(_is_aside, element.ancestors())):
         score += _OUT_OF_THE_WAY
     return score
+
+
+def _is_aside(element: Element) -> bool:
+    return element.tag in _ASIDES or element.get("role") in ("dialog", "alertdialog")
 
 
 def _opening_heading(document: Document, headings: list[Block], site: SiteName) -> Block | None:
@@ -182,9 +186,11 @@ def _first_heading(document: Document) -> Title:
 
 
 def _shown(block: Block, declared: Sequence[str] = ()) -> Title:
-    """Leave out a kicker, a subtitle or a badge that is set in the heading."""
+    """Leave out a button, a kicker, a subtitle or a badge that is set in the heading."""
     text = block.text
-    if declared and 1 < len(block.texts) <= _MAX_PIECES:
+    if len(block.texts) > 1 and block.texts[-1].parent.tag == "button":
+        text = text[: block.texts[-1].start]
+    elif declared and 1 < len(block.texts) <= _MAX_PIECES:
         pieces = [text[piece.start : piece.end] for piece in block.texts]
         wanted = [_words(title) for title in declared]
         best = max(pieces, key=lambda piece: _agreement(_words(piece), wanted))

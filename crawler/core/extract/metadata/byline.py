@@ -11,7 +11,7 @@ from crawler.core.dom.nodes import Block, Element, Text
 from crawler.core.extract.dates import DateMatch, DayFirst, find_dates, is_weekday
 from crawler.core.extract.entries import in_teaser
 from crawler.core.extract.lexicon import terms
-from crawler.core.extract.metadata.names import LEAD, shown_names
+from crawler.core.extract.metadata.names import LEAD, is_personal, shown_names
 from crawler.core.extract.threads.marks import MODIFIED, PUBLISHED, UNRELATED, around, machine_time
 
 # How many blocks from the headline, and from either end of the text, a byline can be.
@@ -43,6 +43,7 @@ _ANY_LEAD = re.compile(r"(?:by|von|par|por|door|:)\s")
 _INNER_LEAD = re.compile(r"(?:^|(\w*)\W*\s)(?:by|von|par|por|door|autor(?:in)?:|author:|text:)\s+", re.I)
 _DATELINE = re.compile(r"(?:[^\n]*\n)?(?:[A-ZÄÖÜ][\w ./-]{2,30}[,(] ?(?:den )?)?")
 _AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
+_BETWEEN = re.compile(r"[|•·\n]| [-–—/] | in ")
 _YEAR = re.compile(r"20\d\d")
 _DIGIT = re.compile(r"\d")
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
@@ -61,6 +62,7 @@ class Byline:
             (self._announced, self.lines),
             (self._marked, self.lines),
             (self._bare, self.lines[:_BARE_LINES]),
+            (self._personal, self.lines[:_BARE_LINES] if self._headline is not None else []),
         ):
             for block in lines:
                 if (names := read(block)) and not self.is_foreign(block):
@@ -176,6 +178,13 @@ class Byline:
         beside = [other for other in blocks[block.index + 1 : block.index + 3] if len(other.text) <= _LABEL_REACH]
         is_dated = any(next(self._dates_in(other), None) for other in beside)
         return shown_names(block.text) if is_dated and (has_portrait or not block.link_length) else []
+
+    def _personal(self, block: Block) -> list[str]:
+        """Read a known given name and a family name, if they are a line or a part of one."""
+        if block.kind not in ("paragraph", "item") or len(block.text) > _MAX_BESIDE_DATE:
+            return []
+        parts = (part.strip() for part in _BETWEEN.split(block.text) if part.istitle())
+        return next(([part] for part in parts if is_personal(part) and part not in self._document.title), [])
 
     def _dates_in(self, block: Block) -> Iterator[tuple[str, str]]:
         text = block.text

@@ -8,6 +8,9 @@ from crawler.core.dom.document import Document
 from crawler.core.extract.content.selection import Selection
 from crawler.core.extract.date_order import Orders, day_first, order_of
 from crawler.core.extract.dates import DayFirst, in_local_time, parse_date
+from crawler.core.extract.entities.locale import host_name
+from crawler.core.extract.entities.names.phrases import owner_names
+from crawler.core.extract.lexicon import terms
 from crawler.core.extract.metadata.byline import Byline
 from crawler.core.extract.metadata.declared import DeclaredMetadata
 from crawler.core.extract.metadata.names import declared_names
@@ -28,6 +31,7 @@ _MAX_NOTICE = 200
 _DATE_IN_URL = re.compile(r"(?<![\da-zA-Z])((?:19|20)\d\d)([/-])(\d\d?)\2(\d\d?)(?=[/._-]|$)")
 _NOTICE = re.compile(r"(?:copyright\s*)?©|copyright\s+(?:\(c\)|\d{4})", re.I)
 _DIRECTIVE = re.compile(r"[a-z-]+(?:\s*:\s*[^,;]+)?")
+_WORD = re.compile(r"\w+")
 _WITH_VALUE = ("max-", "unavailable")
 
 
@@ -47,7 +51,7 @@ def read_metadata(
     link = document.select_one('link[rel~="canonical" i][href]')
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
     found = {
-        "authors": _authors(declared, shown, publisher),
+        "authors": _authors(declared, shown, publisher, url or canonical),
         "published": _published(declared, shown, url or canonical, order),
         "modified": _date(declared, "modified", order) or shown.modified(),
         "expires": _date(declared, "expires", order),
@@ -86,22 +90,32 @@ def _publisher_attribute(document: Document) -> str | None:
     return None if named is None else as_text(named.get("publisher") or named.get("source_organization"))
 
 
-def _authors(declared: DeclaredMetadata, byline: ShownMetadata, publisher: str | None) -> list[str]:
+def _authors(declared: DeclaredMetadata, byline: ShownMetadata, publisher: str | None, url: str | None) -> list[str]:
     """The site's own name, or the name of an account, is believed only if nothing names a person."""
     own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
+    own.update(owner_names([host_name(url)]))
+
+    def is_own(name: str) -> bool:
+        words = [word for word in _WORD.findall(name.lower()) if word not in terms("bylines", "collectives")]
+        return not words or letters(name) in own or "".join(words) in own
+
     doubtful: list[str] = []
     for values in declared.values("authors"):
         names = declared_names(values)
-        if any(letters(name) not in own and (" " in name or not name.isascii()) for name in names):
-            return names
-        if not doubtful or (names and letters(doubtful[0]) in own):
+        if any(not is_own(name) and (" " in name or not name.isascii()) for name in names):
+            return byline.instead_of(names) or names
+        if not doubtful or (names and is_own(doubtful[0])):
             doubtful = names
     shown = byline.authors()
     if not shown and not doubtful and declared.tags.first("twitter:label1") in ("Written by", "Author"):
         return declared_names(declared.tags.all("twitter:data1"))
     if not shown and not doubtful and declared.tags.first("og:type") == "profile":
         return declared_names([" ".join(declared.tags.all("profile:first_name", "profile:last_name"))])
-    return shown if shown and (not doubtful or " " in shown[0]) else doubtful
+    return (
+        shown
+        if shown and (not doubtful or " " in shown[0] or (is_own(doubtful[0]) and shown[0][0] != "@"))
+        else doubtful
+    )
 
 
 def _published(declared: DeclaredMetadata, shown: ShownMetadata, url: str | None, order: DayFirst) -> str | None:

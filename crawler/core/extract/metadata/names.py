@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from crawler.core.extract.dates import find_dates, is_month
+from crawler.core.extract.entities.names.words import word
 from crawler.core.extract.lexicon import any_of, terms
 
 # The longest names of people and of editorial teams have about this many words.
 _MAX_WORDS = 7
+# After the given name, a person has at most so many more.
+_MAX_PERSON = 2
 # A paper can have many authors, but a value this long is a biography.
 _MAX_LENGTH = 600
 
@@ -46,6 +49,17 @@ def shown_names(text: str) -> list[str]:
     return _distinct(names)
 
 
+def is_personal(name: str) -> bool:
+    """Tell whether a few capitalised words start with a known given name."""
+    first, *rest = name.split() or [""]
+    return (
+        0 < len(rest) <= _MAX_PERSON
+        and word(first).sort == "given"
+        and rest[-1][0].isupper()
+        and rest[-1][-1].isalpha()
+    )
+
+
 def _split(value: str) -> list[str]:
     value = value[:_MAX_LENGTH].strip(_EDGES + "\n")
     if lead := LEAD.match(value):
@@ -80,7 +94,7 @@ def _capitalised(text: str) -> str:
     """Keep the words up to the first in lower case. One word alone may be a user's name, in any case."""
     words, particles = text.split(), terms("bylines", "particles")
     if len(words) > 1:
-        count = next((i for i, word in enumerate(words) if word.islower() and word not in particles), len(words))
+        count = next((i for i, one in enumerate(words) if one.islower() and one not in particles), len(words))
         words = words[:count] if count > 1 or len(words) <= 2 else []
         if words[:1] == ["the"]:
             del words[0]

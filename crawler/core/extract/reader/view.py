@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container as Collection
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from urllib.parse import unquote
@@ -27,7 +28,7 @@ _views: WeakKeyDictionary[Passage, "ReaderView"] = WeakKeyDictionary()
 
 def view_of(passage: Passage, url: str | None, selection: Selection | None) -> "ReaderView":
     if passage not in _views:
-        _views[passage] = ReaderView(passage, url, selection)
+        _views[passage] = ReaderView(passage, url, *((selection.headline, selection.posts) if selection else (None,)))
     return _views[passage]
 
 
@@ -48,8 +49,8 @@ def _heading_of(post: Post) -> Paragraph:
 class ReaderView:
     """Each part is worked out when it is first asked for."""
 
-    def __init__(self, passage: Passage, url: str | None, selection: Selection | None) -> None:
-        headline, self._posts = (selection.headline, selection.posts) if selection else (None, [])
+    def __init__(self, passage: Passage, url: str | None, headline: int | None, posts: Sequence[Post] = ()) -> None:
+        self._posts = list(posts)
         self._document, self._blocks, self._headline = passage.document, passage.blocks, headline
         self._resolve = Resolver(self._document, url)
         self._extent = Extent(self._document, self._blocks, headline)

@@ -156,3 +156,17 @@ def test_a_picture_that_other_pages_have_too_is_not_the_lead_image():
     own, *siblings = (page(number, pictures(number), head=head) for number in range(3))
     leads = [[image["url"] for image in read(own, *others)["images"] if image["lead"]] for others in ([], siblings)]
     assert leads == [["https://example.org/crest.png"], ["https://example.org/own0.jpg"]]
+
+
+@pytest.mark.parametrize(
+    ("declared", "line", "authors"),
+    [
+        ("The Example Team", "By Ilse Varrow", ["Ilse Varrow"]),
+        ("Tomas Eldergrove", "By Marta Quillon", ["Marta Quillon"]),
+        ("Tomas Eldergrove", "By T. Eldergrove", ["Tomas Eldergrove"]),
+        ("", "14 May 2024 • Marta Quillon in Surveys", ["Marta Quillon"]),
+        ("", "14 May 2024 • Water Quality", []),
+    ],
+)
+def test_the_name_that_readers_see_beats_the_site_and_whoever_entered_the_text(declared, line, authors):
+    assert read(page(top=f"<p>{line}</p>", head=declaring(author=declared)))["metadata"]["authors"] == authors
