@@ -103,7 +103,7 @@ def _authors(declared: DeclaredMetadata, byline: ShownMetadata, publisher: str |
     for values in declared.values("authors"):
         names = declared_names(values)
         if any(not is_own(name) and (" " in name or not name.isascii()) for name in names):
-            return byline.instead_of(names) or names
+            return names
         if not doubtful or (names and is_own(doubtful[0])):
             doubtful = names
     shown = byline.authors()

@@ -8,7 +8,7 @@ from crawler.core.dom.nodes import Block
 from crawler.core.extract.content.selection import Selection
 from crawler.core.extract.dates import DayFirst, find_dates
 from crawler.core.extract.metadata.byline import Byline
-from crawler.core.extract.metadata.names import is_personal, shown_names
+from crawler.core.extract.metadata.names import shown_names
 from crawler.core.extract.template.fingerprint import Fingerprint
 from crawler.core.extract.template.spots import read_spots
 from crawler.core.extract.types.shaping import LISTS
@@ -43,14 +43,6 @@ class ShownMetadata:
         found = self._byline.authors()
         placed = next(filter(None, map(shown_names, self._in_place("author"))), [])
         return found if not placed or placed[0] in found else placed
-
-    def instead_of(self, declared: list[str]) -> list[str]:
-        """A system often declares whoever entered the text. If readers are never shown that name, the byline counts."""
-        family = declared[0].rpartition(" ")[2].lower()
-        if any(family in block.text.lower() for block in self._byline.lines):
-            return []
-        found = self._byline.authors()
-        return found if found and is_personal(found[0]) else []
 
     @cached_property
     def published(self) -> str | None:

@@ -94,10 +94,10 @@ def test_the_place_where_other_pages_show_their_declared_author_and_date_gives_t
         page(n, top(name, f"{n} May 2024"), head=declaring(author=name, datePublished=f"2024-05-0{n}"))
         for n, name in enumerate(["Marta Quillon", "Tomas Eldergrove"], 1)
     ]
-    own = page(0, top("Ilse Varrow", "9 May 2024"))
+    own = page(0, top("Quarrel Varrow", "9 May 2024"))
     alone, found = read(own)["metadata"], read(own, *siblings)["metadata"]
     assert (alone["authors"], alone["published"]) == ([], "2020-06-01")
-    assert (found["authors"], found["published"]) == (["Ilse Varrow"], "2024-05-09")
+    assert (found["authors"], found["published"]) == (["Quarrel Varrow"], "2024-05-09")
 
 
 def test_the_same_holds_for_a_price_and_a_code():
@@ -161,12 +161,14 @@ def test_a_picture_that_other_pages_have_too_is_not_the_lead_image():
 @pytest.mark.parametrize(
     ("declared", "line", "authors"),
     [
-        ("The Example Team", "By Ilse Varrow", ["Ilse Varrow"]),
-        ("Tomas Eldergrove", "By Marta Quillon", ["Marta Quillon"]),
+        ("The Notes Team", "By Ilse Varrow", ["Ilse Varrow"]),
         ("Tomas Eldergrove", "By T. Eldergrove", ["Tomas Eldergrove"]),
         ("", "14 May 2024 • Marta Quillon in Surveys", ["Marta Quillon"]),
         ("", "14 May 2024 • Water Quality", []),
     ],
 )
-def test_the_name_that_readers_see_beats_the_site_and_whoever_entered_the_text(declared, line, authors):
-    assert read(page(top=f"<p>{line}</p>", head=declaring(author=declared)))["metadata"]["authors"] == authors
+def test_the_name_that_readers_see_beats_the_sites_own(declared, line, authors):
+    assert (
+        read(page(top=f"<p>{line}</p>", head=declaring(author=declared, publisher="Notes")))["metadata"]["authors"]
+        == authors
+    )
