@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -48,6 +49,16 @@ def test_pywb_replays_each_page_by_our_index_and_by_its_own(recrawled, tmp_path,
     for path in archives:
         shutil.copy(path, tmp_path / "collections/ours/archive")
     shutil.copy(result.out / "index.cdxj", tmp_path / "collections/ours/indexes")
+    with wayback_on(wayback, tmp_path, wait_until) as port:
+        for collection in "ours", "its":
+            for path, html in PAGES.items():
+                replay = f"http://127.0.0.1:{port}/{collection}/2999id_/{url}{path}"
+                with build_opener(ProxyHandler({})).open(replay, timeout=60) as answer:
+                    assert (answer.status, answer.read().decode()) == (200, html)
+
+
+@contextmanager
+def wayback_on(wayback, folder, wait_until):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
 
@@ -55,13 +66,9 @@ def test_pywb_replays_each_page_by_our_index_and_by_its_own(recrawled, tmp_path,
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    with subprocess.Popen([wayback, "--bind", "127.0.0.1", "--port", str(port)], cwd=tmp_path) as server:
+    with subprocess.Popen([wayback, "--bind", "127.0.0.1", "--port", str(port)], cwd=folder) as server:
         try:
             wait_until(listens)
-            for collection in "ours", "its":
-                for path, html in PAGES.items():
-                    replay = f"http://127.0.0.1:{port}/{collection}/2999id_/{url}{path}"
-                    with build_opener(ProxyHandler({})).open(replay, timeout=60) as answer:
-                        assert (answer.status, answer.read().decode()) == (200, html)
+            yield port
         finally:
             server.kill()

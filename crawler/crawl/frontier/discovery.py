@@ -23,6 +23,8 @@ _SITEMAP_RANK = LEVEL + 2
 _POOL_RANK = 1
 # A site names its feed on its home page. Deeper ones, for each tag or author, repeat it.
 _FEED_DEPTH = 1
+# Style sheets and modules name one another, and a server could go on making new ones.
+_ASSET_HOPS = 8
 # Most links are a menu's, which is on every page. Remembering the latest spares the ledger.
 _REMEMBERED = 50_000
 
@@ -71,7 +73,9 @@ class Discovery:
         if task.kind == "seed":
             self.seed(target, task.site, task.hops + 1)
         elif task.kind == "sitemap":
-            self._add_sitemaps([target], task.site, task.host, task.rank, task.hops + 1)
+            self._add_anywhere([target], "sitemap", task.site, task.host, task.rank, task.hops + 1)
+        elif task.kind == "asset":
+            self._add_anywhere([target], "asset", task.site, task.host, task.rank, task.hops + 1)
         elif task.kind not in PAGE_KINDS:
             self._add([target], task.kind, task.depth, task.rank, task.hops + 1)
         elif self._patterns.admits(target.url):
@@ -84,7 +88,14 @@ class Discovery:
                 self._leave(link, task.site, "trap", f"it is a relative link of {task.url}, a copy of another page")
         if task.depth <= _FEED_DEPTH:
             self._add(self._unseen(task, found.feeds, 0, "feed"), "feed", 0, _SITEMAP_RANK)
-        self._add(self._unseen(task, found.assets, 0, "asset"), "asset", 0, _ASSET_RANK)
+        self.assets(task, found.assets)
+
+    def assets(self, task: Task, links: list[Address]) -> None:
+        """Queue what a page or one of its assets needs in order to be shown. That often lies on another host."""
+        if (hops := task.hops + 1 if task.kind == "asset" else 0) <= _ASSET_HOPS:
+            elsewhere = [link for link in links if self._sites.of(link.host) != task.site]
+            links = self._unseen(task, links, 0, "asset") + elsewhere
+            self._add_anywhere(links, "asset", task.site, task.host, _ASSET_RANK, hops)
 
     def links(self, task: Task, links: Iterable[Address], depth: int) -> None:
         links = self._unseen(task, links, depth)
@@ -94,8 +105,8 @@ class Discovery:
 
     def sitemaps(self, site: str, host: str, links: list[Address], *, first: bool) -> None:
         """Queue the sitemaps that ``host`` names. The protocol lets its robots.txt name them on any other host."""
-        self._add_sitemaps(links[:1] if first else [], site, host, _FIRST_SITEMAP_RANK)
-        self._add_sitemaps(links, site, host, _SITEMAP_RANK)
+        self._add_anywhere(links[:1] if first else [], "sitemap", site, host, _FIRST_SITEMAP_RANK)
+        self._add_anywhere(links, "sitemap", site, host, _SITEMAP_RANK)
 
     def listing(self, task: Task, own: Address, entries: list[Entry]) -> None:
         site, sitemaps = task.site, []
@@ -132,15 +143,17 @@ class Discovery:
             if (site := self._sites.of(link.host)) and (kind == "seed" or not self._patterns.excludes(link.url))
         )
 
-    def _add_sitemaps(self, links: list[Address], site: str, host: str, rank: int, hops: int = 0) -> None:
-        """One that lies elsewhere takes its turn among the tasks of ``host``, whose pages it lists."""
+    def _add_anywhere(self, links: list[Address], kind: Kind, site: str, host: str, rank: int, hops: int = 0) -> None:
+        """One that lies elsewhere takes its turn among the tasks of ``host``, whose pages it is for."""
+        tasks = []
         for link in links:
             is_ours = self._sites.of(link.host) == site
             if not is_ours and has_private_name(link.host) and not self._requests.may_be_private(link.host, site):
-                self._leave(link, site, "private-address", "a public site names it as a sitemap")
+                self._leave(link, site, "private-address", f"a public site names it as its {kind}")
             elif not self._patterns.excludes(link.url):
-                key = _key(link, site, "sitemap")
-                self._queue([Task(key, link.url, link.host if is_ours else host, site, "sitemap", 0, rank, hops)])
+                key = _key(link, site, kind) if is_ours else f"{site} {link.key}"
+                tasks.append(Task(key, link.url, link.host if is_ours else host, site, kind, 0, rank, hops))
+        self._queue(tasks)
 
     def _leave(self, link: Address, site: str, reason: str, detail: str) -> None:
         self._store.queue.refuse(

@@ -11,6 +11,7 @@ from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.caching import per_document
 from crawler.core.extract.urls import Resolver
 from crawler.core.routes import routed_address, split_anchor
+from crawler.crawl.frontier.assets import page_assets
 from crawler.crawl.frontier.copies import RelativeLinks, relative_links
 
 #: The size of a gist. A page of 2,000 words sets about one bit in sixteen.
@@ -19,8 +20,6 @@ GIST_BITS = 1 << 15
 _MAX_REFRESH = 10
 
 _LINKS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
-_ASSETS = ("img", "source", "video", "audio", "track", "embed", "object", "input", "table", "td", "th")
-_ASSET_ATTRIBUTES = ("src", "data-src", "poster", "data", "background")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"""\s*(?=[\d.])(\d{0,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
 _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]+)(?::[0-9]*)?(?:[/?#]|$)")
@@ -79,7 +78,7 @@ def find_links(document: Document, url: str, robots_header: str, options: LinkOp
         found.links, found.relative = _distinct(links.values()), own and relative_links(document, own, links)
         found.feeds = resolve(_feeds(document))
     if options.assets:
-        found.assets = resolve(_assets(document))
+        found.assets = resolve(page_assets(document))
     found.refresh = next((to for to in resolve(_refreshes(document)) if not own or to.key != own.key), None)
     if options.gist:
         found.gist = _gist(document)
@@ -126,12 +125,6 @@ def _feeds(document: Document) -> Iterator[str]:
         is_feed = element.get("type").lower().strip() in _FEED_TYPES or "sitemap" in _tokens(element, "rel")
         if is_feed and "comment" not in f"{href} {element.get('title')}".lower():
             yield href
-
-
-def _assets(document: Document) -> Iterator[str]:
-    for element in document.find(*_ASSETS):
-        yield from map(element.get, _ASSET_ATTRIBUTES)
-        yield from (words[0] for choice in element.get("srcset").split(",") if (words := choice.split()))
 
 
 def _refreshes(document: Document) -> Iterator[str]:

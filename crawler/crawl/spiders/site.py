@@ -22,6 +22,7 @@ from crawler.core.routes import with_route
 from crawler.crawl.browser.reading import RenderingReader
 from crawler.crawl.browser.renderer import FAILED, browser_path, render_mode
 from crawler.crawl.conclusion import conclude_round
+from crawler.crawl.frontier.assets import file_assets, names_assets
 from crawler.crawl.frontier.copies import Copies
 from crawler.crawl.frontier.discovery import Discovery
 from crawler.crawl.frontier.links import LinkOptions
@@ -169,6 +170,9 @@ class SiteSpider(LedgerSpider):
         elif task.lastmod and task.lastmod == self.run.store.records.lastmod(task.key):
             meta[LASTMOD] = task.lastmod
         request = self.requests.build(_link(task), task.site, **meta)
+        if task.kind == "asset" and self.sites.of(request.meta[HOST]) != task.site:
+            # One site's page may not use the login of another.
+            request.headers.pop("Authorization", None)
         request.callback, request.errback = self.parse, self._failed
         return request
 
@@ -229,6 +233,8 @@ class SiteSpider(LedgerSpider):
             await self._read_listing(task, response, is_html=media == "page")
             return None
         if task.kind == "asset":
+            if names_assets(content_type):
+                self.discovery.assets(task, await run.workers.call(file_assets, response.body, content_type, task.url))
             run.end(task)
             return None
         if media != "page":

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import sqlite3
+import struct
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -62,6 +63,8 @@ class _Writer:
     def add(self, path: str, parts: Iterable[bytes]) -> None:
         entry, digest = ZipInfo(path, time.gmtime()[:6]), hashlib.sha256()
         entry.compress_type, entry.external_attr = ZIP_STORED if path.endswith(".gz") else ZIP_DEFLATED, 0o644 << 16
+        # The time, as an extra field. With none in the directory, ReplayWeb.page overlooks ZIP64's before the data.
+        entry.extra = struct.pack("<2sHBI", b"UT", 5, 1, int(time.time()))
         with self._package.open(entry, "w", force_zip64=True) as file:
             for part in parts:
                 digest.update(part)

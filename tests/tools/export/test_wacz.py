@@ -20,6 +20,8 @@ pytestmark = pytest.mark.xdist_group("manual")
 def replayed(path):
     """Give each URL's last response as a replay finds it: by the summary, the index and the archive."""
     package, found = ZipFile(path), {}
+    # ReplayWeb.page reads an entry's own header only if the directory has an extra field for it.
+    assert all(entry.extra for entry in package.infolist())
     for summary in package.read("indexes/index.idx").decode().splitlines()[1:]:
         place = json.loads(summary.split(" ", 2)[2])
         lines = gzip.decompress(package.read("indexes/index.cdx.gz")[place["offset"] :][: place["length"]]).splitlines()

@@ -1,0 +1,145 @@
+"""A page that is replayed from a WACZ looks like the live one.
+
+pywb and ReplayWeb.page need environments of their own. ``SITEMILL_PYWB`` names the first's wayback command, and
+``SITEMILL_REPLAYWEBPAGE`` the folder of the second's npm package.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from warcio import ArchiveIterator
+
+from tests.conftest import Scrapy
+from tests.crawl.test_recrawl import with_etags
+from tests.crawl.test_replay_tools import wayback_on
+from tests.tools.report.browsing import chromium
+from tests.web import Reply, Site, page
+
+pytestmark = pytest.mark.xdist_group("assets")
+
+SIZE = {"width": 600, "height": 400}
+HEAD = '<link rel=stylesheet href="/s/main.css"><script type=module src="/s/main.js"></script>'
+HEAD += '<script defer src="/s/ready.js"></script>'
+
+
+def picture(colour):
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><circle r="30" fill="{colour}"/></svg>'
+    return Reply(svg, type="image/svg+xml")
+
+
+def shot(target):
+    target.wait_for_selector("h1.ready")
+    target.wait_for_load_state("networkidle")
+    return target.locator("article").screenshot()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium") and not os.environ.get("CI"):
+        pytest.skip("there is no chromium on PATH")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def packed(browser, tmp_path_factory):
+    """Give the page's URL, its picture, and a WACZ of two rounds. The site is then gone."""
+    theme = "@font-face { font-family: f; src: url(f.woff2) } h1 { background: url(red.svg); font-family: f, serif }"
+    files = {"/theme.css": Reply(theme, type="text/css"), "/red.svg": picture("red"), "/green.svg": picture("green")}
+    cdn = Site(
+        files | {"/f.woff2": Reply(b"wOF2", type="font/woff2"), "/robots.txt": Reply("User-agent: *\nDisallow: /no")}
+    )
+    html = page(
+        "/", head=f'{HEAD}<link rel=icon href="{cdn.url}/no.ico">', text=f'Rye. <img src="{cdn.url}/green.svg">'
+    )
+    site = Site(
+        with_etags({"/": html})
+        | {
+            "/s/main.css": Reply(
+                f'@import "{cdn.url}/theme.css"; p {{ background: url(../blue.svg) }}', type="text/css"
+            ),
+            "/s/main.js": Reply('import "./part.js"', type="text/javascript"),
+            "/s/part.js": Reply("export {}", type="text/javascript"),
+            "/s/ready.js": Reply('document.querySelector("h1").className = "ready"', type="text/javascript"),
+            "/blue.svg": picture("blue"),
+        }
+    )
+    scrapy = Scrapy(tmp_path_factory.mktemp("assets"))
+    for _ in range(2):
+        result = scrapy.crawl("site", seeds=site.url, profile="text", assets="true", SITEMILL_WORKERS=0)
+    assert (result.paths, result.skipped) == (["/"], {"/no.ico": "robots"})
+    assert scrapy("export", "out", "--to", "site.wacz").returncode == 0
+    with browser.new_page(viewport=SIZE) as tab:
+        tab.goto(site.url)
+        live = shot(tab)
+    site.stop()
+    cdn.stop()
+    return site.url + "/", live, scrapy.folder / "site.wacz"
+
+
+def test_the_archive_has_all_that_a_browser_asks_for(browser, packed):
+    (url, live, wacz), stored, missed = packed, {}, []
+    for name in (name for name in ZipFile(wacz).namelist() if name.startswith("archive/")):
+        for record in ArchiveIterator(BytesIO(ZipFile(wacz).read(name))):
+            if record.rec_type == "response":
+                answer = {"content_type": record.http_headers["Content-Type"], "body": record.content_stream().read()}
+                stored[record.rec_headers["WARC-Target-URI"]] = answer
+
+    def replay(route):
+        missed.extend({route.request.url} - stored.keys())
+        route.fulfill(**stored.get(route.request.url, {"status": 404}))
+
+    with browser.new_page(viewport=SIZE) as tab:
+        tab.route("**/*", replay)
+        tab.goto(url)
+        assert (shot(tab) == live, missed) == (True, [])
+        stored.pop(f"{url}blue.svg")
+        tab.goto(url)
+        assert shot(tab) != live
+
+
+def test_pywb_shows_the_page_as_it_was(browser, packed, tmp_path, wait_until):
+    if not (wayback := os.environ.get("SITEMILL_PYWB")):
+        pytest.skip("SITEMILL_PYWB does not name pywb's wayback command: see docs/archives.md")
+    url, live, wacz = packed
+    for words in ["init", "site"], ["add", "--unpack-wacz", "site", wacz]:
+        subprocess.run([Path(wayback).with_name("wb-manager"), *words], cwd=tmp_path, check=True, capture_output=True)
+    with wayback_on(wayback, tmp_path, wait_until) as port, browser.new_page(viewport=SIZE) as tab:
+        tab.goto(f"http://127.0.0.1:{port}/site/2999/{url}")
+        assert shot(sized(tab, "iframe")) == live
+
+
+def test_replay_web_page_shows_the_page_as_it_was(browser, packed, serve):
+    if not (package := os.environ.get("SITEMILL_REPLAYWEBPAGE")):
+        pytest.skip("SITEMILL_REPLAYWEBPAGE does not name the folder of that npm package: see docs/exporting.md")
+    url, live, wacz = packed
+
+    def ranged(hit, data=wacz.read_bytes()):  # noqa: B008
+        if not (asked := re.fullmatch(r"bytes=(\d+)-(\d*)", hit.headers["Range"] or "")):
+            return Reply(data, type="application/wacz")
+        start, end = int(asked[1]), min(int(asked[2] or len(data)), len(data) - 1)
+        return Reply(data[start : end + 1], 206, {"Content-Range": f"bytes {start}-{end}/{len(data)}"})
+
+    ui, worker = (Reply(Path(package, name).read_bytes(), type="text/javascript") for name in ("ui.js", "sw.js"))
+    element = f'<replay-web-page source="/site.wacz" url="{url}" embed="replayonly"></replay-web-page>'
+    html = f'<script src="/ui.js"></script><body style="margin: 0; height: 400px">{element}'
+    viewer = serve(
+        {"/": html, "/ui.js": ui, "/site.wacz": ranged, "*": lambda hit: worker if "sw.js" in hit.path else None}
+    )
+    with browser.new_page(viewport=SIZE) as tab:
+        tab.goto(viewer.url)
+        assert shot(sized(sized(tab, "iframe"), "iframe")) == live
+
+
+def sized(parent, selector):
+    """Give a frame the size and the place that the live page had."""
+    frame = parent.wait_for_selector(selector)
+    style = "position: fixed; inset: 0; width: 600px; height: 400px; border: 0; z-index: 9999; background: white"
+    frame.evaluate("(element, style) => element.style = style", style)
+    return frame.content_frame()
