@@ -17,7 +17,9 @@ from tests.conftest import ROOT
 from tests.web import page, star
 
 PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]}
-RUN = ("README.md", "archives.md", "crawling.md", "profiles.md", "scrapyd.md", "steps.md")
+RUN = ("README.md", "archives.md", "crawling.md", "exporting.md", "profiles.md", "rights.md", "scrapyd.md", "steps.md")
+# test_search_index.py runs these on a site that changes.
+WORKED = ("search-index.md",)
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 
 
@@ -39,7 +41,7 @@ def test_examples(name, scrapy, serve):
             path.write_text(block)
         if language == "toml" and (not named or "extends" in block):
             load_profile(path)
-        elif language == "python":
+        elif language == "python" and name not in WORKED:
             with chdir(folder):
                 exec(compile(block, name, "exec"), {"__name__": "example"})
         elif language == "sh" and name in RUN:

@@ -10,6 +10,7 @@ USER_AGENT = f"Sitemill/{VERSION} (text corpus crawler)"
 
 OWN: dict[str, Any] = {
     "SITEMILL_OUTPUT_ROOT": None,
+    "SITEMILL_UPLOAD": None,
     "SITEMILL_WORKERS": None,
     "SITEMILL_SIBLINGS": 5,
     "SITEMILL_OBEY_ROBOTS_META": False,

@@ -14,6 +14,7 @@ from crawler.core.errors import SitemillError, unknown
 from crawler.core.extract.rights import USES
 from crawler.crawl.defaults import OWN
 from crawler.crawl.workers.pool import available_cores
+from crawler.store.remote import is_remote
 
 Number = TypeVar("Number", int, float)
 
@@ -23,6 +24,7 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no
 @dataclass(frozen=True, slots=True)
 class Options:
     out: Path
+    upload: str | None
     profile: str
     languages: tuple[str, ...]
     obey: tuple[str, ...]
@@ -55,7 +57,8 @@ class Options:
         workers = os.environ.get("SITEMILL_WORKERS") or available_cores() if workers is None else workers
         profile = _argument(spider, "profile") or "default"
         return cls(
-            out=_out(spider, settings, profile),
+            out=(out := _out(spider, settings, profile)),
+            upload=_upload(spider, settings, out),
             profile=profile,
             languages=language_codes(getattr(spider, "languages", None)),
             obey=uses(getattr(spider, "obey", None)),
@@ -100,9 +103,22 @@ def _argument(spider: Spider, name: str) -> str:
     return os.fspath(value).strip() if isinstance(value, str | Path) else ""
 
 
+def _root(settings: BaseSettings) -> str | None:
+    return settings["SITEMILL_OUTPUT_ROOT"] or os.environ.get("SITEMILL_OUTPUT_ROOT")
+
+
+def _upload(spider: Spider, settings: BaseSettings, out: Path) -> str | None:
+    """Jobs that share a folder share this setting too."""
+    if not (url := str(settings["SITEMILL_UPLOAD"] or "").strip()):
+        return None
+    if not is_remote(url):
+        raise SitemillError(f"SITEMILL_UPLOAD must be a URL such as s3://bucket/folder, not {url!r}")
+    return f"{url.rstrip('/')}/{out.name}" if _root(settings) or hasattr(spider, "_job") else url
+
+
 def _out(spider: Spider, settings: BaseSettings, profile: str) -> Path:
     """Under a root, or on scrapyd, jobs share a folder, so each gets its own below it, named for what it crawls."""
-    root = settings["SITEMILL_OUTPUT_ROOT"] or os.environ.get("SITEMILL_OUTPUT_ROOT")
+    root = _root(settings)
     if not (out := _argument(spider, "out")):
         out = "output"
         if root or hasattr(spider, "_job"):

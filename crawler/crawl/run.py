@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro
 
-from crawler.core.errors import PageError, StoreError
+from crawler.core.errors import PageError, SitemillError, StoreError
 from crawler.core.version import VERSION
 from crawler.crawl.addon import Addon
 from crawler.crawl.frontier.robots_txt import product_token
@@ -31,6 +31,7 @@ from crawler.store.parts import replace_file
 from crawler.store.queue import State, Task
 from crawler.store.setbacks import Setback
 from crawler.store.tally import is_failure
+from crawler.store.uploads import Uploads
 from crawler.store.warc import timestamp
 
 logger = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ class Run:
         assert addon is not None and spider is not None
         self.crawler, self.options, self.profile = crawler, addon.options, addon.profile
         options, resume = self.options, getattr(spider, "uses_ledger", False)
+        self._uploads = Uploads(options.out, options.upload) if options.upload else None
         self.store = Store(
             options.out,
             spider.name if resume else "add-on",
@@ -177,6 +179,8 @@ class Run:
             if not self.closing:
                 deferred_from_coro(self.crawler.engine.close_spider_async(reason="store_failed"))
         else:
+            if self._uploads:
+                self._uploads.catch_up(self.store.ledger)
             if self._ticks % _COMMITS_PER_REPORT == 0:
                 self._write_report(None, Counter(), Counter())
 
@@ -204,6 +208,14 @@ class Run:
             self.error = self.error or "the run ended on an error, which is in the log"
         self.outcome = "failed" if self.error else "finished" if finished else "stopped"
         self._write_report(reason, skipped, changes)
+        # Ctrl-C does not wait for a gigabyte to be sent.
+        if self._uploads and not failure and reason != "shutdown":
+            try:
+                self._uploads.finish(store.ledger)
+            except SitemillError as error:
+                self.error = "; ".join(filter(None, [self.error, f"{error}; the next run sends what is missing"]))
+                self.outcome = "failed"
+                self._write_report(reason, skipped, changes)
         store.close()
 
     def _write_report(self, reason: str | None, skipped: Counter[str], changes: Counter[str]) -> None:

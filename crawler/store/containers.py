@@ -63,7 +63,11 @@ class Packed:
 
 
 def archives_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if _NAME.search(path.name) and path.is_file())
+    return sorted(path for path in folder.rglob("*") if is_archive(path.name) and path.is_file())
+
+
+def is_archive(name: str) -> bool:
+    return _NAME.search(name.rpartition("/")[2]) is not None
 
 
 def stretches(file: IO[bytes]) -> list[range | Packed]:
@@ -73,7 +77,7 @@ def stretches(file: IO[bytes]) -> list[range | Packed]:
     found: list[range | Packed] = []
     try:
         for entry in sorted(zipfile.ZipFile(file).infolist(), key=lambda entry: entry.header_offset):
-            if _NAME.search(entry.filename.rpartition("/")[2]):
+            if is_archive(entry.filename):
                 file.seek(entry.header_offset + 26)
                 first = sum(struct.unpack("<HH", file.read(4))) + file.tell()
                 is_plain = entry.compress_type == zipfile.ZIP_STORED and not entry.filename.lower().endswith(".wacz")

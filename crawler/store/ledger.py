@@ -117,6 +117,10 @@ class Ledger:
         except sqlite3.DatabaseError as error:
             raise self.fail(NAME, error) from error
 
+    def copy_to(self, path: Path) -> None:
+        """Write what is committed as one file, which needs no log beside it."""
+        self.run("VACUUM INTO ?", str(path))
+
     def check(self) -> None:
         if self.failure:
             raise StoreError(*self.failure.args)

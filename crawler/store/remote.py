@@ -3,11 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from crawler.core.errors import SitemillError, missing_extra
+from crawler.store.containers import is_archive
 
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+://")
+_READ_SIZE = 8 * 1024 * 1024
+# Each store has its own word for what changes with a file.
+_VERSIONS = ("size", "ETag", "etag", "LastModified", "mtime")
 
 
 def is_remote(place: object) -> bool:
@@ -40,3 +45,29 @@ def asking(verb: str, url: str) -> Iterator[None]:
         cause = str(error) or type(error).__name__
         missing = "not found: " if isinstance(error, FileNotFoundError) else ""
         raise SitemillError(f"cannot {verb} {url}: {missing}{cause}") from None
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteFile:
+    system: Any
+    path: str
+    version: str
+
+    @property
+    def url(self) -> str:
+        return str(self.system.unstrip_protocol(self.path))
+
+    def read(self) -> Iterator[bytes]:
+        with asking("read", self.url), self.system.open(self.path, "rb", block_size=_READ_SIZE) as file:
+            while chunk := file.read(_READ_SIZE):
+                yield chunk
+
+
+def remote_archives(url: str) -> list[RemoteFile]:
+    """List the file that a URL names, or the archives below it."""
+    system, root = locate(url)
+    with asking("read", url):
+        own = system.info(root)
+        found = {root: own} if own["type"] == "file" else system.find(root, detail=True)
+    wanted = (path for path in sorted(found) if own["type"] == "file" or is_archive(path))
+    return [RemoteFile(system, path, str([found[path].get(key) for key in _VERSIONS])) for path in wanted]

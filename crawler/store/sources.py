@@ -18,8 +18,9 @@ from crawler.store.containers import Packed
 from crawler.store.ledger import Ledger
 from crawler.store.origin import LEADS_ON, MADE_PREFIX, REQUESTED_BY_FIELD, Origin
 from crawler.store.queue import Queue, Task
+from crawler.store.remote import RemoteFile, is_remote
 from crawler.store.scanning import Damage, Record, scan
-from crawler.store.unpacking import unpack
+from crawler.store.unpacking import keep_copy, unpack
 from crawler.store.warc import SIBLINGS_FIELD, timestamp
 
 logger = logging.getLogger(__name__)
@@ -41,28 +42,37 @@ class Sources:
 
         With ``urls``, the other pages are only there to be siblings.
         """
-        return self._scan(str(path), path, urls, _MAX_LAYERS)
+        return self._scan(str(path), str(path), urls, _MAX_LAYERS)
 
-    def _scan(self, name: str, origin: Path, urls: Container[str] | None, layers: int) -> Iterator[None]:
-        path, shown = self._ledger.out / name, str(origin) if name == str(origin) else f"{origin}, unpacked as {name},"
+    def scan_remote(self, file: RemoteFile) -> Iterator[None]:
+        """Copy an archive into the output folder, unless an earlier run has, and list the copy."""
+        copy, _ = yield from keep_copy(self._ledger, (file.url, file.version), file.read())
+        if copy:
+            yield from self._scan(copy, file.url, None, _MAX_LAYERS)
+        else:
+            self.damaged(file.url, f"{file.url}: it is empty")
+
+    def _scan(self, name: str, origin: str, urls: Container[str] | None, layers: int) -> Iterator[None]:
+        path, shown = self._ledger.out / name, origin if name == origin else f"{origin}, unpacked as {name},"
+        url = origin if is_remote(origin) else Path(origin).as_uri()
         start = self._ledger.value("SELECT offset FROM scans WHERE file = ?", name) or 0
         try:
             for found in scan(path, start, HEAD_SIZE):
                 if isinstance(found, Damage):
-                    self.damaged(origin.as_uri(), f"{shown} at offset {found.offset}: {found.cause}")
+                    self.damaged(url, f"{shown} at offset {found.offset}: {found.cause}")
                 elif isinstance(found, Packed):
                     if not layers:
                         raise ArchiveError(f"it is packed more than {_MAX_LAYERS} times over")
                     copy, fault = yield from unpack(self._ledger, path, found)
                     if fault:
-                        self.damaged(origin.as_uri(), f"{shown} at offset {found.offset}: {fault}")
+                        self.damaged(url, f"{shown} at offset {found.offset}: {fault}")
                     yield from self._scan(copy, origin, urls, layers - 1) if copy else ()
                 else:
                     self._list(name, found, urls)
                     self._ledger.run("REPLACE INTO scans VALUES (?, ?)", name, found.offset + found.length)
                 yield
         except (OSError, ArchiveError) as error:
-            self.damaged(origin.as_uri(), f"{shown}: {error.strerror if isinstance(error, OSError) else error}")
+            self.damaged(url, f"{shown}: {error.strerror if isinstance(error, OSError) else error}")
 
     def damaged(self, url: str, detail: str, reason: str = "damaged") -> None:
         if self._queue.refuse(Task(detail, url, "", "", "archive"), reason, detail):

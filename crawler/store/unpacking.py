@@ -1,6 +1,6 @@
-"""Keeps an unpacked copy of a packed archive in the output folder, so that records can point into it."""
+"""Keeps a copy of a packed or remote archive in the output folder, so that records can point into it."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from hashlib import blake2b
 from pathlib import Path
 
@@ -13,17 +13,24 @@ from crawler.store.parts import replacing
 UNPACKED = "unpacked-"
 
 
-def unpack(ledger: Ledger, path: Path, packed: Packed) -> Generator[None, None, tuple[str | None, str | None]]:
+Copying = Generator[None, None, tuple[str | None, str | None]]
+
+
+def unpack(ledger: Ledger, path: Path, packed: Packed) -> Copying:
+    status = path.stat()
+    return keep_copy(ledger, (path.resolve(), status.st_size, status.st_mtime_ns, packed.offset), packed.unpack(path))
+
+
+def keep_copy(ledger: Ledger, source: object, chunks: Iterable[bytes]) -> Copying:
     """Give the copy's name unless it is empty, and what ended it early. It is made once. Yields between two chunks."""
-    status, fault = path.stat(), None
-    source = repr((path.resolve(), status.st_size, status.st_mtime_ns, packed.offset)).encode()
-    name = f"{UNPACKED}{blake2b(source, digest_size=8).hexdigest()}-{ledger.fact('id')}"
+    fault = None
+    name = f"{UNPACKED}{blake2b(repr(source).encode(), digest_size=8).hexdigest()}-{ledger.fact('id')}"
     if ledger.value("SELECT 1 FROM files WHERE name = ?", name):
         return name, ledger.fact(name)
     try:
         with replacing(ledger.out / name) as copy:
             try:
-                for chunk in packed.unpack(path):
+                for chunk in chunks:
                     copy.write(chunk)
                     yield
             except ArchiveError as error:

@@ -12,6 +12,7 @@ from crawler.crawl.spiders.base import LedgerSpider
 from crawler.crawl.spiders.read_ahead import ReadAhead
 from crawler.store.archived import Ticket
 from crawler.store.queue import State, Task
+from crawler.store.remote import is_remote
 from crawler.store.sources import Sources
 
 #: Starts the error of a run whose input gave no page.
@@ -24,13 +25,19 @@ _BREATH = 0.05
 
 
 class OfflineSpider(LedgerSpider):
+    reads_remote = False
+
     def __init__(self, *, path: str | Path | None = None, **others: Any) -> None:
         super().__init__(**others)
         if not path:
             raise SitemillError("no path: give -a path=…")
         self.path = Path(path).expanduser().resolve()
-        self.subject = str(self.path).replace(" ", "_")
-        if not self.path.exists():
+        #: The path as messages name it.
+        self.place = str(path if is_remote(path) else self.path)
+        self.subject = self.place.replace(" ", "_")
+        if is_remote(path) and not self.reads_remote:
+            raise SitemillError(f"the {self.name} spider reads only this machine's files, and not {path}")
+        if not is_remote(path) and not self.path.exists():
             raise SitemillError(f"there is no file or folder {path}")
         self._freed = asyncio.Event()
 
@@ -74,6 +81,5 @@ class OfflineSpider(LedgerSpider):
             return None
         if cause := queue.first_failure("archive"):
             return f"{NOTHING_READ}: {cause.split(': ', 2)[2]}"
-        return (
-            f"{NOTHING_READ}: {queue.first_failure('page') or f'{self.path} has none, or none that the patterns admit'}"
-        )
+        cause = queue.first_failure("page") or f"{self.place} has none, or none that the patterns admit"
+        return f"{NOTHING_READ}: {cause}"

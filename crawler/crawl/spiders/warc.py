@@ -9,19 +9,26 @@ from crawler.store.archived import Ticket, read_page
 from crawler.store.containers import archives_in
 from crawler.store.pointers import pointed_archives
 from crawler.store.queue import State, Task
+from crawler.store.remote import is_remote, remote_archives
 from crawler.store.sources import Sources
 
 
 class WarcSpider(OfflineSpider):
     name = "warc"
+    reads_remote = True
 
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._archives = archives_in(self.path) if self.path.is_dir() else [self.path]
-        if not self._archives:
-            raise SitemillError(f"{self.path} has no WARC, ARC or WACZ file")
+        if is_remote(self.place):
+            self._remote, self._archives = remote_archives(self.place), []
+        else:
+            self._remote, self._archives = [], archives_in(self.path) if self.path.is_dir() else [self.path]
+        if not (self._archives or self._remote):
+            raise SitemillError(f"{self.place} has no WARC, ARC or WACZ file")
 
     def list_sources(self, sources: Sources) -> Iterator[None]:
+        for file in self._remote:
+            yield from sources.scan_remote(file)
         # The output may lie inside the folder, and has nothing that its sources do not.
         out = self.run.store.out.resolve()
         for path in self._archives:
