@@ -1,4 +1,5 @@
 # make crawl [SEEDS=…] [OUT=…] [ARGS="-a max_pages=100"]    crawl, by default the demo site on loopback
+# make render                                               set up -a render: Playwright, and Debian's Chromium
 # make test                                                 run the tests
 # make lint                                                 run ruff and mypy
 # make scrapyd [PORT=6800]                                  start a scrapyd on loopback, and deploy to it
@@ -13,10 +14,17 @@ PORT ?= 6800
 override SEEDS := $(value SEEDS)
 export SEEDS OUT
 
-.PHONY: crawl test lint scrapyd
+.PHONY: crawl render test lint scrapyd
 
 crawl: $(VENV)/requirements.txt
 	@$(BIN)/python -m demo $(ARGS)
+
+render: $(VENV)/requirements.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements-dev.txt -e '.[render]'
+	@$(BIN)/python -c 'from crawler.crawl.browser.chromium import find_browser; print(find_browser(None))' 2>/dev/null || { \
+		command -v apt-get >/dev/null || { echo "Install Chromium, or give its path in SITEMILL_BROWSER" >&2; exit 1; }; \
+		root=$$([ "$$(id -u)" = 0 ] || echo sudo); $$root apt-get update -qq && \
+		$$root apt-get install -y -qq --no-install-recommends chromium-headless-shell chromium-sandbox; }
 
 test: $(VENV)/requirements-dev.txt
 	$(BIN)/python -m pytest -n auto --dist loadgroup $(ARGS)

@@ -68,6 +68,7 @@ class Hit:
     path: str
     headers: object
     time: float
+    body: bytes = b""
 
 
 class Site(ThreadingHTTPServer):
@@ -102,7 +103,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self.server.hits.append(hit := Hit(self.path, self.headers, time.monotonic()))
+        sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        self.server.hits.append(hit := Hit(self.path, self.headers, time.monotonic(), sent))
         reply = self.server.pages.get(self.path, self.server.pages.get("*"))
         reply = reply(hit) if callable(reply) else reply
         reply = Reply(status=404) if reply is None else reply if isinstance(reply, Reply) else Reply(reply)
@@ -118,6 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
+
+    do_POST = do_GET
 
     def log_message(self, *args):
         pass

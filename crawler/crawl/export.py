@@ -1,5 +1,6 @@
 """Writes the record, and its text into the archive."""
 
+import logging
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -8,12 +9,15 @@ from crawler.core.page import Page
 from crawler.crawl.run import Result, Run
 from crawler.store.archived import Ticket
 
+logger = logging.getLogger(__name__)
+
 
 class Export:
     """Its place in ``ITEM_PIPELINES`` is where the manager has a page written."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
+        self._may_advise = getattr(run.crawler.spider, "goes_online", False)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -26,6 +30,10 @@ class Export:
             run.crawler.stats.inc_value(f"sitemill/seconds/{step}", seconds)  # type: ignore[arg-type]
         if run.options.timings:
             page["timings"] = {step: round(seconds, 6) for step, seconds in page.timings.items()}
+        if self._may_advise and "needs-javascript" in page.get("warnings", ()):
+            self._may_advise = False
+            if getattr(run.crawler.spider, "render", None) == "never":
+                logger.warning("%s is empty without JavaScript: crawl with -a render=auto", page.url)
         await run.export_order.wait(ticket.task.key)
         if not run.options.accept_losses and run.store.setbacks.holds(page, ticket):
             return "held", None

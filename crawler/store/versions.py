@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
-from crawler.core.extract.addresses import address
 from crawler.core.extract.rights import rights_of
 from crawler.core.extract.urls import join
+from crawler.core.routes import routed_address
 
 Record = Mapping[str, Any]
 
@@ -54,7 +54,7 @@ def _targets(record: Record, key: str, base: str) -> list[object]:
         # A user's step has given the key another shape.
         return []
     # By key, so that a new session id or tracker is no change.
-    links = ((address(join(base, reference.replace("&amp;", "&"))), reference) for reference in references)
+    links = ((routed_address(join(base, reference.replace("&amp;", "&"))), reference) for reference in references)
     return [*(link.key if link else reference for link, reference in links), *captions]
 
 

@@ -11,6 +11,7 @@ import pytest
 from crawler.store.reading import archived_page, records
 from crawler.store.verification import Verification
 from crawler.tools.schedules.shards import server_for
+from tests.crawl.browser.apps import app, shell
 from tests.crawl.test_resume import assert_complete, ended, tree
 from tests.deployment.conftest import copy_project, foreign_environment, free_port
 from tests.web import Output, Reply, page, prose, star
@@ -33,6 +34,13 @@ def test_every_spider_runs_from_the_egg(servers, serve, wait_until, tmp_path):
     assert {"entities", "groups", "sentences", "language"} <= crawled.records[0].keys()
     assert (again.paths, again.report["ok"], again.report["job"]) == (crawled.paths, True, "second")
     assert Output(server.root / "saved").by_path["/saved.html"]["text"] == prose("saved")
+
+
+def test_pages_are_rendered_from_the_egg(servers, serve, wait_until):
+    server, site = servers[0], serve(app({"/": shell("show('home')")}))
+    server.call("schedule", "DOWNLOAD_DELAY=0", spider="site", seeds=site.url, render="auto", out="js", profile="text")
+    wait_until(server.idle)
+    assert prose("home") in Output(server.root / "js").by_path["/"]["text"]
 
 
 def test_a_job_is_cancelled_killed_and_resumed(servers, serve, wait_until):

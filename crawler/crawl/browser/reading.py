@@ -24,6 +24,7 @@ from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.middlewares.capture import REUSE
 from crawler.crawl.middlewares.failures import Stopping
 from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, page_of, with_html
+from crawler.crawl.reservations import RESERVED
 from crawler.crawl.workers import trees
 from crawler.store.archived import Ticket, read_page
 from crawler.store.origin import LEADS_ON, MADE_PREFIX
@@ -89,12 +90,16 @@ class RenderingReader:
                 html, warnings = rendering.html or "", [] if rendering.is_whole else [INCOMPLETE]
                 if trial and not await self._improves(plain, html, options, trial):
                     return plain
+            # A script may add a reservation of rights, and such a page is to stay out of the archive.
+            run.reservations.check(Page(html, plain.page.url, max_elements=run.options.max_elements), task.key)
             assert response.request is not None
             made = with_html(
                 run, response.request, response, html, rendering.made_by, warnings, plain.ticket.capture.url
             )
             return await Reading.of(run, *page_of(run, made, task), options)
         except PageError as error:
+            if error.reason == RESERVED:
+                raise
             logger.warning("%s keeps its plain record, since it could not be rendered: %s", task.url, error.detail)
             run.crawler.stats.inc_value("sitemill/render/failed")
             plain.page.warn(FAILED)

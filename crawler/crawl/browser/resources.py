@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
 from typing import Any
+from weakref import WeakValueDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -42,9 +43,19 @@ _WITHHELD = {"alt-svc", "cache-control", "connection", "content-encoding", "cont
 _WITHHELD |= {"clear-site-data", "nel", "report-to", "set-cookie", "transfer-encoding"}
 
 
+class _Gate(asyncio.Semaphore):
+    """Bounds a host's open requests. Unlike those in Scrapy's queue, one that waits here can be called off."""
+
+    #: Whether its last request got no answer in time. Waiting is then the host's doing, and not our manners'.
+    is_jammed = False
+
+
 @dataclass(slots=True)
 class Download:
     request: Request
+    gate: _Gate
+    #: Until it is sent, a future for each page that has asked for it, which is done when that page is.
+    askers: list[asyncio.Future[Any]] | None = field(default_factory=list)
     done: asyncio.Event = field(default_factory=asyncio.Event)
     #: For ``Fetch.fulfillRequest``, if there is an answer.
     reply: dict[str, Any] | None = None
@@ -58,7 +69,12 @@ class Download:
 
     @property
     def is_held(self) -> bool:
-        return bool(self.request.meta.get(HELD))
+        return not self.gate.is_jammed if self.askers is not None else bool(self.request.meta.get(HELD))
+
+    async def wait(self, page_end: asyncio.Future[Any]) -> None:
+        if self.askers is not None:
+            self.askers.append(page_end)
+        await self.done.wait()
 
 
 class Resources:
@@ -70,6 +86,8 @@ class Resources:
         self._size = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._stalling: set[str] = set()
+        self._gates: WeakValueDictionary[tuple[str, bool], _Gate] = WeakValueDictionary()
+        self._per_host = max(1, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
 
     def get(self, link: Address, event: dict[str, Any], page: Address, site: str, *, is_retry: bool) -> Download:
         """Start the download for a paused request, unless the site has asked for the same before."""
@@ -87,7 +105,9 @@ class Resources:
         request = self._build(link, page, site, is_variant=bool(unusual)).replace(method=asked["method"], body=body)
         request.headers.update(headers)
         self._size += _ENTRY_SIZE - (self._downloads.pop(key).size if known else 0)
-        self._downloads[key] = download = Download(request)
+        self._downloads[key] = download = Download(
+            request, self._gates.setdefault((link.host, self.stalls(link.url)), _Gate(self._per_host))
+        )
         self._tasks.add(task := asyncio.ensure_future(self._fetch(key, download, link, site, event["resourceType"])))
         task.add_done_callback(self._tasks.discard)
         return download
@@ -104,10 +124,10 @@ class Resources:
         if link.host not in (page.host, site):
             # One site's script may not use the login of another.
             request.headers.pop("Authorization", None)
-        # A browser loads a page's parts together, so they have a slot that keeps no delay.
+        # A browser loads a page's parts together, so they have a slot with no delay, for both of a host's gates.
         slots, slot = self._crawler.engine.downloader.per_slot_settings, request.meta["download_slot"]
         request.meta["download_slot"] = f"{slot} subresources"
-        slots[request.meta["download_slot"]] = slots.get(slot, {}) | {"delay": 0}
+        slots[request.meta["download_slot"]] = {"concurrency": 2 * self._per_host} | slots.get(slot, {}) | {"delay": 0}
         return request
 
     async def _fetch(self, key: tuple[object, ...], download: Download, link: Address, site: str, kind: str) -> None:
@@ -115,7 +135,10 @@ class Resources:
             # The guard judges connections, and the archive would answer without one.
             if has_private_name(link.host) and not self._requests.may_be_private(link.host, site):
                 raise Refusal("private-address")
-            response = await Clock(lambda: download.is_held).limit(self._try(download.request), self._timeout)
+            response = await Clock(lambda: download.is_held).limit(self._send(download), self._timeout)
+            if response is None:
+                return
+            download.gate.is_jammed = False
             self._stalling.discard(link.url.partition("?")[0])
             download.is_passing = self._has_failed(response)
             download.failure = f"http-{response.status}" if download.is_passing else None
@@ -128,9 +151,11 @@ class Resources:
         except Exception as error:
             download.failure = "timeout" if isinstance(error, TimeoutError) else name_failure(error)[0]
             download.is_passing = download.failure in UNANSWERED or getattr(error, "passing", False)
+            download.gate.is_jammed = download.failure == "timeout"
             if download.failure == "timeout" and len(self._stalling) < _REMEMBERED:
                 self._stalling.add(link.url.partition("?")[0])
         finally:
+            download.askers = None
             download.done.set()
         if download.failure:
             logger.debug("A page does not get %s: %s", link.url, download.failure)
@@ -141,6 +166,15 @@ class Resources:
             self._size += download.size - _ENTRY_SIZE
         while self._size > _CACHE_SIZE:
             self._size -= self._downloads.popitem(last=False)[1].size
+
+    async def _send(self, download: Download) -> Response | None:
+        """Give ``None`` if no page waits for the answer any more."""
+        async with download.gate:
+            askers, download.askers = download.askers, None
+            if askers and all(asker.done() for asker in askers):
+                download.expires = 0
+                return None
+            return await self._try(download.request)
 
     async def _try(self, request: Request) -> Response:
         """A POST may change something, so only a GET is sent again."""

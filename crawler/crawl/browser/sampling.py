@@ -100,7 +100,7 @@ class Sampler:
             layout.interval = _FIRST_INTERVAL
         else:
             layout.credit = max(layout.credit - 1, 0)
-            self._allowance = max(self._allowance - (not layout.has_gained or not layout.credit), 0)
+            self._allowance = max(self._allowance - (not layout.has_gained or not layout.credit), -_RESERVE)
         if len(self._added) > _REMEMBERED:
             self._added.clear()
         self._added.update(trial.added)

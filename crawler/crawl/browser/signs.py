@@ -21,10 +21,12 @@ _CODE = re.compile(r"\s*(?:module|.*(?:java|ecma)script.*|)\s*", re.I)
 _VALUES = re.compile(r""""[^"\n]*"|'[^'\n]*'|\d+""")
 _DIGITS = re.compile(r"\d+")
 _SCRIPT_START = 400
-_PLACES = (
-    ":is(div,section,main,article,ul,ol,tbody)[id]:empty,[aria-busy=true],button:not(form *),"
-    "[hx-get],[data-hx-get],[hx-post],[x-data],[v-cloak],[ng-app],[data-controller],turbo-frame[src],astro-island"
+_CONTROLS = (
+    "button:not(form *),template,[aria-busy=true],[hx-get],[data-hx-get],[hx-post],[x-data],[v-cloak],[data-controller]"
 )
+_CONTAINERS = frozenset({"article", "aside", "div", "main", "ol", "section", "table", "tbody", "ul"})
+# A place that a script is to fill says no more than this until then.
+_PLACEHOLDER = 60
 _INTRUSION = re.compile(r"cookie|consent|gdpr|onetrust|didomi|usercentrics|dialog", re.I)
 
 
@@ -46,9 +48,7 @@ def read(page: Page, options: LinkOptions) -> tuple[FoundLinks, Skeleton | None,
     text = " ".join(
         block.text for block in document.blocks if not block.hidden and 2 * block.link_length < len(block.text)
     )
-    places = (f"{place.tag} {place.get('id')} {place.classes}" for place in document.select(_PLACES))
-    components = {element.tag for element in document.elements if "-" in element.tag}
-    marks = frozenset(map(_hash, (*scripts, *places, *components)))
+    marks = frozenset(map(_hash, {*scripts, *_places(document)}))
     return found, skeleton, Signs(True, shell_warning(document, text) == "needs-javascript", len(text) < _BARE, marks)
 
 
@@ -76,6 +76,19 @@ def _scripts(document: Document) -> Iterator[str]:
         if _CODE.fullmatch(script.get("type")):
             yield script.get("src").partition("?")[0] or _VALUES.sub("", script.raw_text[:_SCRIPT_START])
     yield from (body.get("onload") for body in document.select("body[onload]"))
+
+
+def _places(document: Document) -> Iterator[str]:
+    """Name each component, each control, and each box that is empty or nearly so."""
+    blocks, found = document.blocks, document.select(_CONTROLS)
+    for element in document.elements:
+        if "-" in element.tag:
+            yield element.tag
+        elif element.tag in _CONTAINERS and element.end - element.index <= 3:
+            count = element.end_block - element.first_block
+            if not count or (count == 1 and len(blocks[element.first_block].text) <= _PLACEHOLDER):
+                found.append(element)
+    yield from (f"{place.tag} {place.get('id')} {place.classes} {[*place.attr_names]}" for place in found)
 
 
 def _intrudes(block: Block) -> bool:

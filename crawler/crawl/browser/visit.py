@@ -6,6 +6,7 @@ import asyncio
 import json
 from collections import Counter
 from dataclasses import dataclass, field
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from crawler.core.extract.addresses import Address, address
@@ -30,6 +31,8 @@ _POLLS = 5
 # The rest of the time is for taking what the page has by then.
 _SHARE_FOR_WAITING = 2 / 3
 _POLL = 0.25
+# A path that has stalled before may be a long poll, or may have recovered.
+_STALL_SECONDS = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +70,8 @@ class Visit:
         self._document_url: str | None = None
         self._loads = self._requests = 0
         self._downloads: dict[str, Download] = {}
-        #: The requests that the page is taken to wait for, and how many there have been.
-        self._pending: set[Request] = set()
+        #: The requests that the page is taken to wait for, each until when, and how many there have been.
+        self._pending: dict[Request, float] = {}
         self._awaited = 0
         self._answered = Counter[str]()
         self._news = asyncio.Event()
@@ -87,6 +90,7 @@ class Visit:
                 raise error
             return self._result
         finally:
+            self._end()
             work.cancel()
             tab.chromium.answers.pop(tab.frame_id, None)
             for event, listener in listeners.items():
@@ -109,7 +113,7 @@ class Visit:
             try:
                 await self._settle()
                 self._is_exploring = True
-                result = await page.evaluate(f"{HANDLE}.explore({json.dumps(self._is_late)})")
+                result = await page.evaluate(f"{HANDLE}.explore({json.dumps(self._time_left <= 0)})")
             except Exception as error:
                 if self._loads == 1 or (self._loads == loads and "navigat" not in str(error)):
                     raise
@@ -118,40 +122,41 @@ class Visit:
     async def _settle(self) -> None:
         """Return once the text and the network have been quiet together."""
         texts = None
-        while not self._is_late:
-            if self._pending:
+        while self._time_left > 0:
+            if any(until > self._clock.seconds for until in self._pending.values()):
                 self._news.clear()
-                await asyncio.wait([waiter := asyncio.ensure_future(self._news.wait())], timeout=_POLL)
-                waiter.cancel()
-                if self._pending:
-                    # This fails at once if the tab has crashed.
-                    await (asyncio.sleep(0) if self._news.is_set() else self._tab.page.evaluate("0"))
-                    continue
+                try:
+                    await asyncio.wait_for(self._news.wait(), _POLL)
+                except TimeoutError:
+                    # This fails if the tab has crashed.
+                    await self._tab.page.evaluate("0")
+                continue
             awaited, before = self._awaited, texts
-            texts = await self._tab.page.evaluate(f"{HANDLE}.settle()")
+            texts = await self._tab.page.evaluate(f"{HANDLE}.settle({json.dumps(1000 * self._time_left)})")
             if texts != before:
                 self._answered.clear()
             if self._awaited == awaited:
                 return
 
     @property
-    def _is_late(self) -> bool:
-        return self._clock.seconds > _SHARE_FOR_WAITING * self._timeout
+    def _time_left(self) -> float:
+        return _SHARE_FOR_WAITING * self._timeout - self._clock.seconds
 
     def _is_held(self) -> bool:
         downloads = (self._downloads.get(request.url) for request in self._pending)
         return any(download and download.is_held for download in downloads)
 
     def _sent(self, request: Request) -> None:
-        is_polling = self._answered[request.url.partition("?")[0]] >= _POLLS or self._resources.stalls(request.url)
+        is_polling = self._answered[request.url.partition("?")[0]] >= _POLLS
         is_data = request.resource_type in ("xhr", "fetch")
         if request.resource_type in ("script", "stylesheet") or (is_data and not is_polling):
-            self._pending.add(request)
+            is_suspect = is_data and self._resources.stalls(request.url)
+            self._pending[request] = self._clock.seconds + _STALL_SECONDS if is_suspect else inf
             self._awaited += 1
 
     def _done(self, request: Request) -> None:
         if request in self._pending:
-            self._pending.remove(request)
+            del self._pending[request]
             self._answered[request.url.partition("?")[0]] += 1
             self._news.set()
 
@@ -163,7 +168,8 @@ class Visit:
         if asked["method"] == "OPTIONS" and "access-control-request-method" in headers:
             return _preflight(headers)
         link = address(asked["url"], clean=False)
-        is_idle = headers.get("accept", "").startswith("image/") or "sec-purpose" in headers
+        # An icon, a stream that never ends, or a guess at the next page.
+        is_idle = headers.get("accept", "").startswith(("image/", "text/event-stream")) or "sec-purpose" in headers
         if not link or not self._loads or kind not in _LOADED or asked["method"] not in _METHODS or is_idle:
             return None
         self._requests += 1
@@ -172,7 +178,7 @@ class Visit:
             return None
         download = self._resources.get(link, event, order.link, order.site, is_retry=order.is_retry)
         self._downloads[asked["url"]] = download
-        await download.done.wait()
+        await download.wait(self._ended)
         if download.stop:
             self._end(download.stop)
         # Other hosts' scripts are mostly trackers, and those that get no answer are often blocked on purpose.

@@ -14,6 +14,7 @@ from urllib.parse import quote
 from crawler.core.extract.reader.escaping import escape
 from crawler.core.extract.reader.markdown import to_markdown
 from crawler.core.extract.reader.view import ReaderView
+from crawler.core.routes import route_of
 from crawler.store.history import Record
 from crawler.store.records import to_line
 from crawler.tools.export.paths import CHANGES, CONTENTS, Paths
@@ -72,7 +73,7 @@ def _relinked(markdown: str, own: str, paths: Paths) -> str:
     def relative(match: re.Match[str]) -> str:
         if not match["url"] or not (target := paths.target(match["url"].replace("&amp;", "&"))):
             return match[0]
-        fragment = "".join(match["url"].partition("#")[1:])
+        fragment = "" if route_of(match["url"]) else "".join(match["url"].partition("#")[1:])
         return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{own}"))) + fragment
 
     return _LINK.sub(relative, markdown)

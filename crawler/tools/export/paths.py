@@ -6,7 +6,7 @@ import unicodedata
 from hashlib import blake2b
 from urllib.parse import unquote
 
-from crawler.core.routes import routed_address
+from crawler.core.routes import route_of, routed_address
 from crawler.store.ledger import Ledger
 
 #: The files beside the hosts' folders.
@@ -57,9 +57,13 @@ class Paths:
 
     def target(self, url: str) -> str | None:
         """Give the file of the page that a link leads to, by whichever spelling or redirect."""
+        # In a crawl with no rendering, a route is no page of its own.
+        return self._target(url) or (self._target(url.partition("#")[0]) if route_of(url) else None)
+
+    def _target(self, url: str) -> str | None:
         for _ in range(_MAX_REDIRECTS):
             sql = "SELECT path FROM paths WHERE key = ? AND chosen ORDER BY url != ?, rowid"
-            if row := self._db.execute(sql, (key := _key(url), url.partition("#")[0])).fetchone():
+            if row := self._db.execute(sql, (key := _key(url), url.partition("#")[0] + route_of(url))).fetchone():
                 return str(row[0])
             if not (row := self._db.execute("SELECT target FROM redirects WHERE key = ?", (key,)).fetchone()):
                 break

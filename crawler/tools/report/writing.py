@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from crawler.core.errors import PageError, SitemillError
-from crawler.core.extract.addresses import address
 from crawler.core.page import Page
+from crawler.core.routes import routed_address
 from crawler.store.parts import replace_file
 from crawler.store.reading import records
 from crawler.store.replay import Replay
@@ -142,7 +142,7 @@ def _asked_for(out: Path, urls: Sequence[str]) -> list[dict[str, Any]]:
     """Find the record of each URL, also if it is written as a browser shows it, or say why there is none."""
     found = []
     for given in map(str.strip, urls):
-        spellings = {given, link.url} if (link := address(given)) else {given}
+        spellings = {given, link.url} if (link := routed_address(given)) else {given}
         known = (record for url in sorted(spellings) for record in records(out, url))
         if not (record := next(known, None) or next(_records_of(out, spellings), None)):
             reason = next((reason for url, reason, _ in skipped_urls(out) if url in spellings), None)

@@ -3,13 +3,16 @@
 const TICK = 25;
 // The text has settled after so many ticks with no change. A bare page may be busy where we cannot see, as in a worker.
 const QUIET_TICKS = 3, BARE_QUIET_TICKS = 40;
-// With fewer characters than this outside its links, a page is bare.
-const BARE = 60;
-// Milliseconds. A later timer opens a dialog or ends a session, unless the page is still bare.
-const TIMER = 2000, BARE_TIMER = 8000, SHORT_TIMER = 300;
+// With fewer characters than these outside its links, a page is bare, or may be unfinished.
+const BARE = 60, UNFINISHED = 200;
+const WAITING = /^(?:loading|please wait).{0,30}$|^.{2,30}(?:…|\.\.\.)$/i;
+// Milliseconds. A later timer opens a dialog or ends a session, unless the page looks unfinished.
+const TIMER = 2000, LONG_TIMER = 6000, SHORT_TIMER = 300;
 // Text that changes for longer than this with no request is a ticker. Once that is known, we wait less.
 const PATIENCE = 4000, RESTLESS_PATIENCE = 500;
 
+// A page may give these names another meaning.
+const { Element, Event, HTMLElement, HTMLSlotElement, Map, Node, Promise, Set, URLSearchParams, getComputedStyle } = window;
 const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: onFrame, requestIdleCallback: onIdle } = window;
 const now = performance.now.bind(performance);
 const sleep = (delay) => new Promise((done) => later(done, delay));
@@ -17,7 +20,7 @@ const frame = () => new Promise((done) => { onFrame(() => later(done)); later(do
 const idle = () => new Promise((done) => onIdle(done, { timeout: 200 }));
 
 const timers = new Map(), firings = new Map(), roots = new WeakMap(), sizes = new Set();
-let isDirty = true, isBare = true, isRestless = false, isRetired = false;
+let isDirty = true, isBare = true, isUnfinished = true, isRestless = false, isRetired = false;
 
 function wrap(owner, name, around) {
   owner[name] = new Proxy(owner[name], { apply: (original, self, values) => around(original, self, values) });
@@ -73,9 +76,12 @@ function read() {
     if (node.nodeType !== Node.TEXT_NODE) return;
     const part = node.data.trim();
     if (part) parts.push(part);
-    if (!isLinked) own += part.length;
+    if (isLinked) return;
+    own += part.length;
+    isBusy ||= WAITING.test(part) && Boolean(node.parentElement?.checkVisibility());
   });
-  isBare = own < BARE || isBusy;
+  isBare = own < BARE;
+  isUnfinished = own < UNFINISHED || isBusy;
   return parts.join(" ");
 }
 
@@ -99,7 +105,7 @@ function renewShortTimers() {
 }
 
 // Wait until the text is quiet. The crawler knows whether the network was quiet too.
-async function settle() {
+async function settle(timeLeft) {
   const started = now();
   renewShortTimers();
   await frame();
@@ -109,10 +115,11 @@ async function settle() {
     if (hasNewText()) {
       firings.clear();
       quiet = -1;
-    } else if (awaitsTimer(isBare ? BARE_TIMER : TIMER)) {
+    } else if (awaitsTimer(isUnfinished ? LONG_TIMER : TIMER)) {
       quiet = Math.min(quiet, 0);
     }
-    if (now() - started > (isRestless ? RESTLESS_PATIENCE : isBare ? BARE_TIMER + PATIENCE : PATIENCE)) {
+    const patience = isRestless ? RESTLESS_PATIENCE : PATIENCE + (isUnfinished ? LONG_TIMER : 0);
+    if (now() - started > Math.min(patience, timeLeft)) {
       isRestless = true;
       break;
     }

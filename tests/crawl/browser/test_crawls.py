@@ -1,0 +1,96 @@
+"""Which pages are rendered, how often a host is asked, and what a second round finds."""
+
+from itertools import pairwise
+
+import pytest
+
+from tests.crawl.browser.apps import SHOW, app, data, script, shell
+from tests.crawl.test_recrawl import changes
+from tests.web import Reply, in_turn, page, prose, star
+
+TRACKER = """<script>addEventListener("load", () => document.body.insertAdjacentHTML("beforeend",
+  "<div class=cookie-bar><p>We and our partners use cookies in order to count those who visit us.</div>"))</script>"""
+
+
+def rendered(result):
+    return int(result.log.partition("'sitemill/render/pages': ")[2].partition(",")[0])
+
+
+def test_auto_goes_on_rendering_only_where_that_gains(serve, crawl):
+    add = """<script>onload = () => document.querySelector("%s").insertAdjacentHTML("beforeend", "%s")</script>"""
+    pages = {f"/p{number}": page(number, head=TRACKER) for number in range(15)}
+    for number in range(5):
+        html = page(f"t{number}", head=add % ("article", f"<p>{prose(f'added{number}')}"))
+        pages[f"/t{number}"] = html.replace("<article>", "<div class=a><div class=b><div class=c><article>")
+    pages["/odd"] = page("odd", head=add % ("nav", "<a href=/unlisted></a>"))
+    pages["/blanked"] = page("blanked", head="<script>onload = () => { document.body.textContent = 'Error' }</script>")
+    pages["/reserved"] = shell("document.head.innerHTML += '<meta name=robots content=no' + 'ai>'; show('reserved')")
+    site = serve(app(pages) | {"/": page("/", *pages, "#/nothing"), "/unlisted": page("unlisted")})
+    result = crawl(site, render="auto", obey="ai-train")
+
+    records = result.by_path
+    assert sorted(path for path in records if records[path]["origin"]) == ["/odd", *(f"/t{n}" for n in range(5))]
+    assert all(prose(f"added{number}") in records[f"/t{number}"]["text"] for number in range(5))
+    assert (records["/blanked"]["text"], records["/unlisted"]["text"]) == (prose("blanked"), prose("unlisted"))
+    assert result.skipped == {"/#/nothing": "redirect", "/reserved": "rights-reserved"}
+    assert not any(prose("reserved").encode() in block for _, block in result.archived("resource"))
+    assert rendered(result) <= 13
+
+
+def test_subresources_keep_no_delay_but_a_crawl_delay_which_the_deadline_leaves_out(serve, crawl):
+    scripts = {f"/s{number}.js": script("") for number in range(8)}
+    pages = app(
+        scripts | {"/": shell("show('home')", head="".join(f"<script src={path}></script>" for path in scripts))}
+    )
+    quick, slow = serve(pages), serve(pages | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.6"})
+    given = {"DOWNLOAD_DELAY": None, "SITEMILL_RENDER_TIMEOUT": 5, "SITEMILL_SIBLINGS": 0}
+    result = crawl(f"{quick.url},{slow.url}", render="auto", **given)
+
+    assert [(prose("home") in record["text"], record["warnings"]) for record in result.records] == [
+        (True, ["no-sibling"])
+    ] * 2
+    gaps = [
+        [b.time - a.time for a, b in pairwise(hit for hit in site.hits if ".js" in hit.path)] for site in (quick, slow)
+    ]
+    assert min(gaps[0]) < 0.3 < min(gaps[1])
+
+
+def test_a_recrawl_notices_new_data_and_keeps_what_it_cannot_get(serve, crawl):
+    def unchanging(body, **options):
+        return lambda hit: (
+            Reply(status=304) if hit.headers["If-None-Match"] else Reply(body, headers={"ETag": '"1"'}, **options)
+        )
+
+    routes = ["#/same", "#/edited", "#/failing"]
+    code = "show(location.hash.slice(2) || 'home').catch(() => app.append('We could not get this story for you.'))"
+    site = serve(app({"/": unchanging(shell(code, *routes)), "/show.js": unchanging(SHOW, type="text/javascript")}))
+    site.pages["/data/same"] = in_turn(Reply(status=503), data(prose("same")))
+    first = crawl(site, render="auto", RETRY_TIMES=1)
+    assert prose("same") in first.by_path["/#/same"]["text"]
+
+    site.pages |= {"/data/edited": data(prose("edited") + " And more."), "/data/failing": Reply(status=503)}
+    second = crawl(site, render="auto", RETRY_TIMES=1)
+    assert changes(second) == {"/#/edited": "changed"}
+    assert second.by_path["/#/edited"]["text"].endswith("And more.")
+    assert second.skipped == {"/#/failing": "render-incomplete"}
+
+
+def test_with_no_rendering_a_shell_says_what_would_help(serve, crawl):
+    result = crawl(serve(app({"/": shell("show('home')", "#/guide")})))
+    assert result.paths == ["/"]
+    assert "crawl with -a render=auto" in result.log
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"render": "yes"}, "render must be never, auto or always"),
+        ({"render": "auto", "PATH": ""}, "apt install chromium-headless-shell"),
+        ({"render": "auto", "SITEMILL_BROWSER": "/bin/false"}, "cannot start /bin/false"),
+    ],
+)
+def test_what_is_missing_is_named_before_anything_is_fetched(serve, crawl, scrapy, given, message):
+    given, site = dict(given), serve(star(0))
+    scrapy.env["PATH"] = given.pop("PATH", scrapy.env["PATH"])
+    assert message in scrapy(*scrapy.crawl_args("site", seeds=site.url, **given)).stderr
+    assert (scrapy.started[-1].returncode, site.hits) == (1, [])
