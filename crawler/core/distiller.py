@@ -7,6 +7,7 @@ from typing import Any
 
 from crawler.core.dom.collector import collector_paused
 from crawler.core.extract.error_pages import is_block_page
+from crawler.core.extract.rights import HEADERS, STATEMENTS, header_statements
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
 from crawler.core.formats.ocr import ocr_languages
 from crawler.core.formats.pages import as_html, document_format
@@ -70,7 +71,10 @@ def page_from(html: Html, url: str | None = None) -> Page:
         # A response that was made from a string has its encoding, but no header that says so.
         declared = content_type or (hasattr(html, "encoding") and f"text/html; charset={html.encoding}") or None
         ip = html.ip_address and str(html.ip_address)
-        return Page(html.body, url or html.url, status=html.status, ip=ip, content_type=declared)
+        page = Page(html.body, url or html.url, status=html.status, ip=ip, content_type=declared)
+        said = ((name, value.decode("latin-1")) for name in HEADERS for value in html.headers.getlist(name))
+        page.notes[STATEMENTS] = list(header_statements(said, page.url))
+        return page
     if hasattr(html, "xpath") and hasattr(html, "getall"):
         response = getattr(html, "response", None)
         return Page("".join(html.getall()), url or getattr(response, "url", None))

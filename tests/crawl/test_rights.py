@@ -1,0 +1,98 @@
+import gzip
+import json
+
+from tests.crawl.test_recrawl import with_etags
+from tests.web import Output, Reply, page, path_of, prose, redirect
+
+NOAI, FREE = '<meta name="robots" content="noai">', '<meta name="tdm-reservation" content="0">'
+TDMREP = "/.well-known/tdmrep.json"
+RESERVED = ["/", "/header", "/mined/a", "/signal/a"]
+
+
+def publisher():
+    robots = "User-agent: *\nContent-Signal: search=yes\nContent-Signal: /signal/ ai-train=no"
+    pages = {path: page(path) for path in ("/open", "/signal/a", "/mined/a")}
+    pages["/mined/free"] = page("/mined/free", head=FREE)
+    pages["/header"] = Reply(page("/header"), headers={"tdm-reservation": 1})
+    home = gzip.compress(page("/", *pages, head=NOAI).encode())
+    return pages | {
+        "/": Reply(home, headers={"Content-Encoding": "gzip"}),
+        "/robots.txt": Reply(robots, type="text/plain", headers={"tdm-reservation": 1}),
+        "/sitemap.xml": redirect("/"),
+        TDMREP: redirect("/rules.json"),
+        "/rules.json": Reply(json.dumps([{"location": "/mined/", "tdm-reservation": 1}]), type="application/json"),
+    }
+
+
+def training(result):
+    return {path: record["rights"]["ai_train"] for path, record in result.by_path.items()}
+
+
+def test_rights_are_recorded_and_obeyed_in_the_archive_too(serve, crawl, scrapy):
+    live = crawl(site := serve(publisher()), profile="default", SITEMILL_WORKERS=0)
+    assert training(live) == dict.fromkeys(RESERVED, False) | {"/open": None, "/mined/free": True}
+    assert live.by_path["/mined/a"]["rights"]["evidence"] == [
+        {"source": "robots.txt", "name": "content-signal", "value": "search=yes"},
+        {"source": "tdmrep.json", "name": "tdm-reservation", "value": "1"},
+    ]
+    assert [hit.path for hit in site.hits].count(TDMREP) == 1
+
+    again = scrapy.crawl("warc", path="out", out="again")
+    assert {p: r["rights"] for p, r in again.by_path.items()} == {p: r["rights"] for p, r in live.by_path.items()}
+    scrapy.crawl("warc", path="out", out="again", obey="ai-input", SITEMILL_WORKERS=0)
+    changes = map(json.loads, scrapy("export", "again", "--since", "1").stdout.splitlines())
+    assert {path_of(row["url"]): row["change"] for row in changes} == {"/header": "delete", "/mined/a": "delete"}
+
+
+def test_a_reserved_page_is_listed_and_leads_on_but_is_not_archived(serve, crawl):
+    result = crawl(site := serve(publisher()), obey="ai-train")
+    assert result.paths == ["/mined/free", "/open"]
+    assert result.skipped == dict.fromkeys(RESERVED, "rights-reserved")
+    assert "/signal/a" not in site.paths
+    assert {path_of(fields.get("WARC-Target-URI", "///x")) for fields, _ in result.archived()}.isdisjoint(RESERVED)
+
+
+def test_a_recrawl_notices_rights_that_change_under_the_same_text(serve, crawl):
+    pages = {"/": page("/", "/a", "/b", "/c")} | {path: page(path) for path in ("/a", "/b", "/c")}
+    site, options = serve(served := with_etags(pages)), {"profile": "default", "SITEMILL_WORKERS": 0}
+    crawl(site, **options)
+
+    def reserving(hit, answer=served["*"]):
+        (reply := answer(hit)).headers["tdm-reservation"] = 1
+        return reply
+
+    served |= {"/b": reserving, TDMREP: Reply('[{"location": "/a", "tdm-reservation": 1}]')}
+    second = crawl(site, **options)
+    assert training(second) == {"/": None, "/a": False, "/b": False, "/c": None}
+    assert second.report["counts"]["changed"] == 2
+
+    served[TDMREP] = Reply(status=503)
+    third = crawl(site, obey="ai-train", RETRY_TIMES=1, **options)
+    assert third.skipped == dict.fromkeys(["/a", "/b"], "rights-reserved")
+    assert (third.report["counts"]["gone"], third.report["counts"]["unchanged"]) == (2, 2)
+
+
+def test_a_site_that_reserves_all_is_no_success_and_a_wrong_use_is_named(serve, crawl):
+    site = serve({"/": page("/"), "/robots.txt": Reply("User-agent: *\nContent-Signal: search=no", type="text/plain")})
+    assert "rights-reserved: search, by content-signal: search=no" in crawl(site, obey="search", status=1).log
+    assert "did you mean 'ai-train'" in crawl(site, obey="ai-training", status=1).log
+
+
+def test_a_saved_site_is_obeyed(scrapy):
+    (saved := scrapy.folder / "saved").mkdir()
+    files = {"a.html": page("a"), "b.html": page("b"), "c.html": page("c", head=NOAI)}
+    for name, text in (files | {"robots.txt": "Content-Signal: /b ai-train=no"}).items():
+        (saved / name).write_text(text)
+    result = scrapy.crawl("files", path=saved, base_url="example.org", obey="ai-train", profile="text")
+    assert (result.paths, result.skipped) == (["/a.html"], dict.fromkeys(["/b.html", "/c.html"], "rights-reserved"))
+    archive = b"".join(block for _, block in result.archived()).decode()
+    assert [name for name in "abc" if prose(name) in archive] == ["a"]
+
+
+def test_another_project_s_spider_obeys(serve, scrapy):
+    site = serve(publisher())
+    urls = [site.url + path for path in ("/open", *RESERVED)]
+    source = f"import scrapy\nclass Own(scrapy.Spider):\n name = 'own'\n start_urls = {urls}\n def parse(s, r): pass"
+    (scrapy.folder / "own.py").write_text(source)
+    done = scrapy("runspider", "own.py", "-a", "obey=ai-train", "-a", "out=out", "-a", "profile=text")
+    assert Output(scrapy.folder / "out").paths == ["/open"], done.stderr
