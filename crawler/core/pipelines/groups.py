@@ -1,15 +1,22 @@
 """Finds the page's lists of records, aligns their fields, and spreads the types of entities along them."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
 
+from crawler.core.extract.entities.locale import locale_of
 from crawler.core.extract.entities.spreading import TypePropagator
 from crawler.core.extract.entities.values import ValueReader
 from crawler.core.extract.groups.examples import ExampleMatcher
-from crawler.core.extract.groups.mining import find_groups
+from crawler.core.extract.groups.mining import find_groups, mine
 from crawler.core.extract.groups.ranking import Ranker
+from crawler.core.extract.groups.shapes import Shapes
 from crawler.core.extract.groups.structures import StructureLibrary, own_structure
 from crawler.core.extract.groups.writing import written
+from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.extract.template.spots import place_of
+from crawler.core.extract.types.model import TYPES
+from crawler.core.extract.types.shaping import LISTS
 from crawler.core.extract.urls import Resolver
 from crawler.core.extract.visible import visible_text
 from crawler.core.page import Page
@@ -34,8 +41,7 @@ class Groups(Step):
         visible = visible_text(page.document)
         reader = ValueReader(visible.text, page.notes["locale"])
         spreader = TypePropagator(page.notes["entities"], reader)
-        template = _template(page)
-        ranker = Ranker(visible, page.selection.kept if page.selection else (), template)
+        ranker = _ranker(page)
         groups = find_groups(visible, ranker, StructureLibrary(visible, self._structures), spreader)
         write_entities(page, entities := spreader.entities)
         page.notes["grids"] = [(g.start, g.end) for g in groups if g.kind == "product-grid" and len(g.records) > 2]
@@ -44,6 +50,30 @@ class Groups(Step):
         resolve = Resolver(page.document, page.url)
         page["groups"] = [written(group, visible, resolve) for group in groups]
         return page
+
+    def _describe_sibling(self, page: Page, known: Fingerprint) -> Fingerprint:
+        """Only a page whose content is a list has a main list, and only if no other element has its records' place."""
+        assert page.selection is not None
+        if known.chances is None or TYPES[int(known.chances.argmax())] not in LISTS:
+            return known
+        document, visible = page.document, visible_text(page.document)
+        ranker = Ranker(visible, page.selection.kept, (), is_listing=True)
+        spreader = TypePropagator([], ValueReader(visible.text, locale_of(document, page.url)))
+        for main in mine(visible, Shapes(visible), ranker, spreader)[:1]:
+            places = {place_of(document, element) for record in main.records for element in record.elements}
+            count = sum(place_of(document, box) in places for box in document.boxes)
+            if ranker.is_content(main) and len(places) == 1 and count == len(main.records):
+                return replace(known, main_list=places.pop())
+        return known
+
+
+def _ranker(page: Page) -> Ranker:
+    assert page.selection is not None
+    akin = page.overlay.akin if page.overlay else []
+    votes = Counter(sibling.main_list for sibling in akin if sibling.main_list is not None)
+    usual = [place for place, count in votes.items() if 2 * count > len(akin)]
+    is_listing = page.selection.page_type in LISTS
+    return Ranker(visible_text(page.document), page.selection.kept, _template(page), is_listing, usual)
 
 
 def _template(page: Page) -> list[int]:

@@ -104,6 +104,7 @@ class _Aligner:
         return inner if len({_tag(part) for part in inner.values()}) == 1 else None
 
     def _columns(self, rows: dict[int, list[RecordPart]]) -> list[Column]:
+        rows = _by_whole_class(rows)
         if len({tuple([part.label for part in parts]) for parts in rows.values()}) > 1:
             rows = _merge_repeats({number: self._captioned(parts) for number, parts in _by_tag(rows).items()})
         elif len(next(iter(rows.values()))) > _MAX_REPEATS:
@@ -165,6 +166,21 @@ def _is_data_table(group: Group, visible: VisibleText) -> bool:
         return False
     cells = [cell for row in rows for cell in visible.children(row)]
     return len(cells) > len(rows) and bool(group.header or all(c.end_block - c.first_block <= 1 for c in cells))
+
+
+def _by_whole_class(rows: dict[int, list[RecordPart]]) -> dict[int, list[RecordPart]]:
+    """A page builder gives all parts one first class. If each has other classes of its own, those tell them apart."""
+    alike = [part for parts in rows.values() for part in parts if part.element and " " in part.element.classes]
+    if len({part.label for part in alike}) != 1 or len(alike) <= len(rows):
+        return rows
+
+    def whole(part: RecordPart) -> RecordPart:
+        return part._replace(label=f"{part.label} {part.element.classes}") if part.element else part
+
+    counts = Counter([whole(part).label for part in alike])
+    if max(counts.values()) > len(rows) or sum(count for count in counts.values() if count > 1) < _USUAL * len(alike):
+        return rows
+    return {number: list(map(whole, parts)) for number, parts in rows.items()}
 
 
 def _by_tag(rows: dict[int, list[RecordPart]]) -> dict[int, list[RecordPart]]:

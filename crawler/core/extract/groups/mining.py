@@ -10,7 +10,7 @@ from crawler.core.extract.groups.model import Group
 from crawler.core.extract.groups.naming import number_names
 from crawler.core.extract.groups.nesting import settle
 from crawler.core.extract.groups.ranking import Ranker
-from crawler.core.extract.groups.runs import find_runs
+from crawler.core.extract.groups.runs import find_runs, record_of
 from crawler.core.extract.groups.shapes import Shapes
 from crawler.core.extract.groups.structures import StructureLibrary
 from crawler.core.extract.groups.threads import with_replies
@@ -18,6 +18,8 @@ from crawler.core.extract.visible import VisibleText
 
 # A list in a post in a thread is as deep as real lists go.
 _MAX_NESTING = 3
+# So few records around a longer list are regions of the page, which a page builder makes all alike.
+_REGIONS = 3
 
 
 def find_groups(
@@ -25,7 +27,7 @@ def find_groups(
 ) -> list[Group]:
     """List the groups with their typed fields, the most important first."""
     shapes = Shapes(visible)
-    mined = _mine(visible, shapes, ranker, spreader)
+    mined = mine(visible, shapes, ranker, spreader)
     # A list that was also mined keeps its rank, and takes the kind and the records that its markup declares.
     declared = dict[Range, Group]()
     for group in library.declared():
@@ -40,8 +42,13 @@ def find_groups(
     return groups
 
 
-def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker, spreader: TypePropagator) -> list[Group]:
+def mine(visible: VisibleText, shapes: Shapes, ranker: Ranker, spreader: TypePropagator) -> list[Group]:
     runs = with_replies(settle(find_runs(visible, shapes, ranker.is_furniture), visible, shapes), visible, shapes)
+    if ranker.expected and not any(ranker.is_expected(r) and len(r.records) >= len(ranker.expected) for r in runs):
+        runs = [run for run in runs if run.records[0].elements[0] not in ranker.expected]
+        first, last = ranker.expected[0], ranker.expected[-1]
+        parent = next((box for box in first.ancestors() if box.contains(last)), first)
+        runs.append(Group(parent, [record_of([box], visible) for box in ranker.expected]))
     runs.sort(key=lambda run: (run.start, -run.end))
 
     def template(run: Group) -> tuple[str, str]:
@@ -52,7 +59,8 @@ def _mine(visible: VisibleText, shapes: Shapes, ranker: Ranker, spreader: TypePr
     around = list[Group]()
     for run in runs:
         around = [outer for outer in around if outer.end > run.start]
-        if len(around) >= _MAX_NESTING or any(_is_part(run, outer, recurrences[template(run)]) for outer in around):
+        is_inner = any(_is_part(run, outer, recurrences[template(run)]) for outer in around)
+        if (is_inner or len(around) >= _MAX_NESTING) and not ranker.is_expected(run):
             continue
         if not ranker.is_menu(run):
             run.fields = align(run, visible, shapes, spreader)
@@ -71,4 +79,6 @@ def _is_part(run: Group, outer: Group, recurrences: int) -> bool:
     first = bisect_left(outer.records, run.start, key=lambda record: record.start)
     if first < len(outer.records) and outer.records[first].elements[0] is run.records[0].elements[0]:
         return True
+    if len(outer.records) <= _REGIONS < len(run.records):
+        return False
     return recurrences >= max(2, len(outer.records) / 3) and run.length < outer.length * 0.6

@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import islice
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.groups.model import COMMON, IMAGE, Group, aligned_share
 from crawler.core.extract.groups.threads import is_post
+from crawler.core.extract.template.spots import place_of
 from crawler.core.extract.visible import VisibleText
 
 # Text beyond this length does not make a record more of a record, so that two long sections lose to twenty cards.
 _FULL_RECORD = 600
 # How much more a list weighs for being in the content. Reviews and teasers are often not, and still count.
 _CONTENT_WEIGHT = 3.0
+# On a listing, the content is the list. A card's buttons and badges are not in it, so this share is enough.
+_LISTING_WEIGHT, _LISTED = 40.0, 0.3
 # A menu is nearly all links, each of a few words.
 _MENU_LINKS, _MENU_WORDS = 0.85, 25
 # The share of a run's text that must be in shared fields, or else its records are alike only by chance.
@@ -27,9 +30,26 @@ _CONSENT = re.compile("cookie|consent|onetrust|gdpr", re.I)
 
 
 class Ranker:
-    def __init__(self, visible: VisibleText, content: Iterable[int], template: Iterable[int]) -> None:
-        """``content`` and ``template`` are the indices of those blocks."""
-        self._visible = visible
+    def __init__(
+        self,
+        visible: VisibleText,
+        content: Iterable[int],
+        template: Iterable[int],
+        is_listing: bool = False,
+        usual: Container[int] = (),
+    ) -> None:
+        """``content`` and ``template`` are the indices of those blocks.
+
+        ``usual`` has the places of the records of the main list on the other pages of the layout.
+        """
+        self._visible, self.is_listing = visible, is_listing
+        #: The elements in such a place. They are records whatever else speaks against it.
+        self.expected = (
+            [box for box in visible.document.boxes if place_of(visible.document, box) in usual and visible.pieces(box)]
+            if usual
+            else []
+        )
+        self._around = {outer for box in self.expected for outer in (box, *box.ancestors())}
         self._content = visible.lengths(content)
         self._template = visible.lengths(template)
 
@@ -37,7 +57,7 @@ class Ranker:
         """Tell whether any run in an element would be a menu, so that it need not be mined."""
         visible = self._visible
         start, end = visible.span(element)
-        if self._content.share(start, end) > 0:
+        if self._content.share(start, end) > 0 or element in self._around:
             return False
         if element.tag == "nav" or _is_consent_notice(element) or self._template.share(start, end) == 1:
             return True
@@ -50,6 +70,8 @@ class Ranker:
 
     def is_menu(self, run: Group) -> bool:
         """Tell whether a run is part of the site's furniture."""
+        if self.is_expected(run):
+            return False
         visible, span = self._visible, (run.start, run.end)
         in_content = self._content.share(*span) >= 0.5
         if not in_content and self._template.share(*span) >= 0.9:
@@ -60,6 +82,8 @@ class Ranker:
         for depth, element in enumerate((run.parent, *run.parent.ancestors())):
             if element.tag == "nav" or element.get("role") in ("navigation", "menu", "menubar"):
                 return links >= 0.5 or not in_content
+            if in_content and self.is_listing:
+                continue  # The model has judged it, and knows more than a class name says.
             if depth < 4 and links >= 0.5 and element.tag != "body" and _NAVIGATION.search(element.classes):
                 return not in_content or links >= _MENU_LINKS
             if element.tag in ("footer", "header") and links >= (_MENU_LINKS if in_content else 0.5):
@@ -75,8 +99,16 @@ class Ranker:
             and not _is_card(visible.document, run)
         )
 
+    def is_expected(self, run: Group) -> bool:
+        return run.records[0].elements[0] in self.expected[:1]
+
+    def is_content(self, run: Group) -> bool:
+        return self._content.share(run.start, run.end) >= _LISTED
+
     def score(self, group: Group) -> float:
         """Weigh an aligned group. It is no group if that gives zero."""
+        if self.is_expected(group):
+            return math.inf
         count = len(group.records)
         common = [field for field in group.fields if len(field.values) >= max(2, COMMON * count)]
         if len(common) < 2 or all(field.type == IMAGE for field in common):
@@ -87,7 +119,8 @@ class Ranker:
             return 0.0
         content = self._content.share(group.start, group.end)
         size = sum(min(length, _FULL_RECORD) for length in lengths) * aligned
-        return size * math.sqrt(min(len(common), 6)) * math.sqrt(math.log2(count)) * (1 + _CONTENT_WEIGHT * content)
+        weight = 1 + (_LISTING_WEIGHT if self.is_listing else _CONTENT_WEIGHT) * content
+        return size * math.sqrt(min(len(common), 6)) * math.sqrt(math.log2(count)) * weight
 
 
 def _is_item(pair: Group, visible: VisibleText) -> bool:

@@ -48,7 +48,7 @@ class Fingerprint:
     pictures: frozenset[int] = frozenset()
     #: Where it shows the fields that it is sure of, such as ``price``.
     spots: Mapping[str, Spot] = field(default_factory=dict)
-    #: The place of the element that holds its main list.
+    #: The place of the records of its main list.
     main_list: int | None = None
 
 

@@ -74,7 +74,14 @@ class Thread:
         titles = [
             b.link_length for b in self._document.blocks if self._reasons[b.index] in KEPT and b.link_length > _TITLE
         ]
-        return len(titles) >= _TOPICS and sum(titles) > written
+        return len(titles) >= _TOPICS and (sum(titles) > written or self._are_rows)
+
+    @property
+    def _are_rows(self) -> bool:
+        """Tell whether each reply starts with a link of its own that is no part of its byline."""
+        firsts = [(self._document.blocks[post.part.blocks.start], post.signature.blocks) for post in self._replies]
+        titles = {b.text for b, byline in firsts if b.link_length > _TITLE and b.index not in byline}
+        return 3 * len(titles) >= 2 * len(firsts)
 
     @property
     def follows_article(self) -> bool:

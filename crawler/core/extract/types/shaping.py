@@ -31,7 +31,7 @@ def settle(
 ) -> tuple[str, Thread | None]:
     """Give the type, and a forum's thread. The posts that are there, or are not, outweigh what the model expects."""
     kind = TYPES[int(chances.argmax())]
-    if kind == "article" and _is_blog_list(document, verdict, day_first):
+    if kind in ("article", "collection", "service") and _is_blog_list(document, verdict, day_first):
         return "listing", None
     if kind != "forum" and chances[TYPES.index("forum")] < _MAY_BE_FORUM and not find_headers(document):
         return kind, None

@@ -1,0 +1,55 @@
+import pytest
+
+from tests.mining import columns, mine
+
+GOODS = ["Brass bottle", "Marked cord", "Rubber stopper", "Cool box", "Bound notebook", "Lead weight", "Secchi disc"]
+
+
+def card(name, number):
+    return f"""<li class="product"><a href="/p/{number}"><img src="/{number}.jpg"><h2 class="title">{name}</h2></a>
+    <span class="price">£{10 + number}.00</span></li>"""
+
+
+def shop(body, title="Sampling gear"):
+    return f"""<title>{title} | Tern</title><nav class="menu"><a href="/">Home</a> <a href="/cart">Cart</a></nav>
+    <main class="shop"><div class="archive"><h1>{title}</h1>{body}</div></main><footer><p>© Tern</p></footer>"""
+
+
+def grid(names):
+    return f'<ul class="products">{"".join(card(name, GOODS.index(name)) for name in names)}</ul>'
+
+
+def titles(page):
+    return [record["text"].partition("\n")[0] for record in page["groups"][0]["records"]]
+
+
+def widget(name, inner):
+    return f'<div class="element element-{name} widget"><div class="widget-container">{inner}</div></div>'
+
+
+@pytest.mark.parametrize("outer", ["section", "main-menu-below", "nav-offset"])
+def test_a_grid_is_found_in_a_page_builders_wrappers(outer):
+    regions = [
+        widget("a1", "<h2>New this spring</h2>") + widget("a2", "<p>All that you need to sample a lake.</p>"),
+        widget("b1", "<h2>Our range</h2>") + widget("b2", grid(GOODS)),
+        widget("c1", "<h2>Ask us</h2>") + widget("c2", "<p>We answer within a day.</p>"),
+    ]
+    page = mine(shop("".join(f'<div class="{outer}"><div class="inner">{region}</div></div>' for region in regions)))
+    assert titles(page) == GOODS
+
+
+def test_parts_that_share_their_first_class_are_fields_all_the_same():
+    def entry(number, name):
+        parts = [widget("t1", f'<h3><a href="/n/{number}">{name} tested</a></h3>')]
+        parts += [widget("x2", f"<p>We took the {name} out on the lake.</p>")] * (number % 3 > 0)
+        parts += [widget("d3", f"<span>1{number} May 2024</span>")]
+        return f'<div class="loop-item">{"".join(parts)}</div>'
+
+    page = mine(shop(f'<div class="loop">{"".join(entry(*pair) for pair in enumerate(GOODS))}</div>', "News"))
+    assert [f"{name} tested" for name in GOODS] in columns(page["groups"][0]).values()
+
+
+def test_the_place_of_the_main_list_on_other_pages_holds_it_even_with_one_record():
+    own, siblings = shop(grid(GOODS[:1]), "Bottles"), [shop(grid(GOODS[1:4]), "Cords"), shop(grid(GOODS[4:]), "Tools")]
+    assert mine(own)["groups"] == []
+    assert titles(mine(own, siblings=siblings)) == GOODS[:1]
