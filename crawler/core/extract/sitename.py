@@ -27,17 +27,17 @@ class SiteName:
 
     def __init__(self, tags: MetaTags, title: str, sibling_titles: Sequence[str]) -> None:
         declared = tags.all("og:site_name", "application-name", "apple-mobile-web-app-title")
-        names = {letters(part) for name in declared for part in (name, *_parts(name))}
+        names = {letters(part) for name in declared for part in (name, *title_parts(name))}
         if host := _HOST.search(tags.first("og:url") or ""):
             labels = host[1].split(".")
             names |= {letters(host[1]), letters(max(labels[:-1] or labels, key=len))}
         self._others = [other for other in sibling_titles if other and other != title]
         # One sibling may be the listing, or the next page, that is named as this page is.
-        shared = Counter(part for other in self._others for part in set(_parts(other)[1:] or _parts(other)))
-        leading = Counter(_parts(other)[0] for other in self._others)
+        shared = Counter(part for other in self._others for part in set(title_parts(other)[1:] or title_parts(other)))
+        leading = Counter(title_parts(other)[0] for other in self._others)
         names |= {letters(part) for part, count in (shared + leading).items() if 2 * count > len(self._others) > 1}
         if len(self._others) == 1:
-            names |= {letters(part) for part in _parts(self._others[0]) if part != _parts(title)[0]}
+            names |= {letters(part) for part in title_parts(self._others[0]) if part != title_parts(title)[0]}
         self._names = names - {""}
 
     def __contains__(self, text: str) -> bool:
@@ -72,5 +72,5 @@ class SiteName:
         return rest if colon and (name in self or self._leads_all(name + ":")) else title
 
 
-def _parts(title: str) -> list[str]:
+def title_parts(title: str) -> list[str]:
     return _SEPARATOR.split(title)[::2]

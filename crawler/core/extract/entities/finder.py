@@ -14,6 +14,7 @@ from crawler.core.extract.entities.locale import Locale, host_name
 from crawler.core.extract.entities.names.phrases import capitalised, find_phrases, owner_names
 from crawler.core.extract.entities.names.tagger import tagger
 from crawler.core.extract.entities.names.words import word
+from crawler.core.extract.entities.owner import find_owner
 from crawler.core.extract.entities.phones import find_phones
 from crawler.core.extract.entities.prices import find_prices
 from crawler.core.extract.entities.values import ValueReader
@@ -50,13 +51,21 @@ class EntityFinder:
         add(find_phones(text, locale))
         add(find_addresses(text))
         add(markup.classed(visible, reader, markup.usual_classes(), strict=True))
-        places = capitalised(visible)
-        names = list(tagger(self.model).names(list(find_phrases(visible, places, owners_of(url, emails)))))
-        found.add(names)
+        places, owners = capitalised(visible), owners_of(url, emails)
+        names = list(tagger(self.model).names(list(find_phrases(visible, places, owners))))
+        own = list(find_owner(visible, owners))
+        # Where the model has read a longer name, such as a subsidiary's, that stands.
+        spans = {(other.start, other.end) for other in own}
+        longer = [name for name in names if any(_exceeds(name, *span) for span in spans)]
+        found.add([*longer, *own, *names])
         found.add(_repeats(names, places))
         # A link that shows a name is two entities: the person, and the address that it leads to.
         named = [link for link in links if text[link.start : link.end].istitle()]
         return in_order([*addresses.entities, *found.entities, *named])
+
+
+def _exceeds(name: Entity, start: int, end: int) -> bool:
+    return name.start <= start and end <= name.end and name.end - name.start > end - start
 
 
 def owners_of(url: str | None, emails: Iterable[Entity]) -> tuple[str, ...]:

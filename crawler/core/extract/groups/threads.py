@@ -16,6 +16,7 @@ _REPLY_LIKENESS = 0.6
 _MAX_CLIMB = 10
 
 _POST = re.compile("comment|reply|post|message|review|answer", re.I)
+_ENTRY = re.compile(r"\btype-(?:post|product|page)\b")
 
 
 def with_replies(runs: list[Group], visible: VisibleText, shapes: Shapes) -> list[Group]:
@@ -32,7 +33,7 @@ def with_replies(runs: list[Group], visible: VisibleText, shapes: Shapes) -> lis
             continue
         kept.append(run)
         indices = by_label.get(shapes.labels[model.index], [])
-        if len(indices) <= len(run.records) or len(run.records[0].elements) > 1 or not is_post(model):
+        if len(indices) <= len(run.records) or len(run.records[0].elements) > 1 or not _can_be_answered(model):
             continue
         scope = _thread_root(run.parent, model, shapes, visible)
         own = {record.elements[0].index for record in run.records}
@@ -51,6 +52,11 @@ def with_replies(runs: list[Group], visible: VisibleText, shapes: Shapes) -> lis
 
 def is_post(element: Element) -> bool:
     return bool(_POST.search(element.classes))
+
+
+def _can_be_answered(element: Element) -> bool:
+    """WordPress calls every entry a post, and so does a page builder the page around them. Those never nest."""
+    return is_post(element) and not _ENTRY.search(element.classes)
 
 
 def _thread_root(parent: Element, model: Element, shapes: Shapes, visible: VisibleText) -> Element:

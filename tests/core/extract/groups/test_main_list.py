@@ -53,3 +53,12 @@ def test_the_place_of_the_main_list_on_other_pages_holds_it_even_with_one_record
     own, siblings = shop(grid(GOODS[:1]), "Bottles"), [shop(grid(GOODS[1:4]), "Cords"), shop(grid(GOODS[4:]), "Tools")]
     assert mine(own)["groups"] == []
     assert titles(mine(own, siblings=siblings)) == GOODS[:1]
+
+
+def test_the_page_around_the_entries_is_not_one_of_them_though_it_has_their_classes():
+    def built(number, inner):
+        return f'<div class="builder post-{number} type-product"><div class="box">{inner}</div></div>'
+
+    cards = (widget("t", f"<h3>{name}</h3>") + widget("p", f"<b>£1{n}.00</b>") for n, name in enumerate(GOODS))
+    loop = f'<div class="loop">{"".join(built(*pair) for pair in enumerate(cards))}</div>'
+    assert titles(mine(shop(built(90, widget("h", "<h2>Our range</h2>") + widget("l", loop))))) == GOODS
