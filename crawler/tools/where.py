@@ -13,6 +13,7 @@ import msgspec
 import orjson
 from isal import isal_zlib
 
+from crawler.core.dom.document import Document
 from crawler.core.dom.encoding import byte_offset
 from crawler.core.dom.nodes import Range
 from crawler.core.dom.passage import Passage
@@ -29,7 +30,9 @@ _QUOTES = "\"'`´‘’‚‛“”„‟«»‹›′″ʼ「」『』"
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "−": "-"})
 # The combining classes of marks that make another letter: nukta, voicing in kana, virama.
 _NO_ACCENTS = (0, 7, 8, 9)
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_ASCII, _LOWER = bytes(range(128)), bytes(range(256)).lower()
+# Up to so many kinds of character are replaced faster one by one.
+_FEW = 30
 # What is searched comes first in a record, and is a small part of it. Most pages have no comments.
 _END_OF_WORDS, _FIRST_READ = b',"comments":[]', 32 * 1024
 
@@ -56,8 +59,14 @@ _ASCII_DROPPED = bytes(code for code in range(128) if not _FOLDS[code])
 
 def fold(text: str) -> str:
     """Drop quotes, case, accents and white space."""
-    text = text.encode(errors="ignore").lower().translate(None, _ASCII_DROPPED).decode()
-    return text if text.isascii() else _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDS), text)
+    data = text.encode(errors="ignore").translate(_LOWER, _ASCII_DROPPED)
+    others = () if data.isascii() else set(data.translate(None, _ASCII).decode())
+    changed = [char for char in others if _FOLDS[ord(char)] != char]
+    if len(changed) > _FEW:
+        return data.decode().translate(_FOLDS)
+    for char in changed:
+        data = data.replace(char.encode(), _FOLDS[ord(char)].encode())
+    return data.decode()
 
 
 class _Comment(msgspec.Struct):
@@ -130,10 +139,9 @@ class Search:
         document, headline = passage.document, passage.headline
         if headline not in passage.blocks:
             shown = Passage(document, [headline.index]) if headline and is_archived else None
-            tags = document.find("title") if is_archived else []
             for start, end in self._ranges(title := record.get("title") or ""):
-                tag = document.source_map.element_ranges(tags[0])[1] if tags else None
-                yield title[start:end], shown.source(start, end) if shown else tag, {}
+                in_head = self._in_head(document) if is_archived and not shown else None
+                yield title[start:end], shown.source(start, end) if shown else in_head, {}
         for start, end in self._ranges(passage.text):
             yield passage.text[start:end], passage.source(start, end), passage.entry_at(start)
         for comment in record.get("comments") or ():
@@ -141,6 +149,14 @@ class Search:
                 own = Passage(document, [i for i in passage.blocks_within(comment["source"]) if is_archived])
                 exact = own.source(start, end) if own.text == comment["text"] else comment["source"]
                 yield comment["text"][start:end], exact, {}
+
+    def _in_head(self, document: Document) -> Range | None:
+        """Give the text's place in ``<title>``, or all of that if a character reference is in the way."""
+        for title in document.find("title")[:1]:
+            first, last = document.source_map.element_ranges(title)[1]
+            start, end = next(self._ranges(document.source[first:last]), (0, last - first))
+            return first + start, first + end
+        return None
 
     def _ranges(self, text: str) -> Iterator[Range]:
         folded = fold(text)

@@ -7,7 +7,7 @@ from warcio import ArchiveIterator
 
 import crawler
 from crawler.core.dom.encoding import byte_offset
-from crawler.tools.where import Search
+from crawler.tools.where import Search, fold
 from tests import warcs
 from tests.conftest import Scrapy
 from tests.web import page, prose
@@ -38,6 +38,7 @@ def scrapy(tmp_path_factory):
     talk = page("talk").replace("<footer>", f'<ol id="comments" class="comment-list">{COMMENTS}</ol><footer>')
     records += [served("fr", long, "cp1252"), served("talk", talk, "utf-8")]
     records += [served("fr", long.replace("meunier", "boulanger"), "cp1252", date="2018-01-01T00:00:00Z")]
+    records += [served("bare", f"<title>An untitled page</title><p>{prose(3)}", "utf-8")]
     runner = Scrapy(tmp_path_factory.mktemp("where"))
     runner.crawl("warc", path=warcs.write(runner.folder / "a.warc.gz", records), SITEMILL_WORKERS=0)
     return runner
@@ -67,7 +68,7 @@ def test_quotes_case_accents_and_white_space_do_not_matter(scrapy):
     assert shown.startswith("https://mill.example/fr\n  text     du meunier\n") and hit["warc"]["record_id"] in shown
 
 
-@pytest.mark.parametrize("text", ["Story talk", "Thanks, 1 times"])
+@pytest.mark.parametrize("text", ["Story talk", "untitled", "Thanks, 1 times"])
 def test_the_title_and_the_comments_are_searched(scrapy, text):
     (hit,) = Search(scrapy.folder / "out", text)
     assert unescape(payload(hit)[slice(*hit["bytes"])].decode()) == text
@@ -93,3 +94,8 @@ def test_a_text_that_is_no_longer_there_is_found_on_request(scrapy):
 def test_bytes_are_counted_past_what_does_not_encode_back(before, encoding):
     start = crawler.html_of(data := before + b"rye.", encoding).index("rye")
     assert data[byte_offset(data, encoding, start) : byte_offset(data, encoding, start + 3)] == b"rye"
+
+
+def test_a_character_folds_alike_among_few_and_among_many():
+    letters = [chr(code) for code in (*range(0x3100), *range(0xFB00, 0x10000), *range(0x1D400, 0x1D500))]
+    assert fold("".join(letters)) == "".join(map(fold, letters)) == fold(fold("".join(letters)))

@@ -1,5 +1,6 @@
 """Makes the rows of ``--as chunks``."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import blake2b
@@ -14,7 +15,6 @@ from crawler.core.extract.chunks.cutting import cut_chunks
 from crawler.core.extract.chunks.excerpts import ExcerptView, excerpts
 from crawler.core.extract.chunks.pieces import CHARACTERS, Pieces, Rows, Size
 from crawler.core.extract.sentences.rules import rules_for
-from crawler.core.textfile import read_text
 from crawler.store.history import Record, Versions
 from crawler.tools.passages import Passages
 
@@ -37,12 +37,14 @@ def read_size(limit: int | None, tokenizer_file: Path | None) -> Size:
     except ImportError:
         raise missing_extra("A size in tokens", "tokens") from None
     path = tokenizer_file / "tokenizer.json" if tokenizer_file.is_dir() else tokenizer_file
-    text = read_text(path)
     try:
-        settings = Tokenizer.from_str(text)
+        # Not by read_text, which drops every byte order mark: one may be a token.
+        settings = Tokenizer.from_str(json.dumps(json.loads(path.read_bytes())))
         # Many files cut or pad every text to one length.
         settings.truncation = settings.padding = None
         tokenizer = settings.compile()
+    except OSError as error:
+        raise SitemillError(f"cannot read {path}: {error.strerror}") from None
     except ValueError as error:
         raise SitemillError(f"{path} is not a tokenizer.json: {error}") from None
     size = Size(limit or _TOKENS, lambda text: len(tokenizer.encode(text).ids))

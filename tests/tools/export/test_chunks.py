@@ -170,7 +170,7 @@ def test_a_size_in_tokens_ignores_the_file_s_own_limit(chunks, tmp_path):
 
     tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
     tokenizer.pre_tokenizer, tokenizer.truncation = pre_tokenizers.WhitespaceSplit(), Truncation(max_length=8)
-    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    (tmp_path / "tokenizer.json").write_text(tokenizer.to_str(), "utf-16")
     counts = [len(chunk["text"].split()) for chunk in chunks(f"<p>{prose(1, 20)}", read_size(50, tmp_path))]
     assert (max(counts), sum(counts)) == (44, 440)
     (tmp_path / "vocab.txt").write_text("rye\noats")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from heapq import merge
+from operator import attrgetter
 
 from crawler.core.dom.nodes import Block, Element, Range
 from crawler.core.dom.passage import Passage
@@ -20,6 +21,8 @@ from crawler.core.extract.reader.view import ReaderView
 
 Medium = Image | Embed
 
+_start, _end = attrgetter("start"), attrgetter("end")
+
 
 class ExcerptView(ReaderView):
     """A note is text like any other here, since its mark may be in another chunk."""
@@ -28,8 +31,12 @@ class ExcerptView(ReaderView):
     def _notes(self) -> dict[Element, int]:
         return {}
 
+    @cached_property
+    def _numbers(self) -> dict[Element, dict[Element, int]]:
+        return {}
+
     def excerpt(self, blocks: Sequence[Block], media: Sequence[Medium], tables: Sequence[Table]) -> Container:
-        outline = Outline(self._document, {table.element: table for table in tables}, {}, is_excerpt=True)
+        outline = Outline(self._document, {table.element: table for table in tables}, {}, self._numbers)
         reader = InlineReader(self._resolve)
         leaves: Iterable[Block | Medium] = merge(media, blocks, key=_position)
         for leaf in leaves:
@@ -82,10 +89,10 @@ def _blocks_in(passage: Passage, span: Range) -> Iterator[Block]:
 def _clipped(block: Block, start: int, end: int) -> Block:
     texts = [
         replace(text, start=max(text.start, start) - start, end=min(text.end, end) - start)
-        for text in block.texts
-        if text.end > start and text.start < end
+        for text in block.texts[bisect_right(block.texts, start, key=_end) : bisect_left(block.texts, end, key=_start)]
     ]
-    before = (block.indent + block.text[:start]).rpartition("\n")[2]
+    line = block.text.rfind("\n", 0, start) + 1
+    before = ("" if line else block.indent) + block.text[line:start]
     return replace(block, text=block.text[start:end], texts=texts, indent=before if before.isspace() else "", calls=())
 
 

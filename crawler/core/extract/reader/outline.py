@@ -86,12 +86,12 @@ class Outline:
         document: Document,
         tables: Mapping[Element, Table],
         notes: Mapping[Element, int],
-        *,
-        is_excerpt: bool = False,
+        numbers: dict[Element, dict[Element, int]] | None = None,
     ) -> None:
+        """The excerpts of one page share ``numbers``, and their items keep those that they have in the whole list."""
         self.root = Container("")
-        self._document, self._notes, self._is_excerpt = document, notes, is_excerpt
-        self._numbers: dict[Element, dict[Element, int]] = {}
+        self._document, self._notes, self._is_excerpt = document, notes, numbers is not None
+        self._numbers = {} if numbers is None else numbers
         self._tables = tables
         self._containers: dict[Element | None, Container] = {None: self.root}
 
