@@ -13,15 +13,15 @@ _MAX_BARE_NUMBER = 999
 _MAX_URL = 2048
 
 _URL = re.compile(r"(?:https?://(?:www\.)?([^/?#]*))?([^?#]*)\??([^#]*)", re.I)
-_FILE = re.compile(
-    r"(?:/(?:index|default))?(?:\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm))?/*$|/(?:index|default)(?=[-_.]?\d)"
-)
+_FILE = re.compile(r"(?:/(?:index|default))?(?:\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm))?/*$")
+_NUMBERED_INDEX = re.compile(r"(?<=/)(?:index|default)[-_.]?(?=\d)")
 _NAMED_NUMBER = re.compile(
     r"(?:^|[/_,.;-])(?:pages?|pagina|seite|strona|p|pg|part|start|offset)[/_,=:-]?(\d{1,7})(?![^/_,.;-])"
 )
 _LAST_NUMBER = re.compile(r"[/_,.-](\d{1,3})$")
 _NUMBERS = re.compile(r"(\d{1,18})")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){1,2}$")
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT")
 _SESSION = re.compile(r"(?:php)?sess\w*|sid|utm_\w+")
 
 
@@ -58,7 +58,8 @@ def address(url: str) -> SeriesUrl:
     assert match is not None
     pairs = (unquote(pair).partition("=") for pair in re.split("[&;]", match[3]))
     query = frozenset((key.lower(), value) for key, _, value in pairs if key and not _SESSION.fullmatch(key.lower()))
-    return SeriesUrl((match[1] or "").lower(), _FILE.sub("", unquote(match[2]).lower()), query)
+    path = _FILE.sub("", _NUMBERED_INDEX.sub("", unquote(match[2]).lower()))
+    return SeriesUrl((match[1] or "").lower(), path, query)
 
 
 def turn(here: SeriesUrl, there: SeriesUrl) -> PageNumbers | None:
@@ -68,12 +69,16 @@ def turn(here: SeriesUrl, there: SeriesUrl) -> PageNumbers | None:
         return PageNumbers(number, other_number, True) if path == other_path else None
     if here.path == there.path:
         ours, theirs = dict(here.query - there.query), dict(there.query - here.query)
-        if len(ours | theirs) != 1:
+        if len(ours | theirs) != 1 or _TIME.match("".join(theirs.values())):
             return None
         return _differing_number("".join(ours.values()), "".join(theirs.values()), "=")
     if _DATE.search(there.path):
         return None
     return _differing_number(here.path, there.path)
+
+
+def names_page(place: SeriesUrl) -> bool:
+    return _page_number(place)[1] is not None
 
 
 def _page_number(place: SeriesUrl) -> tuple[str, int | None]:

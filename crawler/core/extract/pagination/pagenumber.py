@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.pagination.addresses import address, turn
+from crawler.core.extract.pagination.addresses import address, names_page, turn
 from crawler.core.extract.pagination.links import Candidate, Links, Way, link_around, names, setting
 
 # Between two numbers of a run there are at most this many other texts, such as "|", "…" or a hidden "Page".
@@ -19,7 +19,11 @@ _MAX_RUN = 500
 # "[ Página 12 ]" is as long as a label gets.
 _MAX_LABEL = 13
 
-_NUMBER = re.compile(r"[\s\[(|,-]*+(?:(?:page|seite|página|pagina)\s)?(\d{1,3}[,.]\d{3}|\d{1,5})[\s\])|,.…-]*", re.I)
+_NUMBER = re.compile(
+    r"[\s\[(|,-]*+(?:(?:page|seite|página|pagina)\s|第)?(\d{1,3}[,.]\d{3}|\d{1,5})(?: ?[-–] ?(\d{1,5})|ページ|[页頁])?"
+    r"[\s\])|,.…-]*",
+    re.I,
+)
 _DIGITS = re.compile(r"(\d{1,18})")
 _CURRENT = re.compile(r"current|(?<!in)active|selected|(?<![a-z])(?:cur|on|now)(?![a-z])")
 
@@ -57,6 +61,8 @@ def page_number(links: Links) -> Iterator[Candidate]:
         evidence = {known_by: 0.5}
         if pattern:
             evidence["numbers follow a URL pattern"] = 0.3
+            if len(linked) > 1 and names_page(address(pattern.url(2))):
+                evidence["the pattern numbers pages"] = 0.25
         if place := setting(run[0].element):
             evidence |= {"in a pager": 0.3} if place == "pager" else {"in another widget": -1.0}
         neighbours: tuple[tuple[Way, int], ...] = ("next", current + 1), ("prev", current - 1)
@@ -71,7 +77,7 @@ def page_number(links: Links) -> Iterator[Candidate]:
 def _runs(links: Links) -> Iterator[list[_Number]]:
     """Yield each run of rising numbers in which some are consecutive."""
     found = [
-        (position, int(match[1].replace(",", "").replace(".", "")), text.parent)
+        (position, _page_of(match), text.parent)
         for position, text in enumerate(links.document.texts)
         if text.end - text.start <= _MAX_LABEL and not text.data.isalpha() and (match := _NUMBER.fullmatch(text.data))
     ]
@@ -86,6 +92,12 @@ def _runs(links: Links) -> Iterator[list[_Number]]:
         run, start = found[start:end], end
         if len(run) <= _MAX_RUN and any(after[1] - before[1] in (1, 2) for before, after in pairwise(run)):
             yield [_Number(value, e, links.target(a) if (a := link_around(e)) else None) for _, value, e in run]
+
+
+def _page_of(label: re.Match[str]) -> int:
+    """The entries 21-30 are the third page."""
+    first = int(label[1].replace(",", "").replace(".", ""))
+    return first if label[2] is None else int(label[2]) // max(1, int(label[2]) - first + 1)
 
 
 def _pattern(linked: dict[int, str]) -> _Pattern | None:

@@ -17,6 +17,7 @@ _WEIGHTS = {
     "text": 0.6,
     "arrow": 0.4,
     "class or id": 0.4,
+    "hints at it": 0.35,
     "says page": 0.8,
     "in a pager": 0.3,
     "URL of the page beside": 0.7,
@@ -35,7 +36,7 @@ _MAX_CLAIM = 0.9
 # Articles have fewer pages than this. A larger number that is not called a page's is as likely an id.
 _SMALL_NUMBER = 12
 #: Which clue has the say on the way that a link leads.
-_SAY = {"rel": 3, "arrow": 2, "class or id": 2, "text": 1}
+_SAY = {"rel": 3, "arrow": 2, "class or id": 2, "text": 1, "hints at it": 0.5}
 
 _WAYS: tuple[Way, Way] = ("next", "prev")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -44,7 +45,10 @@ _POINTING = {
     way: re.compile(rf"(?:arrow|angle|chevron|caret)\w{{0,12}}[-_]{side}")
     for way, side in zip(_WAYS, ("right", "left"), strict=True)
 }
-_HINT = re.compile("next|prev|forward|right|left")
+_HINT = re.compile("next|prev|forward|right|left|fwd|back|arrow")
+_PICTURED = {"next": re.compile(r"fwd|arrow[-_]?r\b"), "prev": re.compile(r"\bback\b|arrow[-_]?l\b")}
+_MORE = terms("pagination", "more")
+_SO_MANY = re.compile(r"[^\W\d]+ \d+0\b")
 _END = re.compile(r"(?<![a-z])(?:first|last)(?![a-z])")
 _ARROWS = {way: frozenset(lexicon("pagination")[f"{way}_arrows"]) for way in _WAYS}
 _CLUES = terms("pagination", "next") | terms("pagination", "prev")
@@ -95,10 +99,16 @@ def _suspects(links: Links) -> Iterator[Element]:
 # Every page of a site has the same menus.
 @lru_cache(maxsize=4096)
 def _may_point(label: str) -> bool:
+    if label in _MORE:
+        return True
     if len(label) <= 2:
         return not label.isalnum() or label in _CLUES
     if label.isascii():
-        return not _ASCII_CLUES.isdisjoint(label.encode().translate(_PUNCTUATION).split())
+        return (
+            label[0] == "<"
+            or label[-1] == ">"
+            or not _ASCII_CLUES.isdisjoint(label.encode().translate(_PUNCTUATION).split())
+        )
     return label[0] in _ARROWS["prev"] or label[-1] in _ARROWS["next"] or not _CLUES.isdisjoint(_words(label))
 
 
@@ -138,11 +148,14 @@ def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
         "class or id": _NAMED[way].search(named) is not None,
     }
     if not any(clues.values()):
-        return []
+        # An arrow beside a word of any language, a picture's name or "more" will do if the URL is the next page's.
+        points = len(words) <= 2 and not says and not _ARROWS[way].isdisjoint(bare[-1:] if way == "next" else bare[:1])
+        hints = points or (not words and _PICTURED[way].search(named)) or (way == "next" and label in _MORE)
+        return ["hints at it"] if hints and words.isdisjoint(terms("pagination", "other")) else []
     clues |= {
         "says page": link.end_text > link.first_text
         and len(words) <= 4
-        and not words.isdisjoint(terms("pagination", "page")),
+        and not (words.isdisjoint(terms("pagination", "page")) and not _SO_MANY.match(label)),
         "label is a title": label.count(" ") > (3 if says else 1) and words.isdisjoint(terms("pagination", "page")),
         "double arrow": is_arrow and (len(bare) > 1 or bare in "«»≪≫"),
         "names another piece": not words.isdisjoint(terms("pagination", "other"))
