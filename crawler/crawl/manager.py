@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from itemadapter import ItemAdapter, is_item
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import build_from_crawler, load_object
 
@@ -26,6 +28,8 @@ from crawler.crawl.workers.pool import Workers
 from crawler.store.archived import ArchivedPage, Ticket
 
 logger = logging.getLogger(__name__)
+
+_CLOSING_POLL = 0.1
 
 # The page that the current item began as. A plain pipeline may return a copy, which is only a dict.
 _page: ContextVar[Page | None] = ContextVar("page")
@@ -61,6 +65,7 @@ class PipelineManager(ItemPipelineManager):
     #: The project's own pipelines, if records are kept apart from its items.
     _apart: ItemPipelineManager
     _run: Run
+    _watch: Any = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -91,8 +96,18 @@ class PipelineManager(ItemPipelineManager):
         await super().open_spider_async()
         await self._after.open_spider_async()
         await self._apart.open_spider_async()
+        self._watch = create_looping_call(self._let_scraper_close)
+        self._watch.start(_CLOSING_POLL, now=False)
+
+    def _let_scraper_close(self) -> None:
+        """A closing scraper looks whether it is idle after each response, but never after an item from ``start``."""
+        slot = self._run.crawler.engine.scraper.slot
+        if slot and slot.closing and not slot.closing.called and slot.is_idle():
+            slot.closing.callback(cast(Spider, self._run.crawler.spider))
 
     async def close_spider_async(self) -> None:
+        if self._watch:
+            self._watch.stop()
         # After Ctrl-C, one of our spiders leaves its held pages to the next run, which will know more.
         crawler = self._run.crawler
         with suppress(StoreError):

@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import random
+import signal
 import zipfile
 
 import pytest
@@ -14,7 +15,7 @@ from crawler.store.reading import archived_page, records
 from crawler.store.scanning import Damage, scan
 from crawler.store.verification import Verification
 from tests.warcs import arc, digest, http, response, warc, write
-from tests.web import page, prose, rows, star
+from tests.web import Output, page, prose, rows, star
 
 
 def by_url(result):
@@ -186,9 +187,33 @@ def test_each_sample_archive_is_read_or_refused_with_its_cause(data, scrapy):
     assert "This domain is" in next(r["text"] for r in result.records if "example.com" in r["url"])
 
 
+SLOW_STEP = """
+import pathlib, time
+from crawler import Step
+
+class Slow(Step):
+    def process_item(self, page):
+        pathlib.Path("started").touch()
+        time.sleep(0.05)
+        return page
+"""
+
+
 def test_a_limit_ends_a_run_that_then_resumes(scrapy):
     urls = [f"http://a.example/{number}" for number in range(80)]
     given = {"path": write(scrapy.folder / "a.warc", map(response, urls)), "profile": "text"}
     first = scrapy.crawl("warc", CLOSESPIDER_ITEMCOUNT=1, **given)
     assert (first.report["outcome"], 0 < len(first.records) < len(urls)) == ("stopped", True)
     assert sorted(record["url"] for record in scrapy.crawl("warc", **given).records) == sorted(urls)
+
+
+def test_ctrl_c_ends_a_run_whose_pages_are_with_the_workers(scrapy, wait_until):
+    (scrapy.folder / "slow.py").write_text(SLOW_STEP)
+    (scrapy.folder / "slow.toml").write_text('extends = "text"\nadd = ["slow.Slow"]')
+    path = write(scrapy.folder / "a.warc", (response(f"http://a.example/{number}") for number in range(200)))
+    process = scrapy.start(*scrapy.crawl_args("warc", path=path, profile="slow.toml"))
+    wait_until((scrapy.folder / "started").exists)
+    process.send_signal(signal.SIGINT)
+
+    assert process.wait(60) == 130
+    assert Output(scrapy.folder / "out").report["outcome"] == "stopped"
