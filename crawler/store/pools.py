@@ -74,9 +74,10 @@ class Pools:
         where = "state = 'waiting' AND key IN (SELECT key FROM pool WHERE host = ? AND round = ?)"
         return self._queue.tasks(where, host, self._round)
 
-    def siblings(self, ticket: Ticket) -> list[Capture]:
+    def siblings(self, ticket: Ticket, *, in_order: bool = True) -> list[Capture]:
+        """Where pages are not admitted ``in_order``, a page's place in the pool means nothing, and it takes any."""
         pool, skeleton = self._members(ticket.task.host), ticket.skeleton
-        for position, member in enumerate(pool):
+        for position, member in enumerate(pool if in_order else ()):
             if member.key == ticket.task.key:
                 pool, skeleton = pool if member.waited else pool[:position], member.skeleton
                 break

@@ -81,6 +81,7 @@ def test_a_cached_answer_is_not_archived_as_fetched(serve, project):
     site = serve(star(2))
     first, items = project("stories", site, HTTPCACHE_ENABLED=1)
     assert sum("own" in item for item in items) == sum("text" in item and item["stamped"] for item in items) == 3
+    assert [len(record["template"]["siblings"]) for record in first.records] == [2, 2, 2]
     archived, asked = len(first.archived()), len(site.hits)
 
     again, _ = project("stories", site, HTTPCACHE_ENABLED=1)

@@ -37,7 +37,7 @@ class SiblingMiddleware:
                     # The search may have been cut short, and the next run can finish it.
                     self._run.end(ticket.task, "pending")
                     continue
-                ticket.siblings = self._pools.siblings(ticket)
+                ticket.siblings = self._pools.siblings(ticket, in_order=self._policy.fills_pools)
             if isinstance(output, ArchivedPage) and self._run.options.separate_records:
                 await cast(PipelineManager, self._run.crawler.engine.scraper.itemproc).deliver(output)
             else:
