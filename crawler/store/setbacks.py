@@ -27,6 +27,13 @@ _TABLES = (
     "held (task TEXT NOT NULL, key TEXT NOT NULL, host TEXT NOT NULL, page BLOB NOT NULL)",
     "rewrites (host TEXT, new BLOB, old BLOB, PRIMARY KEY (host, new, old)) WITHOUT ROWID",
 )
+# An archive has a task for each answer, and its pages' keys are their URLs.
+_LAST_ANSWERS = """
+    SELECT state, reason, tries FROM (
+        SELECT state, reason, tries,
+            row_number() OVER (PARTITION BY pages.key ORDER BY rank DESC, queue.rowid DESC) AS age
+        FROM queue JOIN pages ON pages.key IN (queue.key, queue.url) WHERE queue.host = ?)
+    WHERE age = 1"""
 
 
 class Setback(PageError):
@@ -93,9 +100,8 @@ class Setbacks:
     def _is_failing(self, host: str) -> bool:
         """The answer is kept, since a host's pages are released only when it has no more to give."""
         if host not in self._failing:
-            rows = "SELECT state, reason, tries FROM queue JOIN pages USING (key) WHERE queue.host = ?"
             failed = good = 0
-            for state, reason, tries in self._ledger.run(rows, host):
+            for state, reason, tries in self._ledger.run(_LAST_ANSWERS, host):
                 failed += is_failure(reason) or (state == "pending" and tries > 0)
                 good += state in ("done", "held")
             self._failing[host] = failed > good

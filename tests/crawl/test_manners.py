@@ -81,8 +81,9 @@ def test_a_failing_host_is_asked_less_and_less_and_then_given_up(serve, crawl):
     assert len(result.records) == 12
     assert result.report["skipped"] == {"host-given-up": 60}
     assert len(failing.paths) == 1 + 7
-    gaps = [later.time - earlier.time for earlier, later in pairwise(failing.hits[-7:])]
-    assert all(gap > 0.1 * 1.4**failures * SLACK for failures, gap in enumerate(gaps, 1))
+    # Four requests may be under way before the first of them has failed.
+    gaps = [later.time - earlier.time for earlier, later in pairwise(failing.hits[-4:])]
+    assert all(gap > 0.1 * 1.4**failures * SLACK for failures, gap in enumerate(gaps, 4))
 
 
 def test_passing_faults_cost_no_page(serve, crawl):
