@@ -3,6 +3,7 @@
 from typing import Any
 
 from crawler.core.dom.document import MAX_ELEMENTS
+from crawler.core.formats.conversion import MAX_DOCUMENT_SIZE
 from crawler.core.version import VERSION
 from crawler.store.archived import MAX_SIZE
 
@@ -21,6 +22,8 @@ OWN: dict[str, Any] = {
     "SITEMILL_MAX_ELEMENTS": MAX_ELEMENTS,
     # The sitemap protocol allows 50 MB.
     "SITEMILL_MAX_SITEMAP_SIZE": 64 * 1024 * 1024,
+    "SITEMILL_MAX_DOCUMENT_SIZE": MAX_DOCUMENT_SIZE,
+    "SITEMILL_DOCUMENT_MEMORY": 2 * 1024 * 1024 * 1024,
     "SITEMILL_PAGE_TIMEOUT": 60,
     # The size that the WARC standard recommends.
     "SITEMILL_PART_SIZE": 1_000_000_000,

@@ -12,6 +12,8 @@ from scrapy.settings import BaseSettings
 
 from crawler.core.errors import SitemillError, unknown
 from crawler.core.extract.rights import USES
+from crawler.core.formats.conversion import require_extra
+from crawler.core.formats.ocr import ocr_languages
 from crawler.crawl.defaults import OWN
 from crawler.crawl.workers.pool import available_cores
 from crawler.store.remote import is_remote
@@ -43,6 +45,17 @@ class Options:
     trap_pages: int
     accept_losses: bool
     separate_records: bool
+    documents: bool
+    #: Tesseract's languages, or nothing.
+    ocr: str
+    max_document_size: int
+    document_memory: int
+
+    @property
+    def max_any_size(self) -> int:
+        """The limit for what may be either a page or a document. As in each of theirs, 0 is none."""
+        limits = self.max_size, self.max_document_size
+        return min(limits) and max(limits)
 
     @classmethod
     def read(cls, spider: Spider, settings: BaseSettings) -> "Options":
@@ -56,6 +69,9 @@ class Options:
         workers = settings["SITEMILL_WORKERS"]
         workers = os.environ.get("SITEMILL_WORKERS") or available_cores() if workers is None else workers
         profile = _argument(spider, "profile") or "default"
+        documents, ocr = reads_documents(spider), ocr_languages(_switch(spider, "ocr"))
+        if ocr and not documents:
+            raise SitemillError("ocr reads the scanned pages of PDFs, so it needs -a documents=true")
         return cls(
             out=(out := _out(spider, settings, profile)),
             upload=_upload(spider, settings, out),
@@ -68,6 +84,10 @@ class Options:
             max_elements=whole("SITEMILL_MAX_ELEMENTS") or 1 << 62,
             max_sitemap_size=whole("SITEMILL_MAX_SITEMAP_SIZE"),
             page_timeout=number("SITEMILL_PAGE_TIMEOUT", settings["SITEMILL_PAGE_TIMEOUT"], float),
+            documents=documents,
+            ocr=ocr,
+            max_document_size=whole("SITEMILL_MAX_DOCUMENT_SIZE"),
+            document_memory=whole("SITEMILL_DOCUMENT_MEMORY"),
             part_size=whole("SITEMILL_PART_SIZE") or 1 << 62,
             compress=truth("SITEMILL_COMPRESS", settings["SITEMILL_COMPRESS"]),
             timings=truth("SITEMILL_TIMINGS", settings["SITEMILL_TIMINGS"]),
@@ -95,6 +115,16 @@ def truth(name: str, value: object) -> bool:
     if (word := str(value).strip().lower()) not in _TRUTHS:
         raise SitemillError(f"{name} must be true or false, not {value!r}")
     return _TRUTHS[word]
+
+
+def reads_documents(spider: Spider) -> bool:
+    if wanted := truth("documents", _switch(spider, "documents")):
+        require_extra("documents=true")
+    return wanted
+
+
+def _switch(spider: Spider, name: str) -> bool | str:
+    return getattr(spider, name, None) is True or _argument(spider, name) or False
 
 
 def _argument(spider: Spider, name: str) -> str:

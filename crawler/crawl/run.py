@@ -18,6 +18,7 @@ from scrapy.utils.defer import deferred_from_coro
 from crawler.core.errors import PageError, SitemillError, StoreError
 from crawler.core.version import VERSION
 from crawler.crawl.addon import Addon
+from crawler.crawl.documents import Documents
 from crawler.crawl.frontier.robots_txt import product_token
 from crawler.crawl.reservations import Reservations
 from crawler.crawl.workers.fingerprints import Fingerprints
@@ -69,6 +70,7 @@ class Run:
         self.reservations = Reservations(self.store, robot, options.obey, records="rights" in self.profile)
         self.workers = Workers(options.workers, options.page_timeout)
         self.fingerprints = Fingerprints(self.workers, options.out, options.max_size, options.max_elements)
+        self.documents = Documents(options, self.store.archive)
         #: A page that has joined it is written after those that joined before.
         self.export_order = ReorderBuffer()
         #: Called with each task that leaves the crawl, and its state.
@@ -148,7 +150,7 @@ class Run:
             notes = [] if self._has_logged_traceback else getattr(error, "__notes__", [])
             self._has_logged_traceback |= bool(notes)
             logger.error("%s: %s", task.url, "\n".join([str(error), *notes]).rstrip())
-        elif error.reason in ("damaged", "too-large", "too-many-elements"):
+        elif error.reason in ("damaged", "encrypted", "ocr-failed", "too-large", "too-many-elements"):
             logger.warning("%s: %s", task.url, error)
         self.end(task, "deferred" if error.reason in _PASSING else "dropped", error.reason, error.detail)
 
@@ -191,6 +193,7 @@ class Run:
         if self._clock.running:
             self._clock.stop()
         self.workers.close()
+        self.documents.close()
         store, skipped, changes = self.store, Counter[str](), Counter[str]()
         failure = store.seal()
         finished = reason == "finished" and not failure

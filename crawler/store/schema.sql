@@ -58,7 +58,7 @@ CREATE TABLE sources (
     ip TEXT,
     digest TEXT,
     host TEXT NOT NULL,
-    -- page, revisit or other.
+    -- page, document, made (the HTML of a response), revisit or other.
     kind TEXT NOT NULL,
     refers_to TEXT,
     refers_to_url TEXT,

@@ -12,6 +12,7 @@ from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import may_be_page, media_of
 from crawler.core.extract.rights import TDMREP
+from crawler.core.formats.sniffing import SNIFF_SIZE, may_be_document
 from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, ArchivedPage, Capture, Ticket, read_page
 from crawler.store.containers import Packed
@@ -34,7 +35,8 @@ _USERINFO = re.compile(r"(?<=://)[^/]*@")
 class Sources:
     """The archives are read twice. The first pass only lists them, so that the second can go host by host."""
 
-    def __init__(self, ledger: Ledger, admits: Callable[[str], bool]) -> None:
+    def __init__(self, ledger: Ledger, admits: Callable[[str], bool], *, documents: bool = False) -> None:
+        self._documents = documents
         self._ledger, self._queue, self._admits = ledger, Queue(ledger), admits
 
     def scan(self, path: Path, urls: Container[str] | None = None) -> Iterator[None]:
@@ -94,6 +96,8 @@ class Sources:
         refers_to = headers.get("warc-refers-to"), headers.get("warc-refers-to-target-uri", url).strip("<>")
         reason = None if record.type == "revisit" else _objection(record)
         kind = "revisit" if record.type == "revisit" else "other" if reason else "page"
+        if reason == "not-html" and self._documents and _may_be_document(record):
+            kind, reason = "document", None
         if origin:
             kind, refers_to = "made", (origin.record_id, url)
         host = link.host if link else folder_host(url)
@@ -147,6 +151,11 @@ class Sources:
         own = "(SELECT coalesce(fetched_at, ''), rowid FROM sources WHERE rowid = ?2)"
         return not self._ledger.value(later + own, task.url, int(task.key))
 
+    def kind_of(self, capture: Capture) -> str:
+        """Give ``page``, ``document``, or ``made`` for the HTML that was made from a response."""
+        sql = "SELECT kind FROM sources WHERE file = ? AND offset = ?"
+        return str(self._ledger.value(sql, capture.file, capture.offset))
+
     def has_several(self, host: str) -> bool:
         sql = "SELECT 1 FROM sources WHERE host = ? AND kind != 'other' LIMIT 1 OFFSET 1"
         return bool(self._ledger.value(sql, host))
@@ -176,7 +185,7 @@ class Sources:
                 value or None,
                 revisit.fetched_at,
             ):
-                if row[-1] != "page":
+                if row[-1] not in ("page", "document"):
                     raise PageError("not-html")
                 return Capture(*row[:-1])
         raise PageError("revisit-without-original", f"{revisit.file} at offset {revisit.offset}")
@@ -217,12 +226,18 @@ def _objection(record: Record) -> str | None:
     if not may_be_page(content_type) or record.url.endswith(TDMREP):
         return "not-html"
     with suppress(PageError):
-        return (
-            None
-            if "html" in (content_type or "") or media_of(content_type, archived.payload()) == "page"
-            else "not-html"
-        )
+        if "html" in (content_type or ""):
+            # A page is not worth unpacking here, and a document that is only called one is seldom packed.
+            return "not-html" if may_be_document(archived.body[:SNIFF_SIZE], content_type, None) else None
+        return None if media_of(content_type, archived.payload()) == "page" else "not-html"
     return None
+
+
+def _may_be_document(record: Record) -> bool:
+    archived = Archived.of(record)
+    with suppress(PageError):
+        return may_be_document(archived.payload()[:SNIFF_SIZE], archived.head.get("content-type"), record.url)
+    return True
 
 
 def _date(text: str | None) -> str | None:

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from crawler.store.ledger import Ledger
 from crawler.store.queue import PAGE_KINDS
 
+#: The detail of a file that is skipped for want of the option.
+UNREAD_DOCUMENT = "a document, which documents=true would read"
+
 _FAILURE = re.compile(
     r"http-(?:40[1378]|429|5..)|.*-failed|timeout|robots-unreachable|host-given-up|too-slow|worker-died"
     r"|block-page|soft-404|needs-javascript|render-incomplete|truncated|empty|outage"
@@ -16,7 +19,8 @@ _DELIBERATE = (None, "depth-limit", "url-too-long", "trap", "robots", "dropped",
 # Fewer failures than these are single broken pages, however small the site: of pages with a record, and of any.
 _FEW_KNOWN, _FEW = 3, 5
 _ROWS = f"""
-    SELECT site, kind = 'seed', state, reason, queue.gone, linked, pages.key NOT NULL AND pages.gone IS NULL,
+    SELECT site, kind = 'seed', state, iif(detail = '{UNREAD_DOCUMENT}', NULL, reason),
+        queue.gone, linked, pages.key NOT NULL AND pages.gone IS NULL,
         iif(reason = 'redirect', substr(detail, 1, instr(detail || '?', '?') - 1), NULL), count(*)
     FROM queue LEFT JOIN pages USING (key) WHERE kind IN {PAGE_KINDS} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"""
 

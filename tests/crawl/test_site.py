@@ -192,7 +192,7 @@ def test_assets_are_archived_on_request_and_get_no_record(serve, crawl):
     site = serve({"/": home, "/a.gif": image, "/b.gif": image, "/paper.pdf": Reply(b"%PDF-", type="application/pdf")})
     result = crawl(site, assets="true", max_pages=1)
 
-    assert (result.paths, result.skipped) == (["/"], {})
+    assert (result.paths, result.skipped) == (["/"], {"/paper.pdf": "max-pages"})
     assert sorted(site.paths) == ["/", "/a.gif", "/b.gif", "/paper.pdf"]
 
 

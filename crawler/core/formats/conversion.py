@@ -1,9 +1,11 @@
 """Makes the HTML of a document, whatever its format."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
+from typing import Any
 
 from crawler.core.errors import PageError, missing_extra
 from crawler.core.formats.draft import Draft
@@ -44,6 +46,11 @@ def convert(body: bytes, kind: str, content_type: str | None, url: str | None, o
 def require_extra(feature: str) -> None:
     if not all(map(find_spec, _MODULES)):
         raise missing_extra(feature, "documents")
+
+
+def is_document(record: Mapping[str, Any]) -> bool:
+    """Tell a document's record from a page's, rendered or not."""
+    return bool(record.get("origin") and record["origin"]["made_by"].startswith("sitemill "))
 
 
 @cache

@@ -37,6 +37,7 @@ _TEXT_TYPES = {"text/plain": "txt", "text/markdown": "md", "text/x-markdown": "m
 _VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream")
 # Servers call whatever they do not know plain text.
 _NOT_PROSE = re.compile(r"css|m?js|json|map|xml|svg|csv|tsv|ics|vcf|asc|sig|pem|md5|sha\d*|log|py|sh|c|h|ya?ml|toml")
+_FOR_ROBOTS = re.compile(r"(?:robots|sitemap.*|ads|app-ads|security)\.txt")
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]|\0\0\0\0")
 _WHOLE_HTML = re.compile(rb"\W*<(?:\?xml|!doctype|html|head|body)", re.I)
 _MARKUP = re.compile(rb"<[a-zA-Z][\w:-]*(?:\s|/?>)|<[!?/]|&#?\w+;")
@@ -62,7 +63,7 @@ def format_of(body: bytes, content_type: str | None = None, url: str | None = No
         return _zipped(body, claimed)
     if body.startswith(OLE):
         return next((kind for name, kind in _STREAMS.items() if f"{name}\0".encode("utf-16-le") in body), claimed)
-    return _textual(body, declared, named, _suffix(url))
+    return None if _FOR_ROBOTS.fullmatch(file_name(url)) else _textual(body, declared, named, _suffix(url))
 
 
 def may_be_document(start: bytes, content_type: str | None, url: str | None) -> bool:

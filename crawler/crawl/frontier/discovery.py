@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from crawler.core.extract.addresses import Address, address
+from crawler.core.formats.sniffing import names_document
 from crawler.crawl.frontier.links import FoundLinks
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests
@@ -33,10 +34,18 @@ class Discovery:
     """Only a page has its URL's key. What else a URL is fetched as, it can so still become a page."""
 
     def __init__(
-        self, store: Store, frontier: Frontier, sites: Sites, patterns: Patterns, requests: Requests, *, assets: bool
+        self,
+        store: Store,
+        frontier: Frontier,
+        sites: Sites,
+        patterns: Patterns,
+        requests: Requests,
+        *,
+        assets: bool,
+        documents: bool,
     ) -> None:
         self._store, self._frontier, self._sites, self._patterns = store, frontier, sites, patterns
-        self._requests, self._assets = requests, assets
+        self._requests, self._assets, self._documents = requests, assets, documents
         self._depths: dict[Kind, dict[str, int]] = defaultdict(dict)
 
     def plan(self, seeds: list[Seed], *, pools_first: bool) -> None:
@@ -94,13 +103,13 @@ class Discovery:
         """Queue what a page or one of its assets needs in order to be shown. That often lies on another host."""
         if (hops := task.hops + 1 if task.kind == "asset" else 0) <= _ASSET_HOPS:
             elsewhere = [link for link in links if self._sites.of(link.host) != task.site]
-            links = self._unseen(task, links, 0, "asset") + elsewhere
+            links = [link for link in self._unseen(task, links, 0, "asset") if not self._is_read(link)] + elsewhere
             self._add_anywhere(links, "asset", task.site, task.host, _ASSET_RANK, hops)
 
     def links(self, task: Task, links: Iterable[Address], depth: int) -> None:
         links = self._unseen(task, links, depth)
         if self._assets:
-            self._add([link for link in links if link.is_file], "asset", 0, _ASSET_RANK)
+            self._add([link for link in links if link.is_file and not self._is_read(link)], "asset", 0, _ASSET_RANK)
         self._add([link for link in links if self._patterns.admits(link.url)], "page", depth, depth * LEVEL + 1)
 
     def sitemaps(self, site: str, host: str, links: list[Address], *, first: bool) -> None:
@@ -121,6 +130,10 @@ class Discovery:
             for link, is_sitemap, lastmod in entries
             if not is_sitemap and self._sites.of(link.host) == site and self._patterns.admits(link.url)
         )
+
+    def _is_read(self, link: Address) -> bool:
+        """A document that is read is archived by that, and need not be fetched as an asset too."""
+        return self._documents and names_document(link.url) and self._patterns.admits(link.url)
 
     def _unseen(self, task: Task, links: Iterable[Address], depth: int, kind: Kind = "page") -> list[Address]:
         if len(self._depths[kind]) > _REMEMBERED:
@@ -168,5 +181,6 @@ class Discovery:
 
 
 def _key(link: Address, site: str, kind: Kind) -> str:
-    """A file is never a page, and as an asset it is not listed as a link that was skipped."""
-    return link.key if kind in PAGE_KINDS or (kind == "asset" and link.is_file) else f"{site} {link.key}"
+    """A picture or the like is never a page, and as an asset it is not listed as a link that was skipped."""
+    is_no_page = kind == "asset" and link.is_file and not names_document(link.url)
+    return link.key if kind in PAGE_KINDS or is_no_page else f"{site} {link.key}"

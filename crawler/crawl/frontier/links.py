@@ -10,6 +10,7 @@ from crawler.core.dom.nodes import Element
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.caching import per_document
 from crawler.core.extract.urls import Resolver
+from crawler.core.formats.sniffing import names_document
 from crawler.core.routes import routed_address, split_anchor
 from crawler.crawl.frontier.assets import page_assets
 from crawler.crawl.frontier.copies import RelativeLinks, relative_links
@@ -106,6 +107,7 @@ def _links(document: Document, *, obey: bool) -> Iterator[str]:
     for element in document.find(*_LINKS):
         if not obey or "nofollow" not in _tokens(element, "rel"):
             yield element.get(_LINKS[element.tag])
+    yield from filter(names_document, (e.get("src") or e.get("data") for e in document.find("embed", "object")))
     for element in document.find("link"):
         if not {"next", "prev"}.isdisjoint(_tokens(element, "rel")):
             yield element.get("href")

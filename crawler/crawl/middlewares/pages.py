@@ -10,17 +10,21 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from crawler.core.errors import PageError
-from crawler.core.extract.addresses import address
+from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
+from crawler.core.formats.sniffing import TEXT_FORMATS, format_of
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url, head_of
 from crawler.crawl.run import Run
 from crawler.store.archived import ArchivedPage, Capture, Ticket, captured_page, read_archived, read_page
 from crawler.store.origin import MADE_TYPE
 from crawler.store.queue import Task
+from crawler.store.tally import UNREAD_DOCUMENT
 from crawler.store.warc import timestamp
 
 PAGE_STATUSES = (200, 203)
+#: The flag of a response that stands for the HTML of a document.
+DOCUMENT = "document"
 
 
 class Reading(NamedTuple):
@@ -45,17 +49,32 @@ class PageMiddleware:
         return cls(crawler)
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        link, is_page = address(response.url), media_of(header(response, "Content-Type"), response.body) == "page"
-        if link and is_page and response.status in PAGE_STATUSES and has_capture(response):
-            task = Task(link.key, _capture(self._run, response).url, link.host, link.host, "page")
-            self._run.store.queue.add([task])
-            page, ticket = page_of(self._run, response, task)
-            if self._run.is_unchanged(ticket):
-                self._run.end(task, "unchanged")
-            else:
-                yield page
+        link = address(response.url)
+        has_body = response.status in PAGE_STATUSES and has_capture(response)
+        if link and has_body and (page := await self._page(response, link)) is not None:
+            yield page
         async for output in result:
             yield output
+
+    async def _page(self, response: Response, link: Address) -> ArchivedPage | None:
+        run, content_type = self._run, header(response, "Content-Type")
+        kind = format_of(response.body, content_type, response.url)
+        is_read = bool(kind and run.options.documents)
+        if not is_read and kind in (None, *TEXT_FORMATS) and media_of(content_type, response.body) != "page":
+            return None
+        run.store.queue.add([task := Task(link.key, _capture(run, response).url, link.host, link.host, "page")])
+        if kind and not is_read:
+            run.end(task, "skipped", "not-html", UNREAD_DOCUMENT)
+            return None
+        try:
+            page, ticket = page_of(run, await with_document(run, response) if is_read else response, task)
+        except PageError as error:
+            run.fail(task, error)
+            return None
+        if run.is_unchanged(ticket):
+            run.end(task, "unchanged")
+            return None
+        return page
 
 
 def has_capture(response: Response) -> bool:
@@ -108,6 +127,14 @@ def with_html(
     return response.replace(
         cls=HtmlResponse, headers=headers, body=body, encoding="utf-8", flags=flags, request=request
     )
+
+
+async def with_document(run: Run, response: Response) -> Response:
+    """Give a response whose page is the HTML of the document in this one, which stays as it is."""
+    assert response.request is not None
+    made = await run.documents.convert(_capture(run, response))
+    request = response.request.replace(meta=response.meta | {CAPTURE: made})
+    return response.replace(body=b"", flags=[DOCUMENT], request=request)
 
 
 def header(response: Response, name: str) -> str:

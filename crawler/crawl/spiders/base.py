@@ -33,6 +33,8 @@ class LedgerSpider(Spider):
         obey: str | list[str] | None = None,
         include: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
+        documents: bool | str = False,
+        ocr: bool | str = False,
         **others: Any,
     ) -> None:
         # scrapyd adds arguments such as _job.
@@ -43,6 +45,7 @@ class LedgerSpider(Spider):
         super().__init__(**others)
         self.out, self.profile, self.languages = out, profile, languages
         self.obey = list(uses(obey))
+        self.documents, self.ocr = documents, ocr
         self.patterns = Patterns.read(include, exclude)
 
     @classmethod

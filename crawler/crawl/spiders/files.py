@@ -1,4 +1,4 @@
-"""Extracts the pages in a folder."""
+"""Extracts the pages and the documents in a folder."""
 
 import os
 import re
@@ -10,13 +10,17 @@ from urllib.parse import quote
 
 from crawler.core.errors import PageError, SitemillError
 from crawler.core.extract.addresses import address
+from crawler.core.extract.media import media_of
 from crawler.core.extract.rights import ROBOTS_TXT, TDMREP
+from crawler.core.formats.sniffing import MEDIA_TYPES, SNIFF_SIZE, format_of, may_be_document, names_document
 from crawler.core.page import Page
+from crawler.crawl.options import reads_documents
 from crawler.crawl.reservations import RESERVED
 from crawler.crawl.spiders.offline import OfflineSpider
 from crawler.store.http import decompress
 from crawler.store.queue import Task
 from crawler.store.sources import Sources, folder_host
+from crawler.store.tally import UNREAD_DOCUMENT
 from crawler.store.warc import timestamp
 
 _PAGE_NAME = re.compile(r"(?!\._).+\.(?:[sx]?html?)(\.gz)?", re.I | re.S)
@@ -33,8 +37,9 @@ class FilesSpider(OfflineSpider):
             raise SitemillError(f"base_url must be an http or https URL with no query, not {base_url!r}")
         self._host = base.host if base else None
         self._base = (base.url if base else self._root.as_uri()).removesuffix("/") + "/"
-        if next(self._files(None), None) is None:
-            raise SitemillError(f"{self.path} has no .html, .htm or .shtml file")
+        self._reads_documents = reads_documents(self)
+        if not self._reads_documents and all(names_document(quote(os.fsencode(name))) for _, name in self._files(None)):
+            raise SitemillError(f"{self.path} has no .html, .htm or .shtml file; for documents, give -a documents=true")
 
     def list_sources(self, sources: Sources) -> Iterator[None]:
         store = self.run.store
@@ -45,16 +50,12 @@ class FilesSpider(OfflineSpider):
             url = self._base + quote(os.fsencode(name), "/!$&'()*+,;=@~")
             if self.patterns.admits(url):
                 try:
-                    body, date = self._read(path)
-                    self.run.reservations.check(Page(body, url), url)
+                    self._list(sources, path, url)
                 except PageError as error:
                     if error.reason == RESERVED:
                         store.queue.refuse(Task(url, url, "", "", "page"), RESERVED, error.detail)
                     else:
                         sources.damaged(url, f"{url}: {error.detail}", error.reason)
-                else:
-                    media_type = "application/xhtml+xml" if name.lower().endswith(".xhtml") else "text/html"
-                    sources.add(store.archive.add_resource(url, media_type, body, date), self._host or folder_host(url))
             yield
         folder = {"path": str(self.path), "base_url": self._base}
         if store.ledger.fact("folder") == folder:
@@ -64,8 +65,26 @@ class FilesSpider(OfflineSpider):
                     store.records.gone(key)
         store.ledger.set_fact("folder", folder)
 
+    def _list(self, sources: Sources, path: Path, url: str) -> None:
+        host = self._host or folder_host(url)
+        if not self._reads_documents and names_document(url):
+            self.run.store.queue.refuse(Task(url, url, host, host, "page"), "not-html", UNREAD_DOCUMENT)
+            return
+        body, date = self._read(path)
+        is_named_page = bool(_PAGE_NAME.fullmatch(path.name))
+        kind = format_of(body, "text/html" if is_named_page else None, url) if self._reads_documents else None
+        if not kind and not is_named_page and media_of(None, body) != "page":
+            if names_document(url):
+                raise PageError("damaged", "it is no document of a known format")
+            if self.path.is_dir():
+                return
+        self.run.reservations.check(Page(b"" if kind else body, url), url)
+        html = "application/xhtml+xml" if url.lower().endswith(".xhtml") else "text/html"
+        capture = self.run.store.archive.add_resource(url, MEDIA_TYPES[kind] if kind else html, body, date)
+        sources.add(capture, host, "document" if kind else "page")
+
     def _files(self, out: Path | None) -> Iterator[tuple[Path, str]]:
-        """Yield each page's file, and its name below the folder, less ``.gz``. Links to folders are not followed."""
+        """Yield each file to read, and its name below the folder, less ``.gz``. Links to folders are not followed."""
         if self.path.is_file():
             yield self.path, re.sub(r"(?i)\.gz$", "", self.path.name)
         for folder, folders, names in os.walk(self.path):
@@ -75,9 +94,21 @@ class FilesSpider(OfflineSpider):
                     plain = name.removesuffix(match[1] or "")
                     shown = Path(folder, name if match[1] and Path(folder, plain).exists() else plain)
                     yield Path(folder, name), shown.relative_to(self._root).as_posix()
+                elif self._is_document(path := Path(folder, name)):
+                    yield path, path.relative_to(self._root).as_posix()
+
+    def _is_document(self, path: Path) -> bool:
+        """What is hidden, and the lock files that office programs keep beside an open file, are passed over."""
+        name = quote(os.fsencode(path.name))
+        if any(part.startswith((".", "~$")) for part in path.relative_to(self._root).parts):
+            return False
+        if self._reads_documents and not names_document(name) and path.is_file():
+            with suppress(OSError), path.open("rb") as file:
+                return may_be_document(file.read(SNIFF_SIZE), None, name)
+        return names_document(name)
 
     def _read(self, path: Path) -> tuple[bytes, str]:
-        limit = self.run.options.max_size
+        limit = self.run.options.max_any_size if self._reads_documents else self.run.options.max_size
         try:
             if not path.resolve().is_relative_to(self._root):
                 raise PageError("outside-folder", "it is a link to a file outside the folder")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -47,11 +48,13 @@ class OfflineSpider(LedgerSpider):
 
     def is_stale(self, ticket: Ticket) -> bool:
         """Tell whether an earlier round has extracted this page."""
-        return self.run.is_unchanged(ticket)
+        is_document = self.sources.kind_of(ticket.capture) == "document"
+        made = self.run.documents.made_from(ticket.capture) if is_document else None
+        return self.run.is_unchanged(replace(ticket, capture=made) if made else ticket)
 
     async def work(self) -> AsyncIterator[Page]:
         run = self.run
-        self.sources = Sources(run.store.ledger, self.patterns.admits)
+        self.sources = Sources(run.store.ledger, self.patterns.admits, documents=run.options.documents)
         run.listeners.append(self.ended)
         breathed = monotonic()
         for _ in self.list_sources(self.sources):

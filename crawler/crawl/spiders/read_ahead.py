@@ -62,6 +62,10 @@ class ReadAhead:
         run, sources = self._run, self._sources
         named = sources.named_siblings(ticket.capture) if run.store.pools.count else []
         try:
+            if sources.kind_of(ticket.capture) == "document":
+                if is_stale:
+                    return None
+                ticket.capture, named = await run.documents.convert(ticket.capture), []
             page = self._page(ticket)
             if named is None and sources.has_several(ticket.task.host):
                 _, ticket.skeleton = await run.workers.read(page)
@@ -96,6 +100,7 @@ class ReadAhead:
 
     def _page(self, ticket: Ticket) -> ArchivedPage:
         options = self._run.options
-        self._sources.locate_origin(page := page_for(options.out, ticket, options.max_size, options.max_elements))
+        max_size = options.max_size if self._sources.kind_of(ticket.capture) == "page" else options.max_any_size
+        self._sources.locate_origin(page := page_for(options.out, ticket, max_size, options.max_elements))
         self._run.reservations.check(page, ticket.key)
         return page

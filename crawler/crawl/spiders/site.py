@@ -17,6 +17,7 @@ from crawler.core.errors import PageError, SitemillError, StoreError
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
 from crawler.core.extract.urls import join
+from crawler.core.formats.sniffing import format_of, names_document
 from crawler.core.page import Page
 from crawler.core.routes import with_route
 from crawler.crawl.browser.reading import RenderingReader
@@ -35,7 +36,7 @@ from crawler.crawl.frontier.traps import Traps
 from crawler.crawl.middlewares.capture import ARCHIVED, CAPTURE, LASTMOD, LISTING, REUSE
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Reserved, Stopping, name_failure
 from crawler.crawl.middlewares.guard import unguarded_schemes
-from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, header, page_of
+from crawler.crawl.middlewares.pages import DOCUMENT, PAGE_STATUSES, Reading, header, page_of, with_document
 from crawler.crawl.middlewares.politeness import HOST
 from crawler.crawl.middlewares.robots import sitemaps_found
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy
@@ -44,6 +45,7 @@ from crawler.crawl.spiders.base import LedgerSpider
 from crawler.crawl.spiders.site_siblings import SitePolicy
 from crawler.crawl.workers import jobs
 from crawler.store.queue import PAGE_KINDS, Task
+from crawler.store.tally import UNREAD_DOCUMENT
 
 #: Arguments that start so continue ``seeds``, since the system limits the length of one argument.
 MORE_SEEDS = "_seeds_"
@@ -107,7 +109,13 @@ class SiteSpider(LedgerSpider):
         self.run.may_ask_again = tries_allowed(self.settings) > 1
         self.frontier = Frontier(self.crawler, self.max_pages)
         self.discovery = Discovery(
-            self.run.store, self.frontier, self.sites, self.patterns, self.requests, assets=self.assets
+            self.run.store,
+            self.frontier,
+            self.sites,
+            self.patterns,
+            self.requests,
+            assets=self.assets,
+            documents=self.run.options.documents,
         )
         self.discovery.plan(self.seeds, pools_first=not self.max_pages)
         self.crawler.signals.connect(self._sitemaps_found, sitemaps_found)
@@ -123,7 +131,7 @@ class SiteSpider(LedgerSpider):
                 await asyncio.sleep(0)
 
     async def read_page(self, response: Response, task: Task, options: LinkOptions) -> Reading:
-        if self.render != "never":
+        if self.render != "never" and DOCUMENT not in response.flags:
             return await self._reader.read(response, task, options)
         return await Reading.of(self.run, *page_of(self.run, response, task), options)
 
@@ -144,12 +152,14 @@ class SiteSpider(LedgerSpider):
     def _admit(self, task: Task) -> bool:
         """End a task that is not to be fetched."""
         link, settings = _link(task), self.settings
+        is_file = link.is_file and not link.key.endswith(".xml.gz")
+        is_document = is_file and names_document(link.url)
         if task.kind in ("page", "listed") and not self.patterns.admits(task.url):
             # An earlier run, with other patterns, has queued it.
             self.run.store.queue.forget(task.key)
             self.run.end(task, "pending")
-        elif task.kind in ("page", "listed") and link.is_file and not link.key.endswith(".xml.gz"):
-            self.run.end(task, "skipped", "not-html")
+        elif task.kind in ("page", "listed") and is_file and not (is_document and self.run.options.documents):
+            self.run.end(task, "skipped", "not-html", UNREAD_DOCUMENT if is_document else None)
         elif task.depth > settings.getint("DEPTH_LIMIT") > 0:
             self.run.end(task, "deferred", "depth-limit")
         elif len(task.url) > settings.getint("URLLENGTH_LIMIT") > 0:
@@ -169,6 +179,9 @@ class SiteSpider(LedgerSpider):
             meta |= {LISTING: True, "download_maxsize": self.run.options.max_sitemap_size}
         elif task.lastmod and task.lastmod == self.run.store.records.lastmod(task.key):
             meta[LASTMOD] = task.lastmod
+        if task.kind in PAGE_KINDS and self.run.options.documents:
+            # Any URL may turn out to be a document. A page is held to its own limit once it is known to be one.
+            meta |= {"download_maxsize": self.run.options.max_any_size, "download_warnsize": 0}
         request = self.requests.build(_link(task), task.site, **meta)
         if task.kind == "asset" and self.sites.of(request.meta[HOST]) != task.site:
             # One site's page may not use the login of another.
@@ -237,9 +250,14 @@ class SiteSpider(LedgerSpider):
                 self.discovery.assets(task, await run.workers.call(file_assets, response.body, content_type, task.url))
             run.end(task)
             return None
-        if media != "page":
-            run.end(task, "skipped", "not-html", content_type)
+        is_document = format_of(response.body, content_type, task.url) is not None
+        if is_document and run.options.documents:
+            return await self._take_in(task, await with_document(run, response))
+        if is_document or media != "page":
+            run.end(task, "skipped", "not-html", UNREAD_DOCUMENT if is_document else content_type)
             return None
+        if run.options.documents and len(response.body) > run.options.max_size > 0:
+            raise PageError("too-large", f"more than {run.options.max_size} bytes")
         return await self._take_in(task, response)
 
     async def _read_listing(self, task: Task, response: Response, *, is_html: bool) -> None:

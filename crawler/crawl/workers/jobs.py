@@ -9,6 +9,7 @@ from crawler.core.errors import PageError
 from crawler.core.extract.error_pages import is_block_page
 from crawler.core.extract.template.fingerprint import Fingerprint
 from crawler.core.extract.template.places import Skeleton, places_of
+from crawler.core.formats.marks import is_converted
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step, run_stages
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
@@ -38,10 +39,11 @@ class LanguageFilter(Step):
 
 
 def read(page: Page, options: LinkOptions | None) -> tuple[FoundLinks, Skeleton | None]:
-    """Find a page's links if there are ``options``, and its skeleton if it has any text and is no block page."""
+    """Find a page's links if there are ``options``, and its skeleton if it is a site's page that has any text."""
     document, directives = trees.keep(page), page.notes.get("x-robots-tag", "")
     links = find_links(document, page.url or "", directives, options) if options else FoundLinks()
-    return links, places_of(document).skeleton if document.blocks and not is_block_page(document) else None
+    has_layout = document.blocks and not is_converted(document) and not is_block_page(document)
+    return links, places_of(document).skeleton if has_layout else None
 
 
 def run_steps(run: str, first: int, end: int, page: Page) -> Page:

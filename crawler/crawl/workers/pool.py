@@ -107,8 +107,11 @@ class Workers:
         finally:
             self._holders.pop(tree, None)
 
-    async def call(self, function: Callable[..., T], *arguments: Any, tree: str | None = None) -> T:
-        """Run a job. Its worker may have been killed from outside, so one that dies gets a second try."""
+    async def call(self, function: Callable[..., T], *arguments: Any, tree: str | None = None, deadlines: int = 1) -> T:
+        """Run a job. Its worker may have been killed from outside, so one that dies gets a second try.
+
+        A job that does the work of many pages may take as many ``deadlines``.
+        """
         result: T
         if not self.size:
             result = child.call(function, arguments)
@@ -116,11 +119,11 @@ class Workers:
         async with self._worker_for(tree) as number:
             request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
             try:
-                reply = await self._ask(request, number)
+                reply = await self._ask(request, number, deadlines)
             except PageError as error:
                 if error.reason != "worker-died":
                     raise
-                reply = await self._ask(request, number)
+                reply = await self._ask(request, number, deadlines)
         # The next job is sent before this one's result is unpacked.
         await asyncio.sleep(0)
         failure, result = pickle.loads(reply)
@@ -156,20 +159,20 @@ class Workers:
                     turn.set_result(number)
                     break
 
-    async def _ask(self, request: bytes, number: int) -> bytearray:
+    async def _ask(self, request: bytes, number: int, deadlines: int) -> bytearray:
         if fresh := number not in self._workers:
             self._workers[number] = _Worker()
-        worker = self._workers[number]
+        worker, deadline = self._workers[number], self._deadline and self._deadline * deadlines
         try:
             if fresh and (failure := pickle.loads(await worker.ask(self._greeting))[0]):
                 raise PageError("step-failed", f"a worker cannot load the steps: {failure}")
-            async with asyncio.timeout(self._deadline):
+            async with asyncio.timeout(deadline):
                 reply = await worker.ask(request)
         except BaseException as error:
             self._workers.pop(number, None)
             status = worker.kill()
             if isinstance(error, TimeoutError):
-                raise PageError("too-slow", f"more than {self._deadline:g} seconds") from None
+                raise PageError("too-slow", f"more than {deadline:g} seconds") from None
             if isinstance(error, OSError):
                 raise PageError("worker-died", f"exit status {status}") from None
             raise

@@ -11,6 +11,7 @@ import orjson
 
 from crawler.core.dom.nodes import Block
 from crawler.core.errors import PageError, SitemillError
+from crawler.core.formats.conversion import is_document
 from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
 from crawler.store.reading import lines, records
@@ -86,8 +87,10 @@ class Site:
     def __init__(self, out: Path) -> None:
         self.out = out
         self.origin = Origin(out)
-        #: By URL, a hash of the page's title and text.
-        self.digests: dict[str, int] = {r["url"]: hash((r.get("title"), r.get("text"))) for r in records(out)}
+        #: By URL, a hash of the page's title and text. A document stays the file that it is.
+        self.digests: dict[str, int] = {
+            r["url"]: hash((r.get("title"), r.get("text"))) for r in records(out) if not is_document(r)
+        }
         self.urls = list(self.digests)
         if not self.urls:
             raise SitemillError(f"{out} has no pages")

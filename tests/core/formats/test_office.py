@@ -81,11 +81,12 @@ def test_plain_text_keeps_its_shape_however_it_is_saved(encoding, newline):
         (b"Write to <a@example.org>", None, "a.txt", "txt"),
         (b"Rye\n\nOats", "text/html", "a.txt", None),
         (b"Rye\n\n<p>Oats", None, None, None),
+        (b"User-agent: *\nDisallow:", "text/plain", "robots.txt", None),
         (b"p {\n  color: red\n}", "text/plain", "a.css", None),
         (b'{"a":\n 1}', "text/plain", "api", None),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01", "text/plain", "a.txt", None),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_the_bytes_count_before_the_name_and_the_type(body, content_type, name, kind):
     assert format_of(body, content_type, name and f"https://example.org/{name}") == kind
