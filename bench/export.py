@@ -1,6 +1,6 @@
 """Exports 10,000 and 100,000 generated pages in each form, and runs ``where`` on those and on real records.
 
-python -m bench.export DATA [--pages 10000 100000]
+python -m bench.export DATA [--pages 10000 100000] [--forms FORM…]
 """
 
 import argparse
@@ -23,6 +23,7 @@ from crawler.store.folder import Store
 from crawler.store.ledger import Ledger
 from crawler.store.queue import Task
 from crawler.store.records import to_line
+from crawler.store.sieves import complete_sieves
 from tests.web import page, prose
 
 FORMS = {
@@ -52,6 +53,7 @@ def generate(out: Path, count: int) -> None:
             record |= {"warc": capture.pointer, "fetched_at": capture.fetched_at, "encoding": "utf-8"}
             store.records.prepare()
             store.records.add(url, Task(url, url, "", "", "page"), to_line(record), b"", "new")
+        complete_sieves(store.ledger)
         store.ledger.set_fact("finished", True)
         store.seal()
 
@@ -73,6 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--pages", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--forms", nargs="*", choices=FORMS, default=FORMS)
     options = parser.parse_args()
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -81,8 +84,8 @@ def main() -> None:
         measure("export", real, "--as", "chunks", "--to", folder / "real.jsonl", real_pages=REAL_PAGES, form="chunks")
         for count in sorted(options.pages):
             generate(out := folder / "generated" / "out", count)
-            for to, words in FORMS.items():
-                measure("export", out, "--to", out.parent / to, *words.split(), pages=count, form=to)
+            for to in options.forms:
+                measure("export", out, "--to", out.parent / to, *FORMS[to].split(), pages=count, form=to)
             measure("where", out, f"it is mill {count - 1:06}", pages=count, form="where")
             shutil.rmtree(out.parent)
             # So many real records would fill a disk, so the ledger lists the same ones again and again.
@@ -90,7 +93,8 @@ def main() -> None:
                 while (lacking := count - ledger.value("SELECT count(*) FROM records")) > 0:
                     ledger.run("INSERT INTO records SELECT * FROM records LIMIT ?", min(lacking, REAL_PAGES))
                 ledger.commit()
-            measure("where", real, "no page has this sentence", status=1, real_pages=count, form="where")
+            for text in "There is no page that has this very sentence in it", "zqxzq":
+                measure("where", real, text, status=1, real_pages=count, form="where", characters=len(text))
 
 
 if __name__ == "__main__":

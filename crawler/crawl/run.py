@@ -31,6 +31,7 @@ from crawler.store.migrations import FORMAT
 from crawler.store.parts import replace_file
 from crawler.store.queue import State, Task
 from crawler.store.setbacks import Setback
+from crawler.store.sieves import complete_sieves
 from crawler.store.tally import is_failure
 from crawler.store.uploads import Uploads
 from crawler.store.warc import timestamp
@@ -200,6 +201,8 @@ class Run:
         try:
             if finished:
                 self.error = getattr(self.crawler.spider, "conclude", lambda: None)()
+            if finished:
+                complete_sieves(store.ledger)
             skipped, changes = write_listings(store.ledger, "max-pages" if finished else "pending")
             store.ledger.set_fact("finished", finished)
             store.ledger.commit()
