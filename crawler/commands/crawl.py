@@ -25,7 +25,7 @@ class Command(crawl.Command):
     def long_desc(self) -> str:
         return (
             "Run a spider. site: -a seeds=URL[,URL…]|FILE [-a max_pages=N] [-a scope=domain] [-a assets=true] "
-            "[-a recheck=true]. "
+            "[-a recheck=true] [-a render=auto|always]. "
             "warc: -a path=FILE|DIR. files: -a path=DIR [-a base_url=URL]. All take -a out=DIR, -a profile=NAME|FILE, "
             "-a languages=en,de, -a obey=ai-train,ai-input,search, and -a include=REGEX or -a exclude=REGEX."
         )

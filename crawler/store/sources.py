@@ -11,7 +11,7 @@ from pathlib import Path
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.addresses import address
 from crawler.core.extract.media import may_be_page, media_of
-from crawler.core.extract.rights import TDMREP
+from crawler.core.extract.rights import ROBOTS_TXT, TDMREP
 from crawler.core.formats.sniffing import SNIFF_SIZE, may_be_document
 from crawler.core.page import Page
 from crawler.store.archived import COLUMNS, HEAD_SIZE, Archived, ArchivedPage, Capture, Ticket, read_page
@@ -222,8 +222,8 @@ def _objection(record: Record) -> str | None:
         return "redirect"
     if REQUESTED_BY_FIELD.lower() in record.headers:
         return "subresource"
-    # Many sites answer any path with a page, and a crawl asks for this one only to learn of rights.
-    if not may_be_page(content_type) or record.url.endswith(TDMREP):
+    # Many sites answer any path with a page, and a crawl asks for these unbidden.
+    if not may_be_page(content_type) or record.url.endswith((ROBOTS_TXT, TDMREP, "/sitemap.xml")):
         return "not-html"
     with suppress(PageError):
         if "html" in (content_type or ""):

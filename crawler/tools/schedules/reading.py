@@ -15,7 +15,19 @@ from crawler.tools.schedules.cron import read_when
 from crawler.tools.schedules.servers import Server, server_url
 
 # The keys of a job that are arguments of the site spider, which checks them.
-_ARGUMENTS = ("max_pages", "scope", "assets", "recheck", "documents", "ocr", "languages", "obey", "include", "exclude")
+_ARGUMENTS = (
+    "max_pages",
+    "scope",
+    "assets",
+    "recheck",
+    "render",
+    "documents",
+    "ocr",
+    "languages",
+    "obey",
+    "include",
+    "exclude",
+)
 # Names become folders and job ids, in which two hyphens part the name from the time.
 _NAME = re.compile(r"[A-Za-z0-9]+(?:[_.-][A-Za-z0-9]+)*")
 _LOCAL = {"local": "http://127.0.0.1:6800/"}

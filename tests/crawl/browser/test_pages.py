@@ -1,9 +1,12 @@
 """One crawl of many kinds of scripted page, over HTTPS, and what can be done with its folder."""
 
 import json
+import os
 import re
 import ssl
+import subprocess
 from collections import Counter
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -11,6 +14,8 @@ import trustme
 
 from tests.conftest import Scrapy
 from tests.crawl.browser.apps import app, data, paragraph, script, shell
+from tests.crawl.test_replay_tools import wayback_on
+from tests.tools.report.browsing import chromium
 from tests.web import Reply, Site, path_of, prose, redirect, rows
 
 pytestmark = pytest.mark.xdist_group("rendered-pages")
@@ -153,7 +158,7 @@ def crawled(tmp_path_factory):
     pages = {path: html for path, (html, _) in scripted_pages(other.url).items()}
     links = [*pages, "/hash#/deep", "/hash/", "/replaced", "/assigned", "/legacy", "/hidden"]
     home = shell("show('home')", *links)
-    site = Site(app(pages | OTHERS | {"/": home}), tls=context)
+    site = Site(app(pages | OTHERS | {"/": home, "/sitemap.xml": home, "/robots.txt": home}), tls=context)
     yield scrapy, site, other, scrapy.crawl("site", seeds=site.url, render="auto")
     site.stop()
     other.stop()
@@ -233,6 +238,18 @@ def test_the_folder_is_verified_reported_and_exported(crawled):
     (folder,) = (scrapy.folder / "md").glob("*/hash")
     target = re.search(r"\[the guide\]\((.*?)\)", (folder / "index.md").read_text())[1]
     assert prose("guide") in (folder / unquote(target)).read_text()
+
+
+def test_pywb_runs_the_pages_again_from_the_archive(crawled, tmp_path, wait_until):
+    if not (wayback := os.environ.get("SITEMILL_PYWB")):
+        pytest.skip("SITEMILL_PYWB does not name pywb's wayback command: see docs/archives.md")
+    _, site, _, result = crawled
+    for words in ["init", "site"], ["add", "site", *result.out.glob("*.warc.gz")]:
+        subprocess.run([Path(wayback).with_name("wb-manager"), *words], cwd=tmp_path, check=True, capture_output=True)
+    with wayback_on(wayback, tmp_path, wait_until) as port, chromium() as browser, browser.new_page() as tab:
+        for path, name in ("/hash/#/guide", "guide"), ("/foreign", "foreign"), ("/posted", "second"):
+            tab.goto(f"http://127.0.0.1:{port}/site/2999/{site.url}{path}")
+            assert prose(name) in tab.frame_locator("iframe").get_by_text(prose(name)).inner_text()
 
 
 def test_distill_renders_a_url(crawled):
