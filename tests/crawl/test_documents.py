@@ -126,6 +126,8 @@ def test_a_killed_crawl_resumes_and_a_recrawl_reads_only_what_changed(serve, scr
     assert output.paths == sorted([*PAGES, *GOOD, "/report.pdf"])
     assert (output.by_path["/report.pdf"]["blocks"][-1]["page"], output.skipped) == (4, {"/get?id=1": "damaged"})
     assert len(output.archived("resource")) == len(GOOD) + 1
+    # To leave the option out again is no failure of the site's.
+    assert scrapy.crawl("site", **given | {"documents": "false"}).records == output.records
     assert scrapy("verify", "out").returncode == 0
 
 
