@@ -1,12 +1,20 @@
 import gzip
 import json
 
+import pytest
+
+from tests import documents, warcs
 from tests.crawl.test_recrawl import with_etags
 from tests.web import Output, Reply, page, path_of, prose, redirect
 
 NOAI, FREE = '<meta name="robots" content="noai">', '<meta name="tdm-reservation" content="0">'
 TDMREP = "/.well-known/tdmrep.json"
 RESERVED = ["/", "/header", "/mined/a", "/signal/a"]
+
+
+@pytest.fixture(autouse=True)
+def in_one_process(scrapy):
+    scrapy.env["SITEMILL_WORKERS"] = "0"
 
 
 def publisher():
@@ -29,7 +37,7 @@ def training(result):
 
 
 def test_rights_are_recorded_and_obeyed_in_the_archive_too(serve, crawl, scrapy):
-    live = crawl(site := serve(publisher()), profile="default", SITEMILL_WORKERS=0)
+    live = crawl(site := serve(publisher()), profile="default")
     assert training(live) == dict.fromkeys(RESERVED, False) | {"/open": None, "/mined/free": True}
     assert live.by_path["/mined/a"]["rights"]["evidence"] == [
         {"source": "robots.txt", "name": "content-signal", "value": "search=yes"},
@@ -39,13 +47,13 @@ def test_rights_are_recorded_and_obeyed_in_the_archive_too(serve, crawl, scrapy)
 
     again = scrapy.crawl("warc", path="out", out="again")
     assert {p: r["rights"] for p, r in again.by_path.items()} == {p: r["rights"] for p, r in live.by_path.items()}
-    scrapy.crawl("warc", path="out", out="again", obey="ai-input", SITEMILL_WORKERS=0)
+    scrapy.crawl("warc", path="out", out="again", obey="ai-input")
     changes = map(json.loads, scrapy("export", "again", "--since", "1").stdout.splitlines())
     assert {path_of(row["url"]): row["change"] for row in changes} == {"/header": "delete", "/mined/a": "delete"}
 
 
 def test_a_reserved_page_is_listed_and_leads_on_but_is_not_archived(serve, crawl):
-    result = crawl(site := serve(publisher()), obey="ai-train")
+    result = crawl(site := serve(publisher()), obey="ai-train", SITEMILL_WORKERS=1)
     assert result.paths == ["/mined/free", "/open"]
     assert result.skipped == dict.fromkeys(RESERVED, "rights-reserved")
     assert "/signal/a" not in site.paths
@@ -54,7 +62,7 @@ def test_a_reserved_page_is_listed_and_leads_on_but_is_not_archived(serve, crawl
 
 def test_a_recrawl_notices_rights_that_change_under_the_same_text(serve, crawl):
     pages = {"/": page("/", "/a", "/b", "/c")} | {path: page(path) for path in ("/a", "/b", "/c")}
-    site, options = serve(served := with_etags(pages)), {"profile": "default", "SITEMILL_WORKERS": 0}
+    site, options = serve(served := with_etags(pages)), {"profile": "default"}
     crawl(site, **options)
 
     def reserving(hit, answer=served["*"]):
@@ -96,3 +104,10 @@ def test_another_project_s_spider_obeys(serve, scrapy):
     (scrapy.folder / "own.py").write_text(source)
     done = scrapy("runspider", "own.py", "-a", "obey=ai-train", "-a", "out=out", "-a", "profile=text")
     assert Output(scrapy.folder / "out").paths == ["/open"], done.stderr
+
+
+def test_a_reserved_document_is_not_turned_into_html(scrapy):
+    block = warcs.http(documents.report(1), "tdm-reservation: 1", media="application/pdf")
+    path = warcs.write(scrapy.folder / "a.warc", [warcs.warc("response", "https://mill.example/a.pdf", block)])
+    result = scrapy.crawl("warc", path=path, documents="true", obey="ai-train", profile="text", status=1)
+    assert (result.skipped, result.archived()) == ({"/a.pdf": "rights-reserved"}, [])

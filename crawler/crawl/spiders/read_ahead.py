@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from crawler.core.errors import PageError
 from crawler.crawl.run import Run
-from crawler.store.archived import ArchivedPage, Ticket
+from crawler.store.archived import ArchivedPage, Ticket, read_page
 from crawler.store.sources import Sources, page_for
 
 # So many pages that an earlier round has extracted are parsed again, to be siblings of their host's new pages.
@@ -65,6 +65,10 @@ class ReadAhead:
             if sources.kind_of(ticket.capture) == "document":
                 if is_stale:
                     return None
+                if run.options.obey:
+                    # Its HTML would go into the archive.
+                    document = read_page(run.options.out, ticket.capture, run.options.max_any_size)
+                    run.reservations.check(document, ticket.key)
                 ticket.capture, named = await run.documents.convert(ticket.capture), []
             page = self._page(ticket)
             if named is None and sources.has_several(ticket.task.host):

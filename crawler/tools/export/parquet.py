@@ -19,7 +19,7 @@ except ImportError:
     raise missing_extra("Parquet export", "parquet") from None
 
 # A row group is built in memory, where it takes some twenty times the bytes of its JSON.
-_GROUP_SIZE = 16 * 1024 * 1024
+_GROUP_SIZE, _GROUP_ROWS = 16 * 1024 * 1024, 5000
 
 _OF_CHUNKS = {"headings": {"items": {"type": "string"}}, "source": {"items": {"type": "integer"}}}
 _SCALARS = {
@@ -76,7 +76,7 @@ def _groups(lines: Iterable[bytes]) -> Iterator[list[dict[str, Any]]]:
     group, size = [], 0
     for line in lines:
         group.append(orjson.loads(line))
-        if (size := size + len(line)) > _GROUP_SIZE:
+        if (size := size + len(line)) > _GROUP_SIZE or len(group) == _GROUP_ROWS:
             yield group
             group, size = [], 0
     if group:

@@ -56,7 +56,7 @@ def test_a_profile_without_markdown_gives_it_too_and_a_title_stays_text(scrapy):
     title = 'a: "b" --- [c](d) \x7f'
     html = page(title, text=f'{prose(1)} <a href="b">On</a> <code>](https://mill.example/b)</code>')
     records = [warcs.response("https://mill.example/a", html), warcs.response("https://mill.example/b")]
-    scrapy.crawl("warc", path=warcs.write(scrapy.folder / "a.warc", records), profile="text")
+    scrapy.crawl("warc", path=warcs.write(scrapy.folder / "a.warc", records), profile="text", SITEMILL_WORKERS=0)
     assert scrapy("export", "out", "--as", "markdown", "--to", "site/md", "--keys", "title").returncode == 0
     front, body = read(scrapy.folder / "site/md/mill.example/a.md")
     assert front["title"].startswith('Story a: "b" --- [c](d)') and list(front) == ["title"]

@@ -60,5 +60,6 @@ def test_the_pages_of_other_archives_are_copied_in(scrapy):
     style = warcs.warc("response", "http://mill.example/s.css", warcs.http("p {}", media="text/css"))
     warcs.write(scrapy.folder / "in/a.warc", [warcs.response("http://mill.example/a", page("a")), style])
     warcs.write(scrapy.folder / "in/b.arc", [warcs.arc("http://mill.example/b", warcs.http(page("b")))])
-    export(scrapy.crawl("warc", path="in", profile="text").out, Request(str(scrapy.folder / "a.wacz")))
+    result = scrapy.crawl("warc", path="in", profile="text", SITEMILL_WORKERS=0)
+    export(result.out, Request(str(scrapy.folder / "a.wacz")))
     assert replayed(scrapy.folder / "a.wacz") == ({"/a": page("a"), "/b": page("b"), "/s.css": "p {}"}, ["/a", "/b"])
