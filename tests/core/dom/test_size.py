@@ -7,7 +7,9 @@ from crawler.core.errors import PageError
 TAGS = "<i>a</i>" * 200
 
 
-@pytest.mark.parametrize("tags", [TAGS, "</p>" * 200])
+@pytest.mark.parametrize(
+    "tags", [TAGS, *(unit * 200 for unit in ("</p>", "a</x>", "<!---->a", "<!-->a", "<?x>a", "</ >a"))]
+)
 def test_a_crowded_page_is_refused_before_it_is_parsed(monkeypatch, tags):
     monkeypatch.delattr(parser, "parse")
     with pytest.raises(PageError, match="too-many-elements"):
