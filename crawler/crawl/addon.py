@@ -9,7 +9,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from scrapy.utils.spider import DefaultSpider
 
-from crawler.core.errors import SitemillError
+from crawler.core.errors import ProfileError, SitemillError
 from crawler.core.profiles.profile import load_profile
 from crawler.crawl import defaults
 from crawler.crawl.logs import install_filters
@@ -78,6 +78,8 @@ class Addon:
             _add_components(settings, _FOR_OTHER_SPIDERS)
         self.options = Options.read(self._spider, settings)
         self.profile = load_profile(self.options.profile, ("language",) if self.options.languages else ())
+        if (caveat := self.profile.spec.caveat) and "export" not in self.profile and not settings["FEEDS"]:
+            raise ProfileError(f"profile {self.profile.name} has no export, so no record would be written: {caveat}")
         priority = _FIRST_STEP
         for entry in self.profile.entries:
             priority = priority + 1 if entry.cls else _EXPORT

@@ -202,6 +202,7 @@ def test_assets_are_archived_on_request_and_get_no_record(serve, crawl):
         ({"seeds": "ftp://example.org/"}, "'ftp://example.org/' is not an http or https URL"),
         ({"max_page": 3}, "unknown argument 'max_page'; did you mean 'max_pages'?"),
         ({"profile": "bad.toml"}, "sentences needs content, which must come before it"),
+        ({"profile": '{"add": ["content"]}'}, "no record would be written: it has neither pipelines nor extends"),
         ({"SITEMILL_SIBLING": 3}, "did you mean 'SITEMILL_SIBLINGS'?"),
     ],
 )

@@ -136,7 +136,7 @@ def _table(lines: list[str]) -> list[tuple[int, str]] | None:
     def likeness(column: int) -> int:
         return sum(_is_seed(cell) * (1 + ("://" in cell)) for _, cell in cells(column)[:100])
 
-    return cells(max(named or range(len(names)), key=likeness)) or ([] if named else None)
+    return cells(max(named or range(len(names)), key=likeness)) or ([] if named or not rows else None)
 
 
 def _header_position(lines: list[str]) -> int:

@@ -47,6 +47,7 @@ def test_a_bare_private_host_is_asked_over_http():
             "line 3: the seed 'ftp://two.example' is not an",
         ),
         ("# nothing yet", "has no seeds"),
+        ("Firma;Webseite\n", "has a header, but no seeds"),
         ("url\n", "has a header, but no seeds"),
         ("Name;Website\nOld;\n", "has a header, but no seeds"),
         ("PK\x03\x04\x14\0\0\0", "is not a text file"),
