@@ -47,6 +47,8 @@ _COMMIT_INTERVAL = 1.0
 _COMMITS_PER_REPORT = 10
 # Such a page may go through on a machine that is less busy.
 _PASSING = ("worker-died", "too-slow")
+# Nobody wants to wait for the duplicates to be settled then. The run that resumes does it.
+_CUT_SHORT = ("shutdown", "start_error")
 
 
 class Run:
@@ -201,6 +203,9 @@ class Run:
         try:
             if finished:
                 self.error = getattr(self.crawler.spider, "conclude", lambda: None)()
+            if not failure and reason not in _CUT_SHORT:
+                stats, gain = self.crawler.stats, store.amend()
+                stats.set_value("sitemill/records", max(0, stats.get_value("sitemill/records", 0) + gain))
             if finished:
                 complete_sieves(store.ledger)
             skipped, changes = write_listings(store.ledger, "max-pages" if finished else "pending")

@@ -1,6 +1,7 @@
 """Gets a response back out of an archive."""
 
 import hashlib
+import re
 from base64 import b32encode, b64encode
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +11,9 @@ from crawler.core.dom.document import MAX_ELEMENTS
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.extract.rights import STATEMENTS, header_statements
 from crawler.core.extract.template.places import Skeleton
+from crawler.core.extract.urls import join
 from crawler.core.page import Page
+from crawler.core.pipelines.duplicates import CANONICAL
 from crawler.store.http import Head, decode_body, decompress, split_response, unchunk
 from crawler.store.origin import Origin
 from crawler.store.queue import Task
@@ -20,6 +23,7 @@ from crawler.store.scanning import Record, read_record
 MAX_SIZE = 32 * 1024 * 1024
 #: Chromium takes no longer HTTP head.
 HEAD_SIZE = 256 * 1024
+_CANONICAL_LINK = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*(?:["'][^"'<]*?)?\bcanonical\b""", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +148,8 @@ def captured_page(capture: Capture, head: Head, payload: bytes, max_elements: in
     # A line for each header, since the robot that one of them names is not meant by the next.
     if directives := head.joined("x-robots-tag", "\n"):
         page.notes["x-robots-tag"] = directives
+    if link := _CANONICAL_LINK.search(head.joined("link")):
+        page.notes[CANONICAL] = join(capture.url, link[1])
     if statements := list(header_statements(head.headers, capture.url)):
         page.notes[STATEMENTS] = statements
     return page

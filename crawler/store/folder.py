@@ -11,6 +11,7 @@ from typing import Any
 from crawler.core.errors import BusyError, PageError, SitemillError, StoreError
 from crawler.core.page import Page
 from crawler.core.profiles.reading import read_spec, shipped_profiles
+from crawler.store.amending import Amendment
 from crawler.store.archive import Archive
 from crawler.store.archived import Ticket
 from crawler.store.inventory import check_files, check_ledger
@@ -21,7 +22,9 @@ from crawler.store.pools import Pools
 from crawler.store.queue import Queue
 from crawler.store.records import Records, to_line
 from crawler.store.setbacks import Setbacks
+from crawler.store.texts import Texts, text_of
 from crawler.store.versions import content_digest
+from crawler.store.withheld import Kept, Withheld
 
 _PER_ROUND = ("queue", "sources", "choices", "scans")
 # A folder notes the steps that the shipped profiles had. Those of format 1 did not.
@@ -74,7 +77,8 @@ class Store:
             self.archive = Archive(ledger, self._parts[0], self.round)
             self.records = Records(ledger, self._parts[1], self.round)
             self.setbacks = Setbacks(ledger, self.records, self.round)
-            self._originals = Originals(ledger)
+            self._originals, self._texts, self.withheld = Originals(ledger), Texts(ledger), Withheld(ledger)
+            self._texts.complete()
             self.pools = Pools(ledger, self.round, siblings)
             self.queue = Queue(ledger)
             self.queue.revive()
@@ -113,32 +117,47 @@ class Store:
     def export(self, page: Page, ticket: Ticket) -> dict[str, Any] | None:
         """Write a page's record and give it, or give ``None`` if an earlier one holds."""
         key, task, capture = ticket.key, ticket.task, ticket.capture
-        content, record = content_digest(page, page.body), None
+        content, record, text = content_digest(page, page.body), None, text_of(page, key, capture.url)
         if (change := self.records.change(key, content, page)) != "unchanged":
             self.archive.prepare()
             self.records.prepare()
             # Nothing may fail once the page is an original, so the record must be known to be writable before.
             line = to_line(record := page.to_dict())
-            if "duplicates" in page.notes and (original := self._original(page, ticket)):
-                line = to_line(record := record | {"duplicate_of": original})
-            # All of them, used or not: which are used depends on the whole set.
-            siblings = [sibling.record_id for sibling in ticket.siblings if sibling.record_id]
-            self.archive.add_conversion(
-                capture.url,
-                capture.record_id,
-                str(record.get("text") or ""),
-                siblings if "template" in record else None,
-            )
+            text.original, is_dropped = self._originals.guess(text)
+            if not is_dropped or self.withheld.response(key) != capture.identity:
+                # All of them, used or not: which are used depends on the whole set.
+                siblings = [sibling.record_id for sibling in ticket.siblings if sibling.record_id]
+                self.archive.add_conversion(
+                    capture.url,
+                    capture.record_id,
+                    str(record.get("text") or ""),
+                    siblings if "template" in record else None,
+                )
+            if is_dropped:
+                self._texts.put(text)
+                self.withheld.add(key, Kept(task, content, capture.identity, line))
+                raise PageError("duplicate", text.original or "")
+            if text.original:
+                line = to_line(record := record | {"duplicate_of": text.original})
             self.records.add(key, task, line, content, change)
+        elif text.action and (original := (self.records.latest(key) or {}).get("duplicate_of")):
+            text.original = str(original)
+        self._texts.put(text)
+        self.withheld.forget(key)
         self.records.seen(key, task, capture.identity)
         return record
 
-    def _original(self, page: Page, ticket: Ticket) -> str | None:
-        step, sketch = page.notes["duplicates"]
-        original = self._originals.claim(ticket.key, ticket.capture.url, sketch, step.threshold)
-        if original and step.drop:
-            raise PageError("duplicate", original)
-        return original
+    def amend(self) -> int:
+        """Settle the duplicates after ``seal``, and count the records gained. A failure undoes what is uncommitted."""
+        self.withheld.expire()
+        amendment = Amendment(self.ledger, self._parts[1])
+        try:
+            amendment.apply()
+        except SitemillError as error:
+            self.ledger.failure = self.ledger.failure or StoreError(str(error))
+        if failure := self.seal():
+            raise failure
+        return amendment.gain
 
     def commit(self) -> None:
         """Sync the files, and then commit their lengths along with all else that has happened."""

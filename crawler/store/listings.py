@@ -23,6 +23,7 @@ _UNRECORDED = f"""
             SELECT 1 FROM queue AS page
             WHERE page.key = substr(queue.key, instr(queue.key, ' ') + 1) AND page.kind IN {PAGE_KINDS})
         WHEN coalesce(reason, 'pending') IN ('pending', 'max-pages', 'depth-limit') THEN NOT kept
+        WHEN reason = 'duplicate' AND NOT kept THEN 1
         ELSE state = 'deferred' OR NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = queue.url) END
     ORDER BY rowid"""
 _CHANGES = """

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -12,11 +13,13 @@ from typing import Any
 
 from crawler.core.errors import SitemillError
 from crawler.core.version import VERSION
+from crawler.store.amending import Amendment
 from crawler.store.folder import has_profile, lock
 from crawler.store.ledger import Ledger
 from crawler.store.listings import write_listings
 from crawler.store.migrations import FORMAT
-from crawler.store.parts import sync_folder
+from crawler.store.parts import Parts, sync_folder
+from crawler.store.texts import Texts
 from crawler.store.warc import timestamp
 
 _LAST_SEEN = "SELECT coalesce(max(fetched_at), '') FROM captures WHERE url = ?"
@@ -68,13 +71,13 @@ def _fill(ledger: Ledger, shards: Sequence[Ledger]) -> dict[str, Any]:
         # The shards' last rounds become one round, so that their changes are listed together.
         later = round_ - (shard.fact("round") or 1)
         _take_files(ledger, shard)
-        _take_pages(ledger, shard, later)
-        _take_originals(ledger, shard)
+        _take_texts(ledger, shard, _take_pages(ledger, shard, later), later)
         _take_queue(ledger, shard)
         _copy(ledger, shard, "captures", round=f"round + {later}")
         for table in ("aliases", "sources", "choices", "extracted"):
             _copy(ledger, shard, table)
     ledger.set_fact("lost", [name for shard in shards for name in shard.fact("lost") or ()])
+    _amend(ledger)
     skipped, changes = write_listings(ledger, "pending")
     ledger.commit()
     merged = [{"out": str(shard.out), "finished": bool(shard.fact("finished"))} for shard in shards]
@@ -111,26 +114,47 @@ def _take_files(ledger: Ledger, shard: Ledger) -> None:
         ledger.run("INSERT INTO files VALUES (?, ?, 1)", name, length)
 
 
-def _take_pages(ledger: Ledger, shard: Ledger, later: int) -> None:
-    """A site that has moved to another server is in two shards. The one that saw a page last has its latest version."""
-    outdated = []
+def _take_pages(ledger: Ledger, shard: Ledger, later: int) -> set[str]:
+    """A site that has moved is in two shards. The one that saw a page last has its latest version: give those lost."""
+    outdated = set()
     for key, url, *rest in shard.walk(f"key, url, host, depth, content, response, lastmod, gone + {later}", "pages"):
         if known := ledger.value("SELECT url FROM pages WHERE key = ?", key):
             if shard.value(_LAST_SEEN, url) < ledger.value(_LAST_SEEN, known):
-                outdated.append(key)
+                outdated.add(key)
                 continue
             ledger.run("UPDATE records SET latest = 0 WHERE key = ?", key)
+        for table in "texts", "withheld":
+            ledger.run(f"DELETE FROM {table} WHERE key = ?", key)
         ledger.run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key, url, *rest)
     first = ledger.value("SELECT coalesce(max(rowid), 0) + 1 FROM records")
     _copy(ledger, shard, "records", round=f"round + {later}")
     ledger.run_many("UPDATE records SET latest = 0 WHERE key = ? AND rowid >= ?", ((key, first) for key in outdated))
+    return outdated
 
 
-def _take_originals(ledger: Ledger, shard: Ledger) -> None:
-    shift = ledger.value("SELECT coalesce(max(original), 0) FROM bands")
-    rows = shard.walk(f"rowid + {shift}, key, url, sketch", "originals")
-    ledger.run_many("INSERT OR IGNORE INTO originals (rowid, key, url, sketch) VALUES (?, ?, ?, ?)", rows)
-    _copy(ledger, shard, "bands", original=f"original + {shift}")
+def _take_texts(ledger: Ledger, shard: Ledger, outdated: set[str], later: int) -> None:
+    """A page that another shard has a record for is not withheld. Those of format 1 are learnt from the records."""
+    if shard.value("PRAGMA user_version") == 1:
+        return
+    texts, has_record = Texts(ledger), "SELECT 1 FROM pages WHERE key = ? AND gone IS NULL"
+    columns = f"key, url, host, depth, content, response, line, round + {later}"
+    for text in Texts(shard).walk("1"):
+        is_elsewhere = ledger.value(has_record, text.key) and not shard.value(has_record, text.key)
+        if text.key not in outdated and not is_elsewhere:
+            texts.put(text)
+            rows = shard.run(f"SELECT {columns} FROM withheld WHERE key = ?", text.key)
+            ledger.run_many("REPLACE INTO withheld VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _amend(ledger: Ledger) -> None:
+    def commit() -> None:
+        parts.sync()
+        ledger.commit()
+
+    is_compressed = ledger.value("SELECT 1 FROM files WHERE name GLOB 'pages-*.gz'")
+    parts = Parts(ledger, "pages", ".jsonl.gz" if is_compressed else ".jsonl", sys.maxsize, commit)
+    with closing(parts):
+        Amendment(ledger, parts).apply()
 
 
 def _take_queue(ledger: Ledger, shard: Ledger) -> None:

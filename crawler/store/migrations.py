@@ -38,7 +38,6 @@ CREATE TEMP TABLE rekeyed AS SELECT key AS old, key_of(url) AS new
 UPDATE queue SET key = new FROM rekeyed WHERE key = old;
 UPDATE pages SET key = new FROM rekeyed WHERE key = old;
 UPDATE records SET key = new FROM rekeyed WHERE key = old;
-UPDATE originals SET key = new FROM rekeyed WHERE key = old;
 DROP TABLE rekeyed;
 """
 _SAFE_RECRAWLS = """
@@ -48,7 +47,38 @@ ALTER TABLE queue ADD COLUMN gone INTEGER NOT NULL DEFAULT 0;
 -- What is not fetched as a page never has a page's key.
 UPDATE queue SET key = site || ' ' || key WHERE kind IN ('sitemap', 'feed', 'guess');
 """
-_SCRIPTS = (_POOLS_BY_LAYOUT + _SAFE_RECRAWLS,)
+# Format 1 knew only the texts that came first. All are learnt again from the records.
+_ALL_TEXTS = """
+DROP TABLE originals;
+DROP TABLE bands;
+-- Each page's text, and the bands by which those that resemble it find its row.
+CREATE TABLE texts (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,
+    url TEXT NOT NULL,
+    place TEXT NOT NULL,
+    sketch BLOB,
+    threshold REAL NOT NULL,
+    action TEXT,
+    canonical TEXT,
+    original TEXT
+);
+CREATE INDEX texts_url ON texts (url);
+CREATE INDEX texts_place ON texts (place);
+CREATE TABLE bands (band INTEGER NOT NULL, text INTEGER NOT NULL, PRIMARY KEY (band, text)) WITHOUT ROWID;
+-- The records of dropped duplicates, compressed.
+CREATE TABLE withheld (
+    key TEXT PRIMARY KEY,
+    url TEXT NOT NULL,
+    host TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    response TEXT,
+    line BLOB NOT NULL,
+    round INTEGER NOT NULL
+);
+"""
+_SCRIPTS = (_POOLS_BY_LAYOUT + _SAFE_RECRAWLS + _ALL_TEXTS,)
 
 #: The version of the ledger and of the folder around it.
 FORMAT = 1 + len(_SCRIPTS)

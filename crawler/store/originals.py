@@ -1,28 +1,110 @@
-"""Remembers the texts that came first, so that their duplicates can be named."""
+"""Chooses the original among pages with one text: the one that ``rel=canonical`` names, and then the shorter URL."""
 
-from crawler.core.extract.resemblance import bands, resemblance
+from collections.abc import Iterator
+
 from crawler.store.ledger import Ledger
+from crawler.store.texts import Text, Texts
 
 # Texts that share a long notice share bands without being alike. The cap keeps the cost of a page constant.
 _PER_BAND = 8
+_WRITTEN = """original IS NULL AND key NOT IN (SELECT key FROM withheld)
+    AND EXISTS (SELECT 1 FROM pages WHERE pages.key = texts.key AND gone IS NULL)"""
+# Most pages share nothing with any other, and are their own originals.
+_CONTESTED = """original NOT NULL OR rowid IN (SELECT text FROM shared)
+    OR place IN (SELECT place FROM shared_places)"""
+_TABLES = {
+    "shared": "AS SELECT text FROM bands WHERE band IN (SELECT band FROM bands GROUP BY 1 HAVING count(*) > 1)",
+    "shared_places": "AS SELECT place FROM texts GROUP BY 1 HAVING count(*) > 1",
+    "named": "(key TEXT PRIMARY KEY)",
+    "rivals": "(key TEXT, named TEXT, defers, is_silent, length, is_plain, url)",
+    "indexes": "(key TEXT, folder TEXT)",
+    "leaders": "(band INTEGER, rank INTEGER, key TEXT, PRIMARY KEY (band, rank)) WITHOUT ROWID",
+    "verdicts": "(key TEXT UNIQUE, original TEXT, is_dropped INTEGER)",
+}
+
+#: The URL of a page's original, if it has one, and whether the page is to have no record for that.
+Verdict = tuple[str | None, bool]
 
 
 class Originals:
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+        self._ledger, self._texts = ledger, Texts(ledger)
 
-    def claim(self, key: str, url: str, sketch: bytes, threshold: float) -> str | None:
-        """Give the URL of the earliest other page with such a text. With none, this page is its original."""
-        ours = bands(sketch)
-        found = set[int]()
-        for band in ours:
-            rows = self._ledger.run(f"SELECT original FROM bands WHERE band = ? LIMIT {_PER_BAND}", band)
-            found.update(original for (original,) in rows)
-        self._ledger.run("DELETE FROM originals WHERE key = ?", key)
-        for original in sorted(found):
-            row = self._ledger.row("SELECT url, sketch FROM originals WHERE rowid = ?", original)
-            if row and resemblance(sketch, row[1]) >= threshold:
-                return str(row[0])
-        original = self._ledger.run("INSERT INTO originals VALUES (?, ?, ?)", key, url, sketch).lastrowid or 0
-        self._ledger.run_many("INSERT OR IGNORE INTO bands VALUES (?, ?)", ((band, original) for band in ours))
-        return None
+    def guess(self, text: Text) -> Verdict:
+        """Judge a page by those that are written so far. A better one may come, so ``decide`` has the last word."""
+        texts = self._texts
+        if folder := self._folder_of(text):
+            return folder.url, True
+        if not text.action:
+            return None, False
+        former = texts.get(text.key)
+        standing = former.original if former and former.canonical == text.canonical else None
+        met = "SELECT coalesce(original, url) FROM bands JOIN texts ON texts.rowid = text WHERE band = ? LIMIT ?"
+        urls = {url for band in text.bands for (url,) in self._ledger.run(met, band, _PER_BAND)} | {standing}
+        rivals = (rival for url in urls - {None, text.url} for rival in texts.where(f"url = ? AND {_WRITTEN}", url))
+        better = [
+            rival
+            for rival in rivals
+            if rival.key != text.key and text.resembles(rival) and (rival.url == standing or _precedes(rival, text))
+        ]
+        best = min(
+            better, key=lambda rival: (not text.names(rival), rival.url != standing, rival.brevity), default=None
+        )
+        return (best.url, text.action == "drop") if best else (None, False)
+
+    def decide(self) -> Iterator[tuple[str, str | None, bool]]:
+        """Yield the key and the verdict of each page that is dropped, or not as it is written. No order counts."""
+        ledger = self._ledger
+        for name, definition in _TABLES.items():
+            ledger.run(f"CREATE TEMP TABLE {name} {definition}")
+        for text in self._texts.walk(_CONTESTED):
+            self._enter(text)
+        order = "key NOT IN named, defers, is_silent, length, is_plain, url"
+        for rank, (key, named) in enumerate(ledger.run(f"SELECT key, named FROM rivals ORDER BY {order}")):
+            self._judge(self._texts.where("key = ?", key)[0], named, rank)
+        ledger.run(
+            "INSERT INTO verdicts SELECT indexes.key, iif(is_dropped, verdicts.original, url), 1 "
+            "FROM indexes JOIN texts ON texts.key = folder LEFT JOIN verdicts ON verdicts.key = folder"
+        )
+        return ledger.walk("key, original, is_dropped", "verdicts")
+
+    def _folder_of(self, text: Text) -> Text | None:
+        """``/index.html`` is ``/`` if it has its text. On some servers it is another page, or the only one."""
+        others = self._texts.where("place = ? AND key != ?", text.place, text.key) if text.is_index else ()
+        same = (other for other in others if not other.is_index and text.resembles(other))
+        return min(same, key=lambda other: other.brevity, default=None)
+
+    def _enter(self, text: Text) -> None:
+        if folder := self._folder_of(text):
+            self._ledger.run("INSERT INTO indexes VALUES (?, ?)", text.key, folder.key)
+            return
+        named = self._texts.named_by(text)
+        is_own = named is not None and named.key == text.key
+        other = named.key if named and not is_own and text.resembles(named) else None
+        if other:
+            self._ledger.run("INSERT OR IGNORE INTO named VALUES (?)", other)
+        self._ledger.run(
+            "INSERT INTO rivals VALUES (?, ?, ?, ?, ?, ?, ?)", text.key, other, bool(other), not is_own, *text.brevity
+        )
+
+    def _judge(self, text: Text, named: str | None, rank: int) -> None:
+        """The pages come best first. One that resembles no original before it is an original."""
+        ledger, bands = self._ledger, text.bands
+        sql = f"SELECT rank, key FROM leaders WHERE band = ? ORDER BY rank LIMIT {_PER_BAND}"
+        met = sorted({(key != named, place, key) for band in bands for place, key in ledger.run(sql, band)})
+        leaders = (leader for *_, key in met for leader in self._texts.where("key = ?", key))
+        original = next((leader.url for leader in leaders if text.resembles(leader)), None)
+        if original is None:
+            ledger.run_many(
+                "INSERT OR IGNORE INTO leaders VALUES (?, ?, ?)", ((band, rank, text.key) for band in bands)
+            )
+        is_dropped = bool(original) and text.action == "drop"
+        if original != text.original or is_dropped or ledger.value("SELECT 1 FROM withheld WHERE key = ?", text.key):
+            ledger.run("INSERT INTO verdicts VALUES (?, ?, ?)", text.key, original, is_dropped)
+
+
+def _precedes(one: Text, other: Text) -> bool:
+    def rank(text: Text, rival: Text) -> tuple[object, ...]:
+        return not (rival.names(text) and rival.place != text.place), not text.names(text), text.brevity
+
+    return rank(one, other) < rank(other, one)

@@ -28,7 +28,11 @@ class Parts:
         # A rebuilt folder has gaps.
         last = "SELECT max(count(*), coalesce(max(CAST(substr(name, ?) AS INTEGER)), 0)) FROM files WHERE name GLOB ?"
         number = 1 + self._ledger.value(last, len(self._prefix) + 2, f"{self._prefix}-*")
-        self.name = f"{self._prefix}-{number:05}-{self._ledger.fact('id')}{self._suffix}"
+        self.start(f"{self._prefix}-{number:05}-{self._ledger.fact('id')}{self._suffix}")
+        return True
+
+    def start(self, name: str) -> None:
+        self.name = name
         self.length = self._synced = 0
         if (self._ledger.out / self.name).exists():
             raise self._ledger.fail(self.name, SitemillError("it exists already, but the ledger does not know it"))
@@ -40,7 +44,6 @@ class Parts:
             sync_folder(self._ledger.out)
         except OSError as error:
             raise self._ledger.fail(self.name, error) from error
-        return True
 
     def append(self, data: bytes) -> int:
         """Write to the prepared part, and give the offset."""

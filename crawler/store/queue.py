@@ -81,6 +81,10 @@ class Queue:
         sql = "SELECT count(*) FROM queue WHERE host = ? AND rowid < (SELECT rowid FROM queue WHERE key = ?)"
         return int(self._ledger.value(sql, task.host, task.key))
 
+    def reason(self, key: str) -> str | None:
+        reason: str | None = self._ledger.value("SELECT reason FROM queue WHERE key = ?", key)
+        return reason
+
     def has_failed(self, key: str) -> bool:
         sql = "SELECT 1 FROM queue WHERE key = ? AND reason NOT IN ('depth-limit', 'redirect')"
         return bool(self._ledger.value(sql, key))

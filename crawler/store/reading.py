@@ -17,14 +17,20 @@ from crawler.store.archived import COLUMNS, Archived, Capture, read_archived, re
 from crawler.store.ledger import Ledger
 from crawler.store.origin import MADE_PREFIX
 
+_PLACE = "file, offset, length, crc"
 _NEAREST = "ORDER BY fetched_at <= ? DESC, rowid DESC"
 
 
 def lines(out: Path, url: str | None = None) -> Iterator[bytes]:
     """Yield the latest committed version of each page that is not gone, as a line of JSON, in the order of writing."""
     with closing(Ledger(out)) as ledger:
-        rows = ledger.walk("file, offset, length, crc", "records", "latest AND url = coalesce(?, url)", url)
-        yield from (read_line(out, *row) for row in rows)
+        for record, *place in ledger.walk(f"rowid, {_PLACE}", "records", "latest AND url = coalesce(?, url)", url):
+            try:
+                yield read_line(out, *place)
+            except SitemillError:
+                # The end of a run may have replaced the part, with the record or without it.
+                if moved := ledger.row(f"SELECT {_PLACE} FROM records WHERE rowid = ?", record):
+                    yield read_line(out, *moved)
 
 
 def read_line(out: Path, name: str, offset: int, length: int, crc: int) -> bytes:

@@ -135,6 +135,8 @@ def _adopt_record(ledger: Ledger, name: str, offset: int, data: bytes, record: d
     change = "changed" if ledger.value("SELECT 1 FROM records WHERE key = ?", key) else "new"
     if is_latest:
         ledger.run("UPDATE records SET latest = 0 WHERE key = ?", key)
+        for table in "texts", "withheld":
+            ledger.run(f"DELETE FROM {table} WHERE key = ?", key)
         page = key, url, link.host if link else "localhost", 1, content_digest(record, b""), pointer.get("record_id")
         ledger.run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)", *page)
     row = key, url, name, offset, len(data), zlib.crc32(data), ledger.fact("round"), change, is_latest

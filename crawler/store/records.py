@@ -14,6 +14,7 @@ from crawler.store.ledger import Ledger
 from crawler.store.parts import Parts
 from crawler.store.queue import Task
 from crawler.store.versions import Record, same_rights, same_targets
+from crawler.store.withheld import Withheld
 
 Change = Literal["new", "changed", "unchanged"]
 
@@ -32,6 +33,10 @@ def to_line(record: Mapping[str, Any]) -> bytes:
     for char, escape in _LINE_ENDS.items():
         line = line.replace(char, escape)
     return line
+
+
+def stored(line: bytes, part: str) -> bytes:
+    return isal_zlib.compress(line, wbits=31) if part.endswith(".gz") else line
 
 
 def _plain(value: object) -> list[Any]:
@@ -76,20 +81,27 @@ class Records:
 
     def add(self, key: str, task: Task, line: bytes, content: bytes, change: Change) -> None:
         """Write a record. Call ``prepare`` first."""
-        data = isal_zlib.compress(line, wbits=31) if self._parts.name.endswith(".gz") else line
+        self._write(key, task.url, line, change)
+        self._ledger.run(
+            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)", key, task.url, task.host, task.depth, content
+        )
+
+    def amend(self, key: str, line: bytes) -> None:
+        """Write another record for a page that is as it was. Call ``prepare`` first."""
+        self._write(key, self._ledger.value("SELECT url FROM pages WHERE key = ?", key), line, "changed")
+
+    def _write(self, key: str, url: str, line: bytes, change: Change) -> None:
+        data = stored(line, self._parts.name)
         place = self._parts.name, self._parts.append(data), len(data)
         self._ledger.run("UPDATE records SET latest = 0 WHERE key = ?", key)
         self._ledger.run(
             "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)",
             key,
-            task.url,
+            url,
             *place,
             crc32(data),
             self._round,
             change,
-        )
-        self._ledger.run(
-            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)", key, task.url, task.host, task.depth, content
         )
 
     def seen(self, key: str, task: Task, response: str) -> None:
@@ -97,9 +109,19 @@ class Records:
         self._ledger.run("UPDATE pages SET response = ?, lastmod = ? WHERE key = ?", response, task.lastmod, key)
 
     def gone(self, key: str) -> None:
+        self.retire(key)
+        Withheld(self._ledger).forget(key)
+
+    def retire(self, key: str) -> None:
+        """Leave a page with no current record."""
         if self._ledger.run("UPDATE pages SET gone = ? WHERE key = ? AND gone IS NULL", self._round, key).rowcount:
             self._ledger.run("UPDATE records SET latest = 0 WHERE key = ?", key)
-            self._ledger.run("DELETE FROM originals WHERE key = ?", key)
+
+    def erase(self, key: str) -> None:
+        """Forget a page's current record, whose line is being taken out of its part."""
+        self._ledger.run("DELETE FROM records WHERE key = ? AND latest", key)
+        self._ledger.run("DELETE FROM pages WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE key = ?1)", key)
+        self.retire(key)
 
     def known(self) -> Iterator[tuple[str, str, str, int]]:
         """Yield the key, URL, host and depth of each page that is not gone."""

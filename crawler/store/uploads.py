@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 # After a failure the store is left alone for a second, and then for twice as long each time, up to this.
 _LONGEST_PAUSE = 300
-_PART = re.compile(r"(?:archive|pages)-\d+-(\w+)\..*")
+_PART = re.compile(r"(?:archive|pages)-\d+-([^\W_]+)\w*\..*")
 
 
 class Uploads:
@@ -60,6 +60,10 @@ class Uploads:
         with asking("upload to", self._url), TemporaryDirectory(prefix="sitemill-") as folder:
             ledger.copy_to(Path(folder, NAME))
             self._send(Path(folder, NAME))
+        # The end of a round may have replaced a part that was sent during it.
+        for name in self._sizes.keys() & (ledger.fact("replaced") or ()):
+            with asking(f"remove {name} from", self._url):
+                self._system.rm_file(f"{self._root}/{name}")
         self._send(self._out / "run.json")
 
     def _send(self, path: Path) -> None:

@@ -1,10 +1,14 @@
-"""Marks pages whose text an earlier page has."""
+"""Marks pages whose text another page has."""
 
 from dataclasses import dataclass
 
 from crawler.core.extract.resemblance import sketch_of
+from crawler.core.extract.urls import Resolver
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+
+#: The key in ``Page.notes`` for the URL that the page's headers or its HTML name as canonical.
+CANONICAL = "canonical"
 
 
 @dataclass(frozen=True)
@@ -26,4 +30,7 @@ class Duplicates(Step):
         page["duplicate_of"] = None
         if page["text"]:
             page.notes["duplicates"] = self, sketch_of(page["text"])
+            links = (link for link in page.document.find("link") if CANONICAL in link.get("rel").lower().split())
+            if named := next(filter(None, (link.get("href") for link in links)), None):
+                page.notes[CANONICAL] = Resolver(page.document, page.url)(named)
         return page

@@ -54,5 +54,6 @@ class WarcSpider(OfflineSpider):
 
     def ended(self, task: Task, state: State) -> None:
         super().ended(task, state)
-        if state == "done":
+        # A duplicate that came again in a later round would take the place of its page's later version.
+        if state == "done" or (state == "dropped" and self.run.store.queue.reason(task.key) == "duplicate"):
             self.sources.mark_seen(self.sources.ticket(task).capture)

@@ -36,7 +36,7 @@ class Paths:
         self._suffix = suffix
         for (url,) in ledger.walk("url", "records"):
             self.path(url)
-        moves = ledger.walk("url, detail", "queue", "reason = 'redirect' AND detail NOT NULL")
+        moves = ledger.walk("url, detail", "queue", "reason IN ('redirect', 'duplicate') AND detail NOT NULL")
         db.executemany("INSERT OR IGNORE INTO redirects VALUES (?, ?)", ((_key(url), to) for url, to in moves))
 
     def path(self, url: str) -> str:
@@ -56,7 +56,7 @@ class Paths:
         return path
 
     def target(self, url: str) -> str | None:
-        """Give the file of the page that a link leads to, by whichever spelling or redirect."""
+        """Give the file of the page that a link leads to, by whichever spelling, redirect or dropped duplicate."""
         # In a crawl with no rendering, a route is no page of its own.
         return self._target(url) or (self._target(url.partition("#")[0]) if route_of(url) else None)
 

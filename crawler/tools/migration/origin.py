@@ -34,7 +34,7 @@ class Origin:
     def __init__(self, out: Path) -> None:
         with closing(Ledger(out)) as ledger:
             folder = ledger.fact("folder")
-            rows = ledger.walk("url, detail", "queue", "reason = 'redirect' AND detail NOT NULL")
+            rows = ledger.walk("url, detail", "queue", "reason IN ('redirect', 'duplicate') AND detail NOT NULL")
             self._moved: dict[str, str] = dict(rows)
             first, last = ledger.row("SELECT min(url), max(url) FROM records WHERE latest")
             self._spellings: dict[str, str] = {}

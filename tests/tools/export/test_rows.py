@@ -56,7 +56,7 @@ def test_only_what_has_changed_is_given(manual, exported):
         ("--type Documentation,forum", ["/docs/guide.html", "/docs/more"]),
         ("--language de-AT --language fr", ["/de"]),
         ("--min-words 500", ["/docs/guide.html"]),
-        ("--include /news,/copy,/moved --no-duplicates", ["/moved", "/news"]),
+        ("--include /news,/copy,/moved --no-duplicates", ["/copy", "/moved"]),
         ("--include /docs/ --exclude *.html", ["/docs/more"]),
     ],
 )
