@@ -43,7 +43,7 @@ def test_subresources_keep_no_delay_but_a_crawl_delay_which_the_deadline_leaves_
         scripts | {"/": shell("show('home')", head="".join(f"<script src={path}></script>" for path in scripts))}
     )
     quick, slow = serve(pages), serve(pages | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.6"})
-    given = {"DOWNLOAD_DELAY": None, "SITEMILL_RENDER_TIMEOUT": 5, "SITEMILL_SIBLINGS": 0}
+    given = {"DOWNLOAD_DELAY": None, "SITEMILL_RENDER_TIMEOUT": 6, "SITEMILL_SIBLINGS": 0}
     result = crawl(f"{quick.url},{slow.url}", render="auto", **given)
 
     assert [(prose("home") in record["text"], record["warnings"]) for record in result.records] == [

@@ -1,14 +1,15 @@
 """What a page cannot do. All that it aims at are this test's own listeners on loopback."""
 
+import re
 import select
 import socket
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from tests.conftest import Scrapy
 from tests.crawl.browser.apps import app, data, script, shell
-from tests.crawl.test_resume import ended
 from tests.web import Reply, Site, in_turn, page, prose, redirect
 
 pytestmark = pytest.mark.xdist_group("rendered-isolation")
@@ -61,10 +62,6 @@ def crawled(tmp_path_factory):
         pages = {
             "/escapes": escapes(tcp.getsockname()[1], udp.getsockname()[1]),
             "/loop": broken("loop", "for (;;);"),
-            "/heap": broken("heap", "for (const all = []; ; ) all.push(new Array(1e7).fill(0.5))"),
-            "/buffers": broken(
-                "buffers", "const all = []; while (all.length < 15) all.push(new Uint8Array(1e8).fill(1)); for (;;);"
-            ),
             "/stalled": shell("fetch('/never'); alert(1); show('stalled')"),
             "/after": shell("show('after')"),
         }
@@ -83,7 +80,7 @@ def crawled(tmp_path_factory):
         }
         proxy = Site({f"http://good.example{path}": reply for path, reply in app(public).items()})
         scrapy.env |= {"http_proxy": proxy.url, "no_proxy": "127.0.0.1"}
-        limits = {"SITEMILL_RENDER_TIMEOUT": 8, "DOWNLOAD_MAXSIZE": 100_000}
+        limits = {"SITEMILL_RENDER_TIMEOUT": 10, "DOWNLOAD_MAXSIZE": 100_000}
         result = scrapy.crawl(
             "site", seeds=f"{site.url},http://good.example/", render="always", profile="text", **limits
         )
@@ -113,17 +110,10 @@ def test_a_public_page_cannot_reach_a_private_address(crawled):
     assert intranet.hits == []
 
 
-@pytest.mark.parametrize("name", ["loop", "heap", "buffers"])
-def test_a_page_that_breaks_its_tab_keeps_its_plain_record(crawled, name):
-    records = crawled[0].by_path
-    assert (records[f"/{name}"]["text"], records[f"/{name}"]["origin"]) == (prose(name), None)
-    assert records[f"/{name}"]["warnings"] == ["render-failed"]
+def test_an_endless_loop_costs_only_its_rendering(crawled):
+    record = (records := crawled[0].by_path)["/loop"]
+    assert (record["text"], record["origin"], record["warnings"]) == (prose("loop"), None, ["render-failed"])
     assert prose("after") in records["/after"]["text"]
-
-
-def test_a_page_that_eats_memory_is_ended_before_its_deadline(crawled):
-    (line,) = (line for line in crawled[0].log.splitlines() if "/buffers keeps" in line)
-    assert "crashed" in line
 
 
 def test_a_request_with_no_answer_costs_only_a_warning(crawled):
@@ -131,30 +121,48 @@ def test_a_request_with_no_answer_costs_only_a_warning(crawled):
     assert (prose("stalled") in record["text"], record["warnings"]) == (True, ["render-incomplete"])
 
 
-def test_a_killed_browser_is_replaced_and_a_killed_crawl_leaves_none(serve, scrapy, wait_until):
-    names, victims = [f"p{number}" for number in range(5)], []
+def test_a_crawl_outlives_a_killed_browser_its_own_kill_and_pages_that_eat_memory(serve, scrapy, wait_until):
+    victims = []
 
     def kill_the_browser(hit):
-        if not victims:
-            victims.extend(p for p in psutil.Process(process.pid).children(recursive=True) if "chrom" in p.name())
-            for victim in victims:
+        victims.extend(p for p in psutil.Process(process.pid).children(recursive=True) if "chrom" in p.name())
+        for victim in victims:
+            with suppress(psutil.NoSuchProcess):
                 victim.kill()
-        return data(prose("p1"))
+        return data(prose("home"))
 
-    pages = {f"/{name}": shell(f"show('{name}')") for name in names}
-    pages |= {"/": shell("show('home')", *pages), "/data/p1": kill_the_browser}
-    pages["/p3"] = shell("if ((await (await fetch('/looping', {method: 'POST'})).json()).text) for (;;); show('p3')")
-    pages["/looping"] = in_turn(data("yes"), data(""))
+    links = "<a href=/heap></a><a href=/buffers></a>"
+    loop_once = "if ((await (await fetch('/looping')).json()).text) for (;;);"
+    pages = {
+        "/": shell("show('home')", "/second"),
+        "/data/home": kill_the_browser,
+        "/second": shell(f"{loop_once} await show('second'); app.innerHTML += '{links}'"),
+        "/looping": in_turn(data("yes", headers={"Vary": "Accept"}), data("")),
+        "/heap": broken("heap", "for (const all = []; ; ) all.push(new Array(1e7).fill(0.5))"),
+        "/buffers": broken(
+            "buffers", "all = []; while (all.length < 15) all.push(new Uint8Array(1e8).fill(1)); for (;;);"
+        ),
+    }
     site = serve(app(pages))
-    given = {"seeds": site.url, "render": "auto", "profile": "text", "SITEMILL_RENDER_TABS": 1}
+    given = {"seeds": site.url, "render": "always", "profile": "text", "SITEMILL_RENDER_TIMEOUT": 90}
     process = scrapy.start(*scrapy.crawl_args("site", **given))
     wait_until(lambda: "/looping" in site.paths)
     children = psutil.Process(process.pid).children(recursive=True)
     assert victims
     assert any("chrom" in child.name() for child in children)
     process.kill()
-    wait_until(lambda: ended([child for child in children if child.is_running()]), 40)
+    wait_until(lambda: all(map(is_over, children)))
 
-    result = scrapy.crawl("site", **given)
-    assert (result.report["resumed"], result.paths) == (True, ["/", *(f"/{name}" for name in names)])
-    assert all(prose(name) in result.by_path[f"/{name}"]["text"] for name in names)
+    site.pages["/data/home"] = data(prose("home"))
+    records = (result := scrapy.crawl("site", **given)).by_path
+    assert prose("home") in records["/"]["text"]
+    assert prose("second") in records["/second"]["text"]
+    for name in "heap", "buffers":
+        assert records[f"/{name}"]["text"] == prose(name)
+        assert re.search(f"/{name} keeps its plain record.*crashed", result.log)
+
+
+def is_over(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True

@@ -159,7 +159,7 @@ def crawled(tmp_path_factory):
     links = [*pages, "/hash#/deep", "/hash/", "/replaced", "/assigned", "/legacy", "/hidden"]
     home = shell("show('home')", *links)
     site = Site(app(pages | OTHERS | {"/": home, "/sitemap.xml": home, "/robots.txt": home}), tls=context)
-    yield scrapy, site, other, scrapy.crawl("site", seeds=site.url, render="auto")
+    yield scrapy, site, other, scrapy.crawl("site", seeds=site.url, render="auto", profile="text")
     site.stop()
     other.stop()
 
@@ -221,7 +221,7 @@ def test_a_record_points_to_the_dom_and_to_its_response(crawled):
 
 def test_the_archive_gives_the_same_texts_with_no_browser(crawled):
     scrapy, _, _, result = crawled
-    again = scrapy.crawl("warc", path=result.out, out="again", SITEMILL_BROWSER="none")
+    again = scrapy.crawl("warc", path=result.out, out="again", profile="text", SITEMILL_BROWSER="none")
     assert {r["url"]: r["text"] for r in again.records} == {r["url"]: r["text"] for r in result.records}
 
 
