@@ -24,7 +24,8 @@ _UNRECORDED = f"""
             WHERE page.key = substr(queue.key, instr(queue.key, ' ') + 1) AND page.kind IN {PAGE_KINDS})
         WHEN coalesce(reason, 'pending') IN ('pending', 'max-pages', 'depth-limit') THEN NOT kept
         WHEN reason = 'duplicate' AND NOT kept THEN 1
-        ELSE state = 'deferred' OR NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = queue.url) END
+        ELSE state = 'deferred'
+            OR NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = queue.url AND pages.gone IS NULL) END
     ORDER BY rowid"""
 _CHANGES = """
     SELECT url, change FROM records WHERE round = ?1 UNION ALL SELECT url, 'gone' FROM pages WHERE gone = ?1"""

@@ -47,7 +47,8 @@ def test_rights_are_recorded_and_obeyed_in_the_archive_too(serve, crawl, scrapy)
 
     again = scrapy.crawl("warc", path="out", out="again")
     assert {p: r["rights"] for p, r in again.by_path.items()} == {p: r["rights"] for p, r in live.by_path.items()}
-    scrapy.crawl("warc", path="out", out="again", obey="ai-input")
+    obeying = scrapy.crawl("warc", path="out", out="again", obey="ai-input")
+    assert [path for path, reason in sorted(obeying.skipped.items()) if reason == "rights-reserved"] == RESERVED[1:3]
     changes = map(json.loads, scrapy("export", "again", "--since", "1").stdout.splitlines())
     assert {path_of(row["url"]): row["change"] for row in changes} == {"/header": "delete", "/mined/a": "delete"}
 
