@@ -93,13 +93,18 @@ class Thread:
 
     @property
     def is_whole_page(self) -> bool:
-        """Tell whether the text is a mail, or is signed posts of one kind with no article above them."""
+        """Tell whether the text is a mail, or is signed posts of one kind with no article above them.
+
+        What is called a comment may follow a picture, or a text that is too short to count.
+        """
         if any(post.signature.name and post.signature.name.key == "mail" for post in self._found[:1]):
             return True
         is_signed = [post.signature.name and post.signature.time for post in self._replies]
         titles = {block.index for block in linked_titles(self._document)}
         are_teasers = any(not titles.isdisjoint(post.part.blocks) for post in self._replies)
-        return not self._has_opening and len(self._replies) > 1 and all(is_signed) and not are_teasers
+        return (
+            not (self._has_opening or self._comments) and len(self._replies) > 1 and all(is_signed) and not are_teasers
+        )
 
     def posts(self, url: str | None) -> list[Post]:
         resolve, replies = Resolver(self._document, url), set(self._replies)
@@ -110,7 +115,8 @@ class Thread:
                 self._is_signed_above(post),
                 post.signature.author,
                 post.signature.published,
-                _permalink(self._document, post.part, url, resolve, is_opening=post not in replies),
+                _permalink(self._document, post.part, url, resolve, is_opening=post not in replies)
+                or (url if post is self._found[0] else None),
             )
             for post in self._found
         ]
