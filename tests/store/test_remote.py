@@ -10,7 +10,7 @@ from moto.server import ThreadedMotoServer
 
 from crawler.store.verification import Verification
 from tests import warcs
-from tests.web import Output, Reply, prose, star
+from tests.web import Output, Reply, page, prose, star
 
 pytestmark = pytest.mark.xdist_group("s3")
 
@@ -63,9 +63,12 @@ def test_archives_are_read_from_a_bucket_and_exports_written_to_it(bucket, scrap
 
 def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, scrapy, serve, wait_until):
     site = serve(pages := star(12))
+    # The end of the round finds that the first page is the copy, and replaces the part that has it.
+    pages |= {"/": page("/", "/a-copy", *list(pages)[1:]), "/a-copy": pages["/p9"]}
+    (scrapy.folder / "own.toml").write_text('extends = "text"\nadd = ["duplicates"]')
     given = {
         "seeds": site.url,
-        "profile": "text",
+        "profile": "own.toml",
         "SITEMILL_UPLOAD": f"s3://{bucket.name}/c",
         "SITEMILL_PART_SIZE": 4000,
     }
@@ -73,7 +76,7 @@ def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, sc
     process = scrapy.start(*scrapy.crawl_args("site", **given))
     assert any("the crawl goes on, and tries again" in line for line in process.stderr)
     bucket.create()
-    wait_until(lambda: list(bucket.objects.limit(1)))
+    wait_until(lambda: list(bucket.objects.filter(Prefix="c/pages-00001")))
     assert process.poll() is None
     process.kill()
     process.wait()
@@ -84,6 +87,7 @@ def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, sc
     for name, data in held(bucket, "c/").items():
         (copy / name).write_bytes(data)
     assert sorted(path.name for path in copy.iterdir()) == sorted(path.name for path in result.out.iterdir())
+    assert list(copy.glob("pages-00001-*_*"))
     assert (list(Verification(copy)), Output(copy).paths, Output(copy).report["ok"]) == ([], sorted(pages), True)
 
     other = scrapy.crawl("site", out="other", status=1, max_pages=1, SITEMILL_WORKERS=0, **given)
