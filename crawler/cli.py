@@ -2,7 +2,11 @@
 
 import os
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
+from crawler import commands
+from crawler.core.errors import unknown
 from crawler.core.version import VERSION
 
 
@@ -18,20 +22,31 @@ def main() -> None:
     sys.path.append(os.getcwd())  # noqa: PTH109
     if not arguments or arguments[0] in ("-h", "--help", "help"):
         print(_usage())
+    elif error := _wrong_command(arguments[0]):
+        print(f"sitemill: {error}", file=sys.stderr)
+        sys.exit(2)
     else:
         execute(["sitemill", *arguments])
 
 
+def _wrong_command(word: str) -> str | None:
+    """Scrapy's own message would send the user to ``scrapy``. Another project may have commands of its own."""
+    if word.startswith("-") or os.environ["SCRAPY_SETTINGS_MODULE"] != "crawler.settings":
+        return None
+    from scrapy import commands as stock
+
+    names = sorted({module.name for module in iter_modules([*commands.__path__, *stock.__path__])} - {"base"})
+    if "." in word or "://" in word:
+        return "name a command first, as in: sitemill crawl https://example.org/"
+    return None if word in names else str(unknown("command", word, names))
+
+
 def _usage() -> str:
-    from importlib import import_module
-    from pkgutil import iter_modules
-
-    from crawler import commands
-
     lines = [
         f"Sitemill {VERSION} turns websites into a clean text corpus.",
         "",
         "Usage: sitemill COMMAND [options]",
+        "Start: sitemill crawl https://example.org/",
         "",
     ]
     for module in iter_modules(commands.__path__):

@@ -20,9 +20,9 @@ def main() -> int:
     # Ctrl-C is for the crawl, which then stops in order.
     signal.signal(signal.SIGINT, lambda *_: None)
     with nullcontext(seeds) if seeds else serving() as start:
-        arguments = ["-a", f"seeds={start}", "-a", f"out={out}", "-s", "STATS_DUMP=0"]
+        arguments = ["-a", f"seeds={start}", "-a", f"out={out}"]
         arguments += [] if seeds else ["-s", "DOWNLOAD_DELAY=0"]
-        status = subprocess.call([sys.executable, "-m", "scrapy", "crawl", "site", *arguments, *sys.argv[1:]])
+        status = subprocess.call([sys.executable, "-m", "crawler", "crawl", "site", *arguments, *sys.argv[1:]])
     if status == 0:
         print(f"\nThe output is in {out.resolve()}")
         show_sample(out)

@@ -1,4 +1,4 @@
-"""``scrapy articles OUT``: writes a crawl's records with the pages of each split article joined."""
+"""``sitemill articles OUT``: writes a crawl's records with the pages of each split article joined."""
 
 import argparse
 import sys

@@ -12,6 +12,12 @@ from scrapy.exceptions import UsageError
 from crawler.core.errors import SitemillError
 
 
+def name_sitemill(parser: argparse.ArgumentParser) -> None:
+    """Scrapy puts its own name into each command's usage."""
+    parser.prog = "sitemill"
+    parser.usage = parser.usage and parser.usage.replace("scrapy", "sitemill", 1)
+
+
 class Command(ScrapyCommand):
     """A command that reports a ``SitemillError`` in one line, and ends quietly when its reader has had enough."""
 
@@ -19,6 +25,10 @@ class Command(ScrapyCommand):
     __module__ = "crawler.commands"
     requires_crawler_process = False
     default_settings: ClassVar[dict[str, Any]] = {"LOG_ENABLED": False}
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        name_sitemill(parser)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""``scrapy classes OUT``"""
+"""``sitemill classes OUT``"""
 
 import argparse
 import json

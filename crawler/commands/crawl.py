@@ -1,53 +1,97 @@
-"""``scrapy crawl``, with errors in one line and an exit status that can be trusted."""
+"""``sitemill crawl URL``: Scrapy's command, with errors in one line and an exit status that can be trusted."""
 
 import argparse
 import asyncio
 import json
+import logging
+import os
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from scrapy.commands import crawl
+from scrapy.commands import ScrapyHelpFormatter, crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from crawler.commands.base import name_sitemill
 from crawler.core.errors import SitemillError
-from crawler.crawl.logs import ENDING, quieten_scrapy
+from crawler.crawl.logs import ENDING, quieten_scrapy, without_credentials
 from crawler.crawl.run import Run
+from crawler.store.containers import is_archive
 
 # What a shell gives for Ctrl-C.
 _INTERRUPTED = 130
+# The argument that the words after a spider's name stand for.
+_PLACES = {"site": "seeds", "warc": "path", "files": "path"}
+# "--max-pages", or "max_pages=5" without its -a.
+_ARGUMENT = re.compile(r"(?:--?|(?=\w+=))([\w-]+)(?:=(.*))?")
+_HELP = """\
+Crawl sites into a folder of records and archives. The same command again
+resumes, or fetches what has changed.
+
+  sitemill crawl URL…|SEEDFILE   live sites
+  sitemill crawl warc PATH       archives, or the folder of an earlier crawl
+  sitemill crawl files PATH      saved pages; takes -a base_url=URL
+
+Arguments for all three:
+  -a out=FOLDER                  where to write (default: output)
+  -a profile=NAME|FILE           text, default, full, verbatim or your own
+  -a include=RE, -a exclude=RE   which URLs to take
+  -a languages=en,de             keep only these languages
+  -a obey=ai-train,search        leave out pages that reserve these uses
+  -a documents=true              read PDFs and office files
+  -a ocr=eng                     read their scanned pages too
+
+Arguments for live sites:
+  -a max_pages=N                 pages for each site
+  -a scope=domain                follow links to subdomains
+  -a render=auto|always          run JavaScript in Chromium
+  -a assets=true                 archive pictures, styles and scripts
+  -a recheck=true                in a recrawl, fetch every page in full"""
+
+
+class _Formatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
+    pass
 
 
 class Command(crawl.Command):
+    def syntax(self) -> str:
+        return "URL… [options]"
+
+    def short_desc(self) -> str:
+        return "Crawl sites, or read archives or saved pages"
+
     def long_desc(self) -> str:
-        return (
-            "Run a spider. site: -a seeds=URL[,URL…]|FILE [-a max_pages=N] [-a scope=domain] [-a assets=true] "
-            "[-a recheck=true] [-a render=auto|always]. "
-            "warc: -a path=FILE|DIR. files: -a path=DIR [-a base_url=URL]. All take -a out=DIR, -a profile=NAME|FILE, "
-            "-a languages=en,de, -a obey=ai-train,ai-input,search, and -a include=REGEX or -a exclude=REGEX."
-        )
+        return _HELP
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        name_sitemill(parser)
+        parser.formatter_class = _Formatter
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        for feed in (*(opts.output or ()), *(opts.overwrite_output or ())):
+            if not re.search(r"\.\w+$|:", feed):
+                raise _misuse(f"-o names a feed, such as items.jsonl; for the output folder, say -a out={feed}")
         super().process_options(args, opts)
-        assert self.settings is not None
+        settings = self.settings
+        assert settings is not None
         if opts.profile in ("text", "default", "full", "verbatim") or (opts.profile or "").endswith(".toml"):
-            raise UsageError(
-                f"--profile is Scrapy's profiler; did you mean -a profile={opts.profile}?", print_help=False
-            )
-        if (self.settings.getpriority("LOG_LEVEL") or 0) < SETTINGS_PRIORITIES["cmdline"]:
-            quieten_scrapy(stats=not sys.stderr.isatty() or bool(self.settings["LOG_FILE"]))
+            raise _misuse(f"--profile is Scrapy's profiler; did you mean -a profile={opts.profile}?")
+        if not settings.getpriority("STATS_DUMP"):
+            settings.set("STATS_DUMP", settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG), "command")
+        if (settings.getpriority("LOG_LEVEL") or 0) < SETTINGS_PRIORITIES["cmdline"]:
+            quieten_scrapy()
+            if sys.stderr.isatty() and not settings["LOG_FILE"]:
+                settings.set("LOG_FORMAT", "%(levelname)s: %(message)s", "command")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
         assert process is not None
-        if len(args) != 1:
-            raise UsageError("name one spider, and give its arguments with -a NAME=VALUE", print_help=False)
-        if args[0] not in (names := sorted(process.spider_loader.list())):
-            raise UsageError(f"there is no spider {args[0]!r}; there are: {', '.join(names)}", print_help=False)
-        crawler = self._create_crawler(args[0])
+        crawler = self._create_crawler(_spider_for(args, opts.spargs, sorted(process.spider_loader.list())))
         crawling = process.crawl(crawler, **opts.spargs)
         process.start()
         error = crawling.exception() if isinstance(crawling, asyncio.Task) and crawling.done() else None
@@ -69,10 +113,48 @@ class Command(crawl.Command):
     def _end_log(self, report: dict[str, Any]) -> None:
         """scrapyd serves a job's log, but neither its exit status nor its output folder."""
         if self.settings and (path := self.settings["LOG_FILE"]):
+            brief = {key: report[key] for key in report if key not in ("profile", "stats")}
             with suppress(OSError), Path(path).open("a", encoding="utf-8") as log:
-                print(
-                    ENDING + json.dumps({key: report[key] for key in report if key != "profile"}, default=str), file=log
-                )
+                print(ENDING + json.dumps(brief, default=str), file=log)
+
+
+def _spider_for(words: list[str], arguments: dict[str, str], spiders: list[str]) -> str:
+    """Give the spider that the words ask for, and add what they name to its arguments."""
+    for word in words:
+        if stray := _ARGUMENT.fullmatch(word):
+            hint = f"{stray[1].replace('-', '_')}={stray[2] or 'VALUE'}"
+            raise _misuse(f"unknown option {word}; a crawl's arguments are given as -a NAME=VALUE, as in -a {hint}")
+    spider, *places = words if words and words[0] in spiders else ["site", *words]
+    if words and words[0] not in spiders:
+        first = Path(os.path.expanduser(words[0]))  # noqa: PTH111 - Path raises for an unknown user
+        if reader := _reader_of(first):
+            raise _misuse(f"{first} is no URL and no list of seeds; to read it, run: sitemill crawl {reader} {first}")
+        if re.fullmatch(r"[\w-]+", words[0]) and words[0] != "localhost" and not os.path.exists(first):  # noqa: PTH110
+            raise _misuse(f"{words[0]!r} is no URL, no file and no spider; the spiders are: {', '.join(spiders)}")
+    name = _PLACES.get(spider)
+    if not words and name not in arguments:
+        raise _misuse("name a site, as in: sitemill crawl https://example.org/")
+    if places:
+        if name is None or (name == "path" and len(places) > 1):
+            raise _misuse(f"the {spider} spider takes {'one path' if name else 'only -a NAME=VALUE'}")
+        if name in arguments:
+            raise _misuse(f"give the {name} either as words or as -a {name}=…, and not both ways")
+        arguments[name] = " ".join(places)
+    return spider
+
+
+def _reader_of(path: Path) -> str | None:
+    """Name the spider for a file or folder that was given in place of seeds. wget names its folders like sites."""
+    with suppress(OSError):
+        if path.is_file():
+            return "warc" if is_archive(path.name) else "files" if path.suffix.lower() in (".html", ".htm") else None
+        if path.is_dir() and not re.fullmatch(r"[^./]+(\.[^./]+)+", str(path)):
+            return "warc" if any(is_archive(file.name) for file in path.iterdir()) else "files"
+    return None
+
+
+def _misuse(cause: str) -> UsageError:
+    return UsageError(without_credentials(cause), print_help=False)
 
 
 def _run_of(crawler: Crawler) -> Run | None:

@@ -1,4 +1,4 @@
-"""``scrapy crontab FILE [JOB…]``"""
+"""``sitemill crontab FILE [JOB…]``"""
 
 import argparse
 import sys

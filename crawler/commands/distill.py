@@ -1,4 +1,4 @@
-"""``scrapy distill URL|FILE|-``"""
+"""``sitemill distill URL|FILE|-``"""
 
 import argparse
 import sys

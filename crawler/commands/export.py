@@ -1,4 +1,4 @@
-"""``scrapy export OUT``"""
+"""``sitemill export OUT``"""
 
 import argparse
 import re

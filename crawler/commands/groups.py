@@ -1,4 +1,4 @@
-"""``scrapy groups OUT --to DIR``"""
+"""``sitemill groups OUT --to DIR``"""
 
 import argparse
 from pathlib import Path

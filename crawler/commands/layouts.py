@@ -1,4 +1,4 @@
-"""``scrapy layouts OUT``"""
+"""``sitemill layouts OUT``"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""``scrapy merge OUT… --to DIR``"""
+"""``sitemill merge OUT… --to DIR``"""
 
 import argparse
 from pathlib import Path

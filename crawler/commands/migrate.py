@@ -1,4 +1,4 @@
-"""``scrapy migrate OUT --to DIR``"""
+"""``sitemill migrate OUT --to DIR``"""
 
 import argparse
 from collections import Counter
@@ -61,4 +61,4 @@ class Migrate(Command):
         )
         print("Nothing was written." if opts.dry_run else f"Check it in {folder / REPORT / 'index.html'}")
         if methods[None]:
-            self.fail(f"{methods[None]} of the pages could not be read: run scrapy verify")
+            self.fail(f"{methods[None]} of the pages could not be read: run sitemill verify")

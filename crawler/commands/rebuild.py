@@ -1,4 +1,4 @@
-"""``scrapy rebuild OUT``"""
+"""``sitemill rebuild OUT``"""
 
 import argparse
 

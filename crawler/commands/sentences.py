@@ -1,4 +1,4 @@
-"""``scrapy sentences OUT``"""
+"""``sitemill sentences OUT``"""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""``scrapy shards FILE [JOB…]``"""
+"""``sitemill shards FILE [JOB…]``"""
 
 import argparse
 from concurrent.futures import ThreadPoolExecutor

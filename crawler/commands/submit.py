@@ -1,4 +1,4 @@
-"""``scrapy submit FILE [JOB…]``"""
+"""``sitemill submit FILE [JOB…]``"""
 
 import argparse
 import shlex

@@ -1,4 +1,4 @@
-"""``scrapy teach OUT --examples FILE --to PROFILE``"""
+"""``sitemill teach OUT --examples FILE --to PROFILE``"""
 
 import argparse
 import shlex

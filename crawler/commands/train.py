@@ -1,4 +1,4 @@
-"""``scrapy train``: fits the content model to pages with gold text."""
+"""``sitemill train``: fits the content model to pages with gold text."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""``scrapy verify OUT``"""
+"""``sitemill verify OUT``"""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""``scrapy where OUT TEXT``"""
+"""``sitemill where OUT TEXT``"""
 
 import argparse
 import sys

@@ -3,7 +3,7 @@
 import logging
 
 from crawler.crawl.run import Run
-from crawler.store.tally import has_mostly_failed, tally_round
+from crawler.store.tally import has_mostly_failed, pages_of_other_sites, tally_round
 
 logger = logging.getLogger(__name__)
 
@@ -13,6 +13,7 @@ def conclude_round(run: Run) -> str | None:
     store, accept = run.store, run.options.accept_losses
     tallies = tally_round(store.ledger, accept_losses=accept)
     run.crawler.stats.set_value("sitemill/errors", sum(tally.failures.total() for tally in tallies.values()))
+    run.crawler.stats.set_value("sitemill/pages_of_other_sites", pages_of_other_sites(store.ledger))
     failed = {site: tally for site, tally in tallies.items() if tally.has_failed}
     for key, site in store.queue.seemingly_gone():
         if accept or site not in failed:

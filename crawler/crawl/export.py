@@ -40,4 +40,6 @@ class Export:
         if (record := run.store.export(page, ticket)) is None:
             return "unchanged", None
         run.crawler.stats.inc_value("sitemill/records")
+        for warning in page.get("warnings") or ():
+            run.crawler.stats.inc_value(f"sitemill/warnings/{warning}")
         return "done", record

@@ -1,4 +1,4 @@
-"""Fetches single pages for ``scrapy distill``, with a crawl's safe defaults but no output folder."""
+"""Fetches single pages for ``sitemill distill``, with a crawl's safe defaults but no output folder."""
 
 import asyncio
 import logging

@@ -45,9 +45,9 @@ def install_filters() -> None:
         logging.getLogger(name).addFilter(_not_a_follow_on_error)
 
 
-def quieten_scrapy(*, stats: bool) -> None:
+def quieten_scrapy() -> None:
     """Filters do this, not levels, which Scrapy resets when it sets up logging."""
-    for name in _CHATTY if stats else (*_CHATTY, "statscollectors"):
+    for name in _CHATTY:
         logging.getLogger(f"scrapy.{name}").addFilter(_matters)
 
 

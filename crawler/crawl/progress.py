@@ -1,12 +1,11 @@
 """Shows how a run is going: a live line on a terminal, or a line in the log at intervals. Then sums it up."""
 
 import logging
-import shlex
 import shutil
 import sys
 import time
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -14,6 +13,7 @@ from scrapy.utils.asyncio import create_looping_call
 
 from crawler.core.errors import StoreError
 from crawler.crawl.run import Run
+from crawler.crawl.summary import counted, summary
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,6 @@ _LIVE_INTERVAL = 0.5
 # Counting a queue of millions takes a while, so it may use only this share of the time.
 _COUNTING_SHARE = 0.01
 _CLEAR_LINE = "\r\x1b[K"
-_REASONS_SHOWN = 6
 
 
 class Progress:
@@ -62,9 +61,9 @@ class Progress:
         done = stats.get("sitemill/records", 0) + stats.get("sitemill/unchanged", 0)
         skipped = sum(count for key, count in stats.items() if key.startswith("sitemill/skipped/"))
         line = (
-            f"{_counted(done, 'page')} done, {self._queue[0]:,} queued on {_counted(self._queue[1], 'site')}, "
+            f"{counted(done, 'page')} done, {self._queue[0]:,} queued on {counted(self._queue[1], 'site')}, "
             f"{done / (now - self._started):.1f}/s, {skipped:,} skipped, "
-            f"{_counted(stats.get('sitemill/errors', 0), 'error')}"
+            f"{counted(stats.get('sitemill/errors', 0), 'error')}"
         )
         if self._live:
             print(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
@@ -77,7 +76,9 @@ class Progress:
         for handler in self._handlers:
             handler.removeFilter(_clear_line)
         run = Run.of(self._crawler)
-        self._say(summary(run.report, str(run.store.out)) if run.outcome in ("finished", "stopped") else "")
+        may_render = _is_ours(self._crawler) and getattr(self._crawler.spider, "render", None) == "never"
+        text = summary(run.report, str(run.store.out), may_render=may_render, may_ocr=not run.options.ocr)
+        self._say(text if run.outcome in ("finished", "stopped") else "")
 
     def _say(self, text: str) -> None:
         if self._live:
@@ -86,28 +87,8 @@ class Progress:
             logger.info(text)
 
 
-def summary(report: dict[str, Any], out: str) -> str:
-    counts, quoted = report["counts"], shlex.quote(out)
-    minutes, seconds = divmod(round(report["timings"]["seconds"]), 60)
-    took = f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
-    lines = [f"{report['outcome'].title()} after {took}: {_counted(counts['records'], 'record')} written to {out}"]
-    if report["round"] > 1:
-        lines.append("Pages: " + ", ".join(f"{counts[key]:,} {key}" for key in ("new", "changed", "gone", "unchanged")))
-    if reasons := [f"{count:,} {reason}" for reason, count in report["skipped"].items()]:
-        more = ", …" if len(reasons) > _REASONS_SHOWN else ""
-        lines.append(f"Skipped: {', '.join(reasons[:_REASONS_SHOWN])}{more} (see skipped-*.jsonl)")
-    if report["outcome"] == "stopped":
-        lines.append("The same command resumes the run.")
-    lines.append(f"Next: sitemill report {quoted} shows what was kept, and sitemill verify {quoted} checks the files.")
-    return "\n".join(lines)
-
-
 def _is_ours(crawler: Crawler) -> bool:
     return bool(getattr(crawler.spider, "uses_ledger", False))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _clear_line(record: logging.LogRecord) -> bool:

@@ -32,7 +32,7 @@ from crawler.store.parts import replace_file
 from crawler.store.queue import State, Task
 from crawler.store.setbacks import Setback
 from crawler.store.sieves import complete_sieves
-from crawler.store.tally import is_failure
+from crawler.store.tally import is_failure, unread_documents
 from crawler.store.uploads import Uploads
 from crawler.store.warc import timestamp
 
@@ -209,6 +209,7 @@ class Run:
             if finished:
                 complete_sieves(store.ledger)
             skipped, changes = write_listings(store.ledger, "max-pages" if finished else "pending")
+            self.crawler.stats.set_value("sitemill/unread_documents", unread_documents(store.ledger))
             store.ledger.set_fact("finished", finished)
             store.ledger.commit()
         except StoreError as error:
@@ -230,8 +231,9 @@ class Run:
         store.close()
 
     def _write_report(self, reason: str | None, skipped: Counter[str], changes: Counter[str]) -> None:
-        spider, stats = self.crawler.spider, self.crawler.stats.get_stats()
-        steps = {key.rpartition("/")[2]: round(stats[key], 3) for key in stats if key.startswith("sitemill/seconds/")}
+        spider = self.crawler.spider
+        stats = {str(key): value for key, value in self.crawler.stats.get_stats().items()}
+        steps = {step: round(seconds, 3) for step, seconds in _below("sitemill/seconds/", stats).items()}
         self.report = {
             "format": FORMAT,
             "version": VERSION,
@@ -256,8 +258,14 @@ class Run:
                 **{change: changes[change] for change in ("new", "changed", "gone")},
             },
             "skipped": dict(skipped.most_common()),
+            "warnings": dict(Counter(_below("sitemill/warnings/", stats)).most_common()),
             "timings": {"seconds": round(time.time() - self._started, 3), "steps": steps},
+            "stats": dict(sorted(stats.items())),
         }
         # On a full disk the last report stays. It says "running", and the folder's lock says that this is not so.
         with suppress(OSError):
             replace_file(self.store.out / "run.json", [json.dumps(self.report, indent=2, default=str).encode(), b"\n"])
+
+
+def _below(prefix: str, stats: dict[str, Any]) -> dict[str, Any]:
+    return {key.removeprefix(prefix): value for key, value in stats.items() if key.startswith(prefix)}

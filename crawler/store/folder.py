@@ -102,7 +102,7 @@ class Store:
         elif ledger.fact("profile") and not has_profile(ledger, profile):
             raise SitemillError(
                 f"{self.out} was written with a profile that has other steps or options; to extract its pages "
-                f"again, run: scrapy crawl warc -a path={self.out} -a profile=… -a out=NEW"
+                f"again, run: sitemill crawl warc -a path={self.out} -a profile=… -a out=NEW"
             )
         ledger.set_fact("profile", profile)
         ledger.set_fact("shipped", _shipped_steps())

@@ -36,7 +36,7 @@ def lines(out: Path, url: str | None = None) -> Iterator[bytes]:
 def read_line(out: Path, name: str, offset: int, length: int, crc: int) -> bytes:
     """Read the record at a place that the ledger gives."""
     if crc32(data := read_bytes(out / name, offset, length)) != crc:
-        raise SitemillError(f"{out / name} is damaged at offset {offset}: run scrapy verify")
+        raise SitemillError(f"{out / name} is damaged at offset {offset}: run sitemill verify")
     return isal_zlib.decompress(data, 31) if name.endswith(".gz") else data
 
 

@@ -82,6 +82,15 @@ def tally_round(ledger: Ledger, *, accept_losses: bool) -> dict[str, Tally]:
     return tallies
 
 
+def unread_documents(ledger: Ledger) -> int:
+    return int(ledger.value(f"SELECT count(*) FROM queue WHERE detail = ? AND kind IN {PAGE_KINDS}", UNREAD_DOCUMENT))
+
+
+def pages_of_other_sites(ledger: Ledger) -> int:
+    """Count the pages that the folder has from hosts which this round's seeds do not lead to."""
+    return int(ledger.value("SELECT count(*) FROM pages WHERE gone IS NULL AND host NOT IN (SELECT host FROM queue)"))
+
+
 def has_mostly_failed(tallies: list[Tally]) -> bool:
     """Tell whether most of the sites have failed, or most of the corpus. One new site that is down is not enough."""
     failed = [tally for tally in tallies if tally.has_failed]

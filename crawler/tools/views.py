@@ -1,4 +1,4 @@
-"""The forms in which ``scrapy distill --as`` prints a page."""
+"""The forms in which ``sitemill distill --as`` prints a page."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -73,7 +73,7 @@ def test_a_login_works_and_stays_secret_and_records_can_be_kept_apart(serve, pro
     assert items == [{"own": prose("members"), "stamped": True}]
     assert result.by_path["/members"]["text"] == prose("members")
     assert not any("stamped" in record for record in result.records)
-    assert "'item_scraped_count': 1," in result.log
+    assert result.report["stats"]["item_scraped_count"] == 1
     assert b"s3cret" not in all_bytes(result.out)
 
 

@@ -1,4 +1,4 @@
-"""The archive holds what was sent, other tools accept it, and ``scrapy verify`` finds what is wrong with it."""
+"""The archive holds what was sent, other tools accept it, and ``sitemill verify`` finds what is wrong with it."""
 
 import gzip
 import json

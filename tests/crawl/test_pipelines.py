@@ -136,5 +136,4 @@ def test_a_terminal_gets_a_live_line_and_a_summary(serve, scrapy):
 def test_a_log_gets_a_line_at_intervals(serve, crawl):
     log = crawl(serve(star(3)), DOWNLOAD_DELAY=0.2, LOGSTATS_INTERVAL=0.3).log
     assert "queued on 1 site" in log
-    assert "'sitemill/seconds/content'" in log
     assert "\r" not in log

@@ -137,7 +137,7 @@ def test_another_profile_and_a_newer_format_are_refused_and_nothing_is_touched(s
     site, newer = serve(star(1)), False
     out = crawl(site).out
     before = snapshot()
-    assert "scrapy crawl warc" in crawl(site, profile="default", status=1).log
+    assert "sitemill crawl warc" in crawl(site, profile="default", status=1).log
     assert snapshot() == before
 
     assert json.loads(before["run.json"])["format"] == FORMAT

@@ -46,9 +46,9 @@ class Content(Step):
     #: CSS or XPath selectors for what is content, and what is not, whatever the engine says.
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
-    #: Such selectors for the pages of one layout each, as ``scrapy teach`` writes them.
+    #: Such selectors for the pages of one layout each, as ``sitemill teach`` writes them.
     layouts: tuple[dict[str, Any], ...] = ()
-    #: A model that ``scrapy train`` wrote, in place of the shipped one.
+    #: A model that ``sitemill train`` wrote, in place of the shipped one.
     model: Path | None = None
 
     def __post_init__(self) -> None:

@@ -24,9 +24,9 @@ NAME = "layouts.toml"
 #: Where derived rules go once a person has edited the first file.
 SECOND_NAME = "layouts.new.toml"
 
-_SEAL = re.compile(r"# Written by scrapy layouts \((\w{8})\)\..*\n")
+_SEAL = re.compile(r"# Written by (?:sitemill|scrapy) layouts \((\w{8})\)\..*\n")
 _GUIDE = f"""\
-# Try an XPath with: scrapy shell URL, then response.xpath(...). That tree has no implied <tbody>.
+# Try an XPath with: sitemill shell URL, then response.xpath(...). That tree has no implied <tbody>.
 #
 # frame     what surrounds the content, from <body> inwards; the part in brackets leads to the next line
 # title     its first match is the title
@@ -56,7 +56,7 @@ class _Group(Struct):
 def write_rules(out: Path, layouts: SiteLayouts) -> Path:
     """Write the rules into the output folder, but never over a file that has been edited."""
     body = _GUIDE + "".join(f"{line}\n" for line in _lines(layouts))
-    text = f"# Written by scrapy layouts ({crc32(body.encode()):08x}). Once edited, it is never overwritten.\n{body}"
+    text = f"# Written by sitemill layouts ({crc32(body.encode()):08x}). Once edited, it is never overwritten.\n{body}"
     for path in (out / NAME, out / SECOND_NAME):
         if not path.exists() or _is_untouched(read_text(path)):
             try:

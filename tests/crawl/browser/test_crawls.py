@@ -13,7 +13,7 @@ TRACKER = """<script>addEventListener("load", () => document.body.insertAdjacent
 
 
 def rendered(result):
-    return int(result.log.partition("'sitemill/render/pages': ")[2].partition(",")[0])
+    return result.report["stats"]["sitemill/render/pages"]
 
 
 def test_auto_goes_on_rendering_only_where_that_gains(serve, crawl):

@@ -1,4 +1,4 @@
-"""``scrapy crawl files``, and what corpus builders do with any spider's output."""
+"""``sitemill crawl files``, and what corpus builders do with any spider's output."""
 
 import gzip
 import subprocess

@@ -1,4 +1,4 @@
-"""``scrapy crawl warc``"""
+"""``sitemill crawl warc``"""
 
 import gzip
 import io

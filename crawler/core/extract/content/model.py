@@ -69,7 +69,7 @@ class Model:
 
 @lru_cache(maxsize=8)
 def load_model(path: Path | None = None) -> Model:
-    """Load a model that ``scrapy train`` wrote, or else the shipped one."""
+    """Load a model that ``sitemill train`` wrote, or else the shipped one."""
     source = path or resources.files(__package__).joinpath("model.npz")
     try:
         with source.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
@@ -86,4 +86,4 @@ def load_model(path: Path | None = None) -> Model:
     except OSError as error:
         raise SitemillError(f"cannot read the model {source}: {error.strerror}") from None
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
-        raise SitemillError(f"{source} is not a model that `scrapy train` wrote") from None
+        raise SitemillError(f"{source} is not a model that `sitemill train` wrote") from None

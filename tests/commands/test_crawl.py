@@ -1,0 +1,114 @@
+"""``sitemill crawl``: the words that it takes, and the lines that it ends with."""
+
+import subprocess
+import sys
+
+import pytest
+from scrapy.exceptions import UsageError
+
+from crawler.commands.crawl import _spider_for
+from crawler.crawl.summary import summary
+from tests.web import Output, page, star
+
+SPIDERS = ["files", "mine", "site", "warc"]
+SHELL = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "seeds", "a.warc.gz", "output/b.warc.gz", "saved/index.html", "example.org/index.html":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+
+
+@pytest.mark.parametrize(
+    ("line", "spider", "arguments"),
+    [
+        ("https://example.org/?a=b", "site", {"seeds": "https://example.org/?a=b"}),
+        ("example.org localhost:8000", "site", {"seeds": "example.org localhost:8000"}),
+        ("https://example.org/" + "a" * 300, "site", {"seeds": "https://example.org/" + "a" * 300}),
+        ("seeds", "site", {"seeds": "seeds"}),
+        ("site example.org", "site", {"seeds": "example.org"}),
+        ("warc output", "warc", {"path": "output"}),
+        ("files saved", "files", {"path": "saved"}),
+        ("mine", "mine", {}),
+    ],
+)
+def test_words_become_a_spider_and_its_arguments(here, line, spider, arguments):
+    given = {}
+    assert (_spider_for(line.split(), given, SPIDERS), given) == (spider, arguments)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "name a site"),
+        ("sites", "'sites' is no URL, no file and no spider; the spiders are: files, mine, site, warc"),
+        ("example.org --max-pages 5", "as in -a max_pages=VALUE"),
+        ("example.org max_pages=5", "as in -a max_pages=5"),
+        ("site seeds=https://me:secret@example.org/", "as in -a seeds=https://example.org/"),
+        ("a.warc.gz", "sitemill crawl warc a.warc.gz"),
+        ("output", "sitemill crawl warc output"),
+        ("saved", "sitemill crawl files saved"),
+        ("saved/index.html", "sitemill crawl files saved/index.html"),
+        ("warc output saved", "takes one path"),
+        ("mine example.org", "takes only -a NAME=VALUE"),
+    ],
+)
+def test_wrong_words_get_the_right_ones(here, line, cause):
+    with pytest.raises(UsageError, match=cause) as error:
+        _spider_for(line.split(), {}, SPIDERS)
+    assert "secret" not in str(error.value)
+
+
+def test_seeds_are_not_taken_twice():
+    with pytest.raises(UsageError, match="not both ways"):
+        _spider_for(["example.org"], {"seeds": "example.com"}, SPIDERS)
+
+
+def test_a_run_ends_with_what_it_left_out_and_what_to_do(scrapy, serve):
+    pages = star(2) | {"/": page("/", "/p0", "/p1", "/app", "/a.pdf", "/b.docx", "/c.zip", "/gone"), "/app": SHELL}
+    flags = "-s", "DOWNLOAD_DELAY=0", "-s", "SITEMILL_WORKERS=0", "-a", "profile=text"
+    first = scrapy("crawl", serve(pages).url, *flags).stderr
+    report = Output(scrapy.folder / "output").report
+
+    assert first.partition(" s: ")[2].splitlines() == [
+        "4 records written to output",
+        "Skipped: 3 not-html, 1 http-404 (see skipped-*.jsonl)",
+        "Warnings: 1 no-sibling, 1 needs-javascript",
+        "2 documents were not read: add -a documents=true",
+        "1 page needs a script: add -a render=auto",
+        "Next: sitemill report output shows what was kept.",
+    ]
+    assert "downloader/request_count" not in first
+    assert report["warnings"] == {"no-sibling": 1, "needs-javascript": 1}
+    assert report["stats"]["downloader/response_status_count/200"] == 4
+
+    second = scrapy("crawl", serve(star(3)).url, *flags, "-a", "max_pages=2", "-L", "DEBUG").stderr
+    assert "2 known pages lie beyond the limit: raise -a max_pages" in second
+    assert "4 pages in output came from other seeds" in second
+    assert "'downloader/request_count'" in second
+
+
+def test_an_option_that_is_on_or_impossible_is_not_advised():
+    report = {"outcome": "stopped", "round": 1, "counts": {"records": 3}, "timings": {"seconds": 61}, "stats": {}}
+    report |= {"skipped": dict.fromkeys("abcdefgh", 2), "warnings": {"needs-javascript": 1, "needs-ocr": 2}}
+
+    assert summary(report, "my corpus", may_render=False, may_ocr=False).splitlines() == [
+        "Stopped after 1 min 1 s: 3 records written to my corpus",
+        "Skipped: 2 a, 2 b, 2 c, 2 d, 2 e, 2 f and 4 more (see skipped-*.jsonl)",
+        "Warnings: 1 needs-javascript, 2 needs-ocr",
+        "The same command resumes the run.",
+        "Next: sitemill report 'my corpus' shows what was kept.",
+    ]
+    assert "2 PDFs have scanned pages: add -a ocr=eng" in summary(report, "out", may_render=False, may_ocr=True)
+
+
+def test_a_feed_is_not_the_output_folder(scrapy):
+    assert "for the output folder, say -a out=corpus" in scrapy("crawl", "localhost:9", "-o", "corpus").stderr
+
+
+def test_an_unknown_command_gets_the_nearest(scrapy):
+    done = subprocess.run([sys.executable, "-m", "crawler", "crawll"], env=scrapy.env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (2, "sitemill: unknown command 'crawll'; did you mean 'crawl'?\n")
