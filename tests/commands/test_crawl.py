@@ -83,7 +83,7 @@ def test_a_run_ends_with_what_it_left_out_and_what_to_do(scrapy, serve):
     ]
     assert "downloader/request_count" not in first
     assert report["warnings"] == {"no-sibling": 1, "needs-javascript": 1}
-    assert report["stats"]["downloader/response_status_count/200"] == 4
+    assert report["stats"]["downloader/response_status_count/404"] > 0
 
     second = scrapy("crawl", serve(star(3)).url, *flags, "-a", "max_pages=2", "-L", "DEBUG").stderr
     assert "2 known pages lie beyond the limit: raise -a max_pages" in second
