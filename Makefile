@@ -1,4 +1,5 @@
 # make crawl [SEEDS=…] [OUT=…] [ARGS="-a max_pages=100"]    crawl, by default the demo site on loopback
+# make demo                                                 serve the demo site, for the manual's examples
 # make render                                               set up -a render: Playwright, and Debian's Chromium
 # make test                                                 run the tests
 # make lint                                                 run ruff and mypy
@@ -14,10 +15,13 @@ PORT ?= 6800
 override SEEDS := $(value SEEDS)
 export SEEDS OUT
 
-.PHONY: crawl render test lint scrapyd
+.PHONY: crawl demo render test lint scrapyd
 
 crawl: $(VENV)/requirements.txt
 	@$(BIN)/python -m demo $(ARGS)
+
+demo: $(VENV)/requirements.txt
+	@$(BIN)/python -m demo.site
 
 render: $(VENV)/requirements.txt
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements-dev.txt -e '.[render]'

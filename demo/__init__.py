@@ -1,1 +1,1 @@
-"""What ``make crawl`` and ``make scrapyd`` run."""
+"""What ``make crawl``, ``make demo`` and ``make scrapyd`` run."""

@@ -2,6 +2,7 @@
 
 A block that starts with a comment that names a file is saved under that name. Other ``python`` blocks are run, and
 ``toml`` blocks are loaded. The ``sh`` blocks of the pages in ``RUN`` are run too, with a loopback site as example.org.
+The tutorial and the task pages, whose output is checked too, are in test_manual.py.
 """
 
 import re
@@ -11,16 +12,19 @@ from importlib import import_module
 
 import pytest
 
+from crawler import settings
 from crawler.core.profiles.profile import SHIPPED, load_profile
-from crawler.crawl.defaults import OWN
+from crawler.crawl.defaults import OWN, SCRAPY
 from tests.conftest import ROOT
+from tests.manual import BLOCK, FILE, WALKS
 from tests.web import page, star
 
 PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]}
 RUN = ("README.md", "archives.md", "crawling.md", "exporting.md", "profiles.md", "rights.md", "scrapyd.md", "steps.md")
-# test_search_index.py runs these on a site that changes.
-WORKED = ("search-index.md",)
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
+RUN += ("settings.md",)
+WIRING = {"ADDONS", "BOT_NAME", "COMMANDS_MODULE", "DOWNLOAD_HANDLERS", "DOWNLOAD_HANDLERS_BASE", "FEED_EXPORTERS"}
+WIRING |= {"FEEDS", "HTTPCACHE_ENABLED", "ITEM_PIPELINES", "LOG_ENABLED", "SPIDER_MODULES", "TWISTED_REACTOR"}
+UNITS = {"": 1, "MiB": 2**20, "GiB": 2**30, "GB": 10**9}
 
 
 def commands(block):
@@ -28,20 +32,20 @@ def commands(block):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith(("sitemill ", "scrapy "))]
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", [name for name in PAGES if name not in WALKS])
 def test_examples(name, scrapy, serve):
     site, folder = serve(star(2)), scrapy.folder
     (folder / "saved").mkdir()
     (folder / "saved" / "index.html").write_text(page("saved"))
     for language, block in BLOCK.findall(PAGES[name].read_text()):
-        named = re.match(r"# ([\w/.-]+\.\w+)(.*)", block)
+        named = FILE.match(block)
         path = folder / (named[1] if named else "example.toml")
         if named or language == "toml":
             path.parent.mkdir(exist_ok=True)
             path.write_text(block)
         if language == "toml" and (not named or "extends" in block):
             load_profile(path)
-        elif language == "python" and name not in WORKED:
+        elif language == "python":
             with chdir(folder):
                 exec(compile(block, name, "exec"), {"__name__": "example"})
         elif language == "sh" and name in RUN:
@@ -71,8 +75,26 @@ def test_links(name):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
-def test_every_setting_step_and_page_is_listed():
-    assert [name for name in OWN if f"`{name}`" not in PAGES["crawling.md"].read_text()] == []
+def test_every_setting_is_listed_with_its_default():
+    text, code = PAGES["settings.md"].read_text(), "".join(path.read_text() for path in ROOT.glob("crawler/**/*.py"))
+    # Those that Sitemill reads or sets, less the lists that wire it in.
+    used = set(re.findall(r'settings(?:\.[gs]et\w*\(|\[)"([A-Z_]+)"', code)) | set(filter(str.isupper, vars(settings)))
+    assert [name for name in {*OWN, *SCRAPY, *used} - WIRING if f"`{name}`" not in text] == []
+    assert set(re.findall(r"SITEMILL_\w+", text)) == set(OWN)
+    for name, shown in re.findall(r"^\| `(\w+)` \| ([\d,]+(?: \w+B)?|true|false) \|", text, re.M):
+        number, _, unit = shown.replace(",", "").replace("true", "1").replace("false", "0").partition(" ")
+        assert int(number) * UNITS[unit] == (vars(settings) | OWN | SCRAPY)[name], name
+
+
+def test_every_command_and_option_is_described():
+    manual = "".join(path.read_text() for path in PAGES.values())
+    for path in ROOT.glob("crawler/commands/*.py"):
+        if "class Command(" in (source := path.read_text()) and path.stem != "base":
+            assert f"`{path.stem}`" in PAGES["steps.md"].read_text().partition("## What is public")[2]
+            assert [flag for flag in re.findall(r'"(--[\w-]+)"', source) if flag not in manual] == []
+
+
+def test_every_step_and_page_is_listed():
     assert [name for name in SHIPPED if f"`{name}`" not in PAGES["profiles.md"].read_text()] == []
     links = {name: f"({path.relative_to(ROOT)})" for name, path in PAGES.items()}
     assert [name for name, link in links.items() if link not in PAGES["README.md"].read_text()] == ["README.md"]

@@ -26,7 +26,7 @@ from crawler.store.containers import is_archive
 _INTERRUPTED = 130
 # The argument that the words after a spider's name stand for.
 _PLACES = {"site": "seeds", "warc": "path", "files": "path"}
-# "--max-pages", or "max_pages=5" without its -a.
+# Such as --max-pages, or max_pages=5 without its -a.
 _ARGUMENT = re.compile(r"(?:--?|(?=\w+=))([\w-]+)(?:=(.*))?")
 _HELP = """\
 Crawl sites into a folder of records and archives. The same command again

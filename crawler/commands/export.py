@@ -22,7 +22,7 @@ class Export(Command):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
-        add("--to", metavar="PATH", help=".jsonl, .parquet, .csv, .wacz or a folder; also s3://… (default: output)")
+        add("--to", metavar="PATH", help=".jsonl, .parquet, .csv, .wacz or a folder; also s3://… (default: stdout)")
         add("--as", dest="form", choices=FORMS, default="pages", help="what to write (default: pages)")
         add("--since", metavar="ROUND", help="only the upserts and deletions after this round")
         add("--keys", action="append", metavar="K,…", help="only these keys, such as url,text,metadata.published")

@@ -50,11 +50,33 @@ def bare_python(folder):
     return python
 
 
-class Scrapyd:
+class Client:
+    def __init__(self, port, password=None):
+        self.port, self.url, self.password = port, f"http://127.0.0.1:{port}/", password
+
+    def call(self, service, *settings, **fields):
+        form = urlencode([("project", "sitemill"), *fields.items(), *(("setting", s) for s in settings)])
+        url = f"{self.url}{service}.json"
+        request = Request(url, form.encode()) if fields else Request(f"{url}?{form}")
+        if self.password:
+            request.add_header(
+                "Authorization", f"Basic {base64.b64encode(f'miller:{self.password}'.encode()).decode()}"
+            )
+        with build_opener(ProxyHandler({})).open(request) as response:
+            answer = json.load(response)
+        assert answer["status"] == "ok", answer
+        return answer
+
+    def idle(self):
+        time.sleep(0.1)
+        # A job is in neither list for a moment as it starts.
+        return not any(self.call("listjobs")[state] for state in ("pending", "running", "pending", "running"))
+
+
+class Scrapyd(Client):
     def __init__(self, python, folder, egg, password=None):
-        self.folder, self.python, self.egg, self.password = folder, python, egg, password
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}/"
+        super().__init__(free_port(), password)
+        self.folder, self.python, self.egg = folder, python, egg
         self.root = folder / "corpora"
         folder.mkdir()
         login = f"username = miller\npassword = {password}\n" if password else ""
@@ -85,24 +107,6 @@ class Scrapyd:
         command = [BIN / "scrapyd-deploy", str(self.port), "--egg", self.egg]
         done = subprocess.run(command, cwd=project, env=foreign_environment(project), capture_output=True, text=True)
         assert '"spiders": 3' in done.stdout, done.stdout + done.stderr
-
-    def call(self, service, *settings, **fields):
-        form = urlencode([("project", "sitemill"), *fields.items(), *(("setting", s) for s in settings)])
-        url = f"{self.url}{service}.json"
-        request = Request(url, form.encode()) if fields else Request(f"{url}?{form}")
-        if self.password:
-            request.add_header(
-                "Authorization", f"Basic {base64.b64encode(f'miller:{self.password}'.encode()).decode()}"
-            )
-        with build_opener(ProxyHandler({})).open(request) as response:
-            answer = json.load(response)
-        assert answer["status"] == "ok", answer
-        return answer
-
-    def idle(self):
-        time.sleep(0.1)
-        # A job is in neither list for a moment as it starts.
-        return not any(self.call("listjobs")[state] for state in ("pending", "running", "pending", "running"))
 
     def stop(self):
         if self.process.poll() is None:

@@ -13,7 +13,8 @@ from crawler.store.verification import Verification
 from crawler.tools.schedules.shards import server_for
 from tests.crawl.browser.apps import app, shell
 from tests.crawl.test_resume import assert_complete, ended, tree
-from tests.deployment.conftest import copy_project, foreign_environment, free_port
+from tests.deployment.conftest import Client, copy_project, foreign_environment, free_port
+from tests.manual import follow
 from tests.web import Output, Reply, page, prose, star
 
 pytestmark = pytest.mark.xdist_group("scrapyd")
@@ -127,16 +128,16 @@ def test_a_job_on_two_servers(servers, serve, scrapy, wait_until):
     assert "401 Unauthorized: check its user and KEY" in scrapy("shards", "jobs.toml").stdout
 
 
-def test_the_make_target_starts_a_server_and_deploys(tmp_path):
-    project, port = copy_project(tmp_path), free_port()
+def test_the_make_target_starts_a_server_for_the_manuals_nightly_job(tmp_path, wait_until):
+    project, port = copy_project(tmp_path / "project"), free_port()
+    env = foreign_environment(project) | {"SITEMILL_OUTPUT_ROOT": str(tmp_path / "corpora")}
     command = [sys.executable, "-m", "demo.scrapyd", str(port)]
-    with subprocess.Popen(
-        command, cwd=project, env=foreign_environment(project), stdout=subprocess.PIPE, text=True
-    ) as run:
+    with subprocess.Popen(command, cwd=project, env=env, stdout=subprocess.PIPE, text=True) as run:
         try:
             said = "".join(takewhile(lambda line: "curl" not in line, run.stdout))
             started = psutil.Process(run.pid).children()
             listening = [c.laddr for c in started[0].net_connections() if c.status == "LISTEN"]
+            follow("nightly.md", tmp_path, {6800: port}, lambda: wait_until(Client(port).idle))
         finally:
             run.send_signal(signal.SIGINT)
             run.communicate()
