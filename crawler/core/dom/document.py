@@ -43,6 +43,8 @@ class Document:
         self.readings = found.readings
         self._is_assembled = interpreter.is_assembled
         self.root = self.elements[0]
+        #: What has been worked out from it, for ``per_document``.
+        self.results: dict[object, object] = {}
 
     @cached_property
     def source_map(self) -> SourceMap:

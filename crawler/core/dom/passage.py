@@ -35,6 +35,8 @@ class Passage:
             self.starts.append(length + len(gap) + len(block.indent))
             length, kind = self.starts[-1] + len(block.text), block.kind
         self.text = "".join(parts)
+        #: What has been worked out from it, for ``per_document``.
+        self.results: dict[object, object] = {}
 
     def placed_blocks(self) -> Iterable[tuple[int, Block]]:
         """Pair each block with its start in ``text``."""

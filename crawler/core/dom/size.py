@@ -15,7 +15,7 @@ _TAG = re.compile(
 
 def check_size(markup: str, max_elements: int) -> None:
     """Count tags and comments. The few elements that a parser adds are counted once there is a tree."""
-    if markup.count("<") <= max_elements:
+    if len(markup) <= max_elements or markup.count("<") <= max_elements:
         return
     starts = ends = comments = 0
     for tag in _TAG.finditer(markup):

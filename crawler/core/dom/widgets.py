@@ -9,8 +9,8 @@ from crawler.core.dom.nodes import Block, Element
 
 _KINDS = "note|tip|hint|info|important|warning|caution|danger|attention"
 _ADMONITION = re.compile(
-    r"(?:^|\s)(?:admonition(?:block)?|theme-admonition|markdown-alert|custom-block|notecard"
-    rf"|starlight-aside|(?:alert|notice|hint|box|message|macro|aside|(?:[a-z]+-)?callout)[-_]+(?:{_KINDS})|(?:{_KINDS})[-_]?(?:box|block))(?:\s|$)"
+    r"admonition(?:block)?|theme-admonition|markdown-alert|custom-block|notecard"
+    rf"|starlight-aside|(?:alert|notice|hint|box|message|macro|aside|(?:[a-z]+-)?callout)[-_]+(?:{_KINDS})|(?:{_KINDS})[-_]?(?:box|block)"
 )
 _BARE_KIND = re.compile(rf"(?:(?:notices?|hint|alert|section|callout) )?(?:{_KINDS})|(?:[a-z]+-)?callout")
 _ROLES = frozenset({"note", "doc-tip", "doc-notice"})
@@ -23,6 +23,14 @@ _CHECKBOX = re.compile(r"(?<![a-z])(?:task-list-item|checkbox-o(?:n|ff)|(?:un)?c
 # A title is a few words, in at most so many wrappers.
 _TITLE_LENGTH = 80
 _WRAPPERS = 3
+
+
+def boxes_set_apart(document: Document) -> set[Element]:
+    """Find all admonitions and notes, and ask only the few boxes that could be one."""
+    named = {box.classes for box in document.boxes if box.tag in _BOXES}
+    named = {classes for classes in named if "note" in classes or "callout" in classes or _is_named_admonition(classes)}
+    suspects = [*document.select("[role],aside"), *(box for box in document.boxes if box.classes in named)]
+    return {box for box in suspects if is_admonition(box) or holds_notes(box)}
 
 
 def is_admonition(element: Element) -> bool:
@@ -47,7 +55,7 @@ def holds_notes(element: Element) -> bool:
 def _is_named_admonition(classes: str) -> bool:
     names = classes.lower()
     # "info" alone is as often a byline.
-    return _ADMONITION.search(names) is not None or (names != "info" and _BARE_KIND.fullmatch(names) is not None)
+    return any(map(_ADMONITION.fullmatch, names.split())) or (names != "info" and bool(_BARE_KIND.fullmatch(names)))
 
 
 def is_title(document: Document, block: Block) -> bool:

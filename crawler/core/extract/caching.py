@@ -2,25 +2,24 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
-from weakref import WeakKeyDictionary
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.passage import Passage
 
 K = TypeVar("K", Document, Passage)
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def per_document(read: Callable[[K], T]) -> Callable[[K], T]:
-    """Keep the result while its document or passage lives. It must not refer to that, and nobody may change it."""
-    results: WeakKeyDictionary[K, T] = WeakKeyDictionary()
+def per_document(read: Callable[Concatenate[K, P], T]) -> Callable[Concatenate[K, P], T]:
+    """Keep each result while its document or passage lives. It must not refer to that, and nobody may change it."""
 
     @wraps(read)
-    def cached(source: K) -> T:
-        if (result := results.get(source)) is None:
-            result = results[source] = read(source)
-        return result
+    def cached(source: K, /, *arguments: P.args, **named: P.kwargs) -> T:
+        if (key := (read, *arguments, *named.items())) not in source.results:
+            source.results[key] = read(source, *arguments, **named)
+        return cast(T, source.results[key])
 
     return cached
 

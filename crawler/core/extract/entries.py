@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from crawler.core.dom.document import Document
@@ -16,33 +17,38 @@ _LEVELS = 3
 # A teaser is no longer than this: a title, a byline, a blurb and some buttons.
 _TEASER_BLOCKS = 14
 
-_TITLE_CLASS = re.compile(r"title|headline|(?:product|item|card)[-_]*name", re.I)
-_PROFILE = re.compile(r"author|user|member|profile|byline", re.I)
+_TITLE_CLASS = re.compile(r"title|headline|(?:product|item|card)[-_]*name")
+_PROFILE = re.compile(r"author|user|member|profile|byline")
 
 
 def linked_titles(document: Document) -> list[Block]:
-    return [document.blocks[index] for index in _linked_titles(document)]
+    return list(_linked_titles(document).values())
 
 
 @per_document
-def _linked_titles(document: Document) -> list[int]:
+def _linked_titles(document: Document) -> dict[int, Block]:
     linked = (block for block in document.blocks if 4 * block.link_length > 3 * len(block.text) and not block.hidden)
-    return [block.index for block in linked if _is_title(block)]
+    return {block.index: block for block in linked if _is_title(block)}
 
 
 def _is_title(block: Block) -> bool:
     inner = block.texts[0].parent
-    if block.kind != "heading" and not _TITLE_CLASS.search(f"{block.element.classes} {inner.classes}"):
+    if block.kind != "heading" and not (_names_title(block.element.classes) or _names_title(inner.classes)):
         return False
     link = next((element for element in (inner, *inner.ancestors()) if element.tag == "a"), None)
     if link is None or "#" in (href := link.get("href")) or not href:
         return False
-    return not _PROFILE.search(f"{href} {link.classes} {link.get('rel')} {block.element.classes}")
+    return not _PROFILE.search(f"{href} {link.classes} {link.get('rel')} {block.element.classes}".lower())
+
+
+@lru_cache(maxsize=4096)
+def _names_title(classes: str) -> bool:
+    return _TITLE_CLASS.search(classes.lower()) is not None
 
 
 def in_teaser(document: Document, block: Block, headline: int | None) -> bool:
     """Tell whether a block lies in a small box that starts with the title of another page."""
-    titles = set(_linked_titles(document)) - {headline}
+    titles = _linked_titles(document)
     for box in (block.element, *block.element.ancestors()):
         if box.end_block - box.first_block > _TEASER_BLOCKS or headline in range(box.first_block, box.end_block):
             break

@@ -11,13 +11,12 @@ from crawler.core.errors import within
 from crawler.core.extract.content import engines
 from crawler.core.extract.content.comments import find_replies, set_apart
 from crawler.core.extract.content.completion import complete
-from crawler.core.extract.content.groups import BlockGroups
+from crawler.core.extract.content.groups import BlockGroups, block_groups
 from crawler.core.extract.content.learned import judged_places, learned
 from crawler.core.extract.content.model import load_model
 from crawler.core.extract.content.rules import LayoutRules, apply_rules
 from crawler.core.extract.content.selection import KEPT, Lean, Selection, Verdict
 from crawler.core.extract.content.shell import shell_warning
-from crawler.core.extract.content.table import block_table
 from crawler.core.extract.content.words import count_words
 from crawler.core.extract.date_order import day_first, orders_in
 from crawler.core.extract.dates import DayFirst
@@ -100,7 +99,7 @@ class Content(Step):
     def _describe_sibling(self, page: Page, known: Fingerprint) -> Fingerprint:
         document = page.document
         headline = find_title(document).block
-        groups = _groups(page, headline, find_replies(document))
+        groups = block_groups(document, page.url, headline, *find_replies(document))
         places = judged_places(document, groups, load_model(self.model)) if self.engine == "learned" else None
         believed = groups.page.indices[np.flatnonzero(places.values[2] > 0.5)].tolist() if groups and places else []
         page.selection = Selection(believed, [], 0.0, headline=headline)
@@ -108,7 +107,7 @@ class Content(Step):
         return replace(known, places=places, chances=chances, date_orders=orders_in(document))
 
     def _select(self, page: Page, headline: int | None, replies: list[range], order: DayFirst) -> Selection:
-        document, groups = page.document, _groups(page, headline, replies)
+        document, groups = page.document, block_groups(page.document, page.url, headline, *replies)
         verdict = self._judge(page, groups)
         votes = [s.chances for s in page.overlay.akin if s.chances is not None] if page.overlay else []
         chances = vote(chances_of(document, page.url, groups), votes)
@@ -150,8 +149,3 @@ class Content(Step):
         if self.engine == "subtract" and overlay and overlay.siblings:
             return engines.subtract(document, overlay, self.lean)
         return engines.trafilatura(document, page.url, self.lean)
-
-
-def _groups(page: Page, headline: int | None, replies: list[range]) -> BlockGroups | None:
-    table = block_table(page.document, page.url, headline, replies)
-    return BlockGroups(table) if table else None

@@ -59,6 +59,9 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
             raise failure from None
     if page.selection and sum(len(block.text) for block in page.document.blocks) <= _NOTICE_LENGTH:
         page.notes[SHOWN] = " ".join(block.text for block in page.document.blocks)
+    if end == len(stages[run]):
+        # No step is left to need them, so they are spared the way back.
+        page.siblings, page.overlay = (), None
     return page
 
 

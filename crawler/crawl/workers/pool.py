@@ -13,6 +13,7 @@ from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from crawler.core.dom.collector import collector_paused
 from crawler.core.errors import PageError
 from crawler.core.extract.template.places import Skeleton
 from crawler.core.page import Page
@@ -126,7 +127,8 @@ class Workers:
                 reply = await self._ask(request, number, deadlines)
         # The next job is sent before this one's result is unpacked.
         await asyncio.sleep(0)
-        failure, result = pickle.loads(reply)
+        with collector_paused():
+            failure, result = pickle.loads(reply)
         if failure is not None:
             raise failure
         return result

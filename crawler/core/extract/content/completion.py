@@ -12,7 +12,7 @@ from itertools import islice
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
-from crawler.core.dom.widgets import holds_notes, is_admonition, tick_of
+from crawler.core.dom.widgets import boxes_set_apart, holds_notes, is_admonition, tick_of
 from crawler.core.extract.content.comments import sections_about_comments
 from crawler.core.extract.content.selection import KEPT
 
@@ -30,6 +30,7 @@ _DEFINITION_SPACES = 3
 _INTRODUCTION = 50
 
 _RESTORED = {"boilerplate": "content", "template": "label"}
+_PART_TAGS = frozenset({"details", "dl", "ol", "tr", "ul"})
 _RUNNING = frozenset({"dd", "li", "p"})
 _LANDMARKS = frozenset({"aside", "dialog", "footer", "form", "header", "nav"})
 _FURNITURE = re.compile(
@@ -78,17 +79,15 @@ def _parts(document: Document, text: "_Text") -> Iterator[tuple[Element, bool]]:
             yield block.element, False
         elif block.text[-1] in ":：" and (items := _introduced_list(document, text, block)):
             yield items, False
-    for box in document.boxes:
-        if box.tag in ("ol", "ul") and text.lacks(box) and _is_begun(document, text, box):
-            yield box, False
-        if box.tag == "tr" and text.lacks(box) and _is_data_row(document, box):
-            yield box, False
-        is_defining = box.tag == "dl" and _is_glossary(document, box)
-        if (
-            (is_defining or box.tag == "details" or is_admonition(box) or holds_notes(box))
-            and text.lacks(box)
-            and _is_prose(document, box)
-        ):
+    apart = boxes_set_apart(document)
+    for box in [box for box in document.boxes if (box.tag in _PART_TAGS or box in apart) and text.lacks(box)]:
+        if box.tag in ("ol", "ul"):
+            is_part = _is_begun(document, text, box)
+        elif box.tag == "tr":
+            is_part = _is_data_row(document, box)
+        else:
+            is_part = (box.tag != "dl" or box in apart or _is_glossary(document, box)) and _is_prose(document, box)
+        if is_part:
             yield box, False
     for element, reading in document.readings.items():
         if reading.role == "formula" and element.first_block < len(document.blocks):
@@ -110,7 +109,7 @@ def _is_prose(document: Document, box: Element) -> bool:
 def _is_begun(document: Document, text: "_Text", items: Element) -> bool:
     """Tell whether a list of one-line items is a checklist, or has most of them in the text already."""
     blocks = document.blocks[items.first_block : items.end_block]
-    if any(block.element.parent is not items for block in blocks):
+    if not text.has(items.first_block, items.end_block) or any(block.element.parent is not items for block in blocks):
         return False
     kept = sum(text.has(block.index, block.index + 1) for block in blocks)
     return 2 * kept > len(blocks) or (kept > 0 and tick_of(document, blocks[0].element) is not None)
@@ -158,7 +157,7 @@ class _Text:
         return position < len(self.kept) and self.kept[position] < end
 
     def lacks(self, part: Element) -> bool:
-        return any(reason in _RESTORED for reason in self._reasons[part.first_block : part.end_block])
+        return not _RESTORED.keys().isdisjoint(self._reasons[part.first_block : part.end_block])
 
     def surrounds(self, part: Element) -> bool:
         """Tell whether the part is in the flow of the text: right beside some of it, in a box that they share."""

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from crawler.core.dom.document import Document
+from crawler.core.extract.caching import per_document
 from crawler.core.extract.content.arrays import Floats, Ints, Mask, running
-from crawler.core.extract.content.table import BlockTable
+from crawler.core.extract.content.table import BlockTable, block_table
 from crawler.core.extract.content.tokens import IDEOGRAPH, tokenize
 
 # An ideograph says about as much as this many letters.
@@ -92,3 +94,10 @@ class BlockGroups:
             find = places[order[copy]].searchsorted
             bounds[:, HEADING + copy] = find(places) + copy * count, find(places, "right") + copy * count
         return order.ravel(), bounds[0], bounds[1]
+
+
+@per_document
+def block_groups(document: Document, url: str | None, headline: int | None, *replies: range) -> BlockGroups | None:
+    """Give ``None`` for a page with no visible text."""
+    table = block_table(document, url, headline, replies)
+    return BlockGroups(table) if table else None

@@ -1,11 +1,14 @@
 """What only a site can tell of a block: what stands in its place on the other pages of its layout, and elsewhere."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crawler.core.dom.document import Document
-from crawler.core.extract.content.arrays import Features, Floats, Ints, running
+from crawler.core.extract.caching import per_document
+from crawler.core.extract.content.arrays import Features, Floats, Ints, among, running
 from crawler.core.extract.content.features import Evidence
 from crawler.core.extract.content.groups import AROUND, FAR, MIDDLE, NEAR, PLACE, BlockGroups
 from crawler.core.extract.content.table import BlockTable
@@ -15,7 +18,7 @@ from crawler.core.extract.template.places import PlaceTable, places_of
 
 # "Previous message:" and "Last modified on" are known by so many letters, whatever follows them.
 _AFFIX = 12
-_NO_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
+_DIGITS = re.compile("[0-9]+")
 # A place is the layout's if this share of its pages have it.
 _STEADY = 0.5
 # Doubling the way up this often reaches the root from any depth that the parser allows.
@@ -62,14 +65,21 @@ def site_evidence(document: Document, groups: BlockGroups, overlay: Overlay | No
 
 def place_table(document: Document, groups: BlockGroups, beliefs: Floats, *, whole: bool = False) -> PlaceTable:
     page, places, count = groups.page, places_of(document), groups.count if whole else MAX_BLOCKS
-    hashes = []
-    for index, box in zip(page.indices[:count].tolist(), page.boxes.tolist(), strict=False):
-        text, place = document.blocks[index].text, places.bare[box]
-        opening, ending = text[: 3 * _AFFIX].translate(_NO_DIGITS), text[-3 * _AFFIX :].translate(_NO_DIGITS)
-        hashes.append((digest(text), digest(opening[:_AFFIX], place), digest(ending[-_AFFIX:], place)))
+    hashes = _hashes(document, groups)[:, :count]
     boxes = np.array([places.named, places.bare, page.first, np.minimum(page.end, count)], np.uint32)
     values = np.array([groups.size, groups.link_share, beliefs], np.float32)[:, :count]
-    return PlaceTable(np.array(hashes, np.uint32).T, values, boxes if whole else boxes[:, page.first < count])
+    return PlaceTable(hashes, values, boxes if whole else boxes[:, page.first < count])
+
+
+@per_document
+def _hashes(document: Document, groups: BlockGroups) -> NDArray[np.uint32]:
+    hashes, bare, without_digits = [], places_of(document).bare, _DIGITS.sub
+    for index, box in zip(groups.page.indices.tolist(), groups.page.boxes.tolist(), strict=True):
+        text, place = document.blocks[index].text, bare[box]
+        opening = without_digits("", text[: 3 * _AFFIX])
+        ending = without_digits("", text[-3 * _AFFIX :]) if len(text) > 3 * _AFFIX else opening
+        hashes.append((digest(text), digest(opening[:_AFFIX], place), digest(ending[-_AFFIX:], place)))
+    return np.array(hashes, np.uint32).T
 
 
 def site_features(groups: BlockGroups, site: SiteEvidence, beliefs: Floats) -> Features:
@@ -145,7 +155,7 @@ def _hear(own: PlaceTable, sibling: PlaceTable, varies: Floats, share: float) ->
     shares = np.minimum([content / all_content, varying / all_varying], 1)
     said = [is_present, 2 * belief / held - 1, 2 * varying / held - 1, *shares, 2 * content / (held + all_content)]
     count, same = _look_up(sibling.hashes[0], np.array([np.ones_like(size), beliefs]), own.hashes[0])
-    affixes = [np.isin(own.hashes[row], sibling.hashes[row]) & (count == 0) for row in (1, 2)]
+    affixes = [among(own.hashes[row], sibling.hashes[row]) & (count == 0) for row in (1, 2)]
     echoes = [(2 * same - count) / np.maximum(count, 1), *affixes]
     layout = [share, believed @ link_share / all_believed, np.log(all_content + 1) / 4]
     return np.array(said) * is_present, np.array(echoes), np.array(layout)

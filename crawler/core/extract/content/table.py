@@ -58,7 +58,9 @@ class BlockTable:
     is_article: bool
 
 
-def block_table(document: Document, url: str | None, headline: int | None, replies: list[range]) -> BlockTable | None:
+def block_table(
+    document: Document, url: str | None, headline: int | None, replies: Iterable[range]
+) -> BlockTable | None:
     """Give ``None`` for a page with no visible text."""
     blocks = [block for block in document.blocks if not block.hidden]
     if not blocks:

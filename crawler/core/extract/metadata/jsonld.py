@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Element
 from crawler.core.extract.caching import per_document
 from crawler.core.extract.metadata.schema import SchemaGraph
 
@@ -30,10 +31,14 @@ _LENIENT = json.JSONDecoder(strict=False)
 def json_ld(document: Document) -> SchemaGraph:
     """Read all of a page's JSON-LD. A script that cannot be mended is passed over."""
     graph = SchemaGraph()
-    for script in document.find("script"):
-        if "ld+json" in script.get("type").lower():
-            _add(parse_json(script.raw_text), graph)
+    for script in json_ld_scripts(document):
+        _add(parse_json(script.raw_text), graph)
     return graph
+
+
+@per_document
+def json_ld_scripts(document: Document) -> list[Element]:
+    return document.select('script[type*="ld+json" i]')
 
 
 def parse_json(text: str) -> list[Any]:

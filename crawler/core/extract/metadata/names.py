@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from crawler.core.extract.dates import find_dates, is_month
-from crawler.core.extract.entities.names.words import word
+from crawler.core.extract.entities.names.words import is_given_name
 from crawler.core.extract.lexicon import any_of, terms
 
 # The longest names of people and of editorial teams have about this many words.
@@ -52,12 +52,7 @@ def shown_names(text: str) -> list[str]:
 def is_personal(name: str) -> bool:
     """Tell whether a few capitalised words start with a known given name."""
     first, *rest = name.split() or [""]
-    return (
-        0 < len(rest) <= _MAX_PERSON
-        and word(first).sort == "given"
-        and rest[-1][0].isupper()
-        and rest[-1][-1].isalpha()
-    )
+    return 0 < len(rest) <= _MAX_PERSON and rest[-1][0].isupper() and rest[-1][-1].isalpha() and is_given_name(first)
 
 
 def _split(value: str) -> list[str]:

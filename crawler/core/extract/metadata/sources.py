@@ -11,8 +11,10 @@ import orjson
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.extract.caching import per_document
 from crawler.core.extract.dates import next_date, parse_date
 from crawler.core.extract.metadata.declared import sources_of
+from crawler.core.extract.metadata.jsonld import json_ld_scripts
 from crawler.core.extract.template.spots import Finder, literal
 
 # A person or an organisation is an item, whose name is so near to the property that it is the value of.
@@ -60,8 +62,8 @@ def same_day(value: str) -> Finder:
 
 def _declared(document: Document, names: tuple[str, ...]) -> Iterator[tuple[int, str, str]]:
     """Yield each value's start, the way that it is written, and what that says."""
-    pairs, selector = _patterns(names)
-    for script in document.select('script[type*="ld+json" i]'):
+    pairs, lower = _pairs(names), {name.lower() for name in names}
+    for script in json_ld_scripts(document):
         span = document.source_map.element_ranges(script)[1]
         for pattern in (pairs, _NAME) if "author" in names else (pairs,):
             for match in pattern.finditer(document.source, *span):
@@ -69,8 +71,15 @@ def _declared(document: Document, names: tuple[str, ...]) -> Iterator[tuple[int,
                 with suppress(orjson.JSONDecodeError):
                     text = orjson.loads(f'"{written}"')
                 yield match.start(part), written, unescape(text)
-    for element in document.select(selector):
-        yield from attributes_of(document, element)
+    for element, name, property_, itemprop in _declaring(document):
+        if itemprop in names or (element.tag == "meta" and (name in lower or property_ in lower)):
+            yield from attributes_of(document, element)
+
+
+@per_document
+def _declaring(document: Document) -> list[tuple[Element, str, str, str]]:
+    elements = document.select("meta,[itemprop]")
+    return [(e, e.get("name").lower(), e.get("property").lower(), e.get("itemprop")) for e in elements]
 
 
 def attributes_of(document: Document, element: Element) -> Iterator[tuple[int, str, str]]:
@@ -81,9 +90,8 @@ def attributes_of(document: Document, element: Element) -> Iterator[tuple[int, s
 
 
 @cache
-def _patterns(names: tuple[str, ...]) -> tuple[re.Pattern[str], str]:
-    selector = ",".join(f'meta[name="{n}" i],meta[property="{n}" i],[itemprop="{n}"]' for n in names)
-    return re.compile(rf'"(?:{"|".join(map(re.escape, names))})"\s*:\s*{_NESTED}{_VALUE}'), selector
+def _pairs(names: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(rf'"(?:{"|".join(map(re.escape, names))})"\s*:\s*{_NESTED}{_VALUE}')
 
 
 @cache

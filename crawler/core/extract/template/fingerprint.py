@@ -7,6 +7,7 @@ from zlib import crc32
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.extract.caching import per_document
 from crawler.core.extract.content.arrays import Floats
 from crawler.core.extract.template.places import PlaceTable, Skeleton, places_of
 from crawler.core.extract.template.spots import Spot
@@ -54,15 +55,20 @@ class Fingerprint:
 
 def fingerprint(document: Document, url: str | None = None, *, whole: bool = False) -> Fingerprint:
     """Fingerprint a sibling, or with ``whole`` every block of the page that is being extracted."""
+    return _fingerprint(document, url, not whole and len(document.blocks) > MAX_BLOCKS)
+
+
+@per_document
+def _fingerprint(document: Document, url: str | None, is_cut: bool) -> Fingerprint:
     blocks = document.blocks
-    if not whole and len(blocks) > MAX_BLOCKS:
+    if is_cut:
         blocks = blocks[: MAX_BLOCKS // 2] + blocks[-MAX_BLOCKS // 2 :]
     places: dict[Element | None, tuple[int, bool]] = {None: (0, False)}
     texts, paths, labels, prose = array("I"), array("I"), array("I"), array("I")
     for block in blocks:
         element = block.element
         path, in_landmark = places.get(element) or _place(element, places)
-        names = element.get("id") + element.get("class")
+        names = element.get("id") + element.classes
         texts.append(digest(block.text))
         paths.append(path)
         labels.append(digest(element.tag + names) if names else 0)

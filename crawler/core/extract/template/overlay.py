@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
+from crawler.core.extract.content.arrays import among
 from crawler.core.extract.template.choice import SAME_LAYOUT, SIBLINGS, likeness
 from crawler.core.extract.template.copies import without_copies
 from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
@@ -58,7 +59,7 @@ def overlay(
     if page is None or not (usable := without_copies(page, siblings)):
         return Overlay((), [0] * len(blocks), [0] * len(blocks))
     ours = _keys(page)
-    found = np.array([_among(ours, _keys(sibling)) for sibling in usable])
+    found = np.array([among(ours, _keys(sibling)) for sibling in usable])
     same_text, same_place, same_label, same_next = found.transpose(1, 0, 2)
     # A block has an equal where the text is the same and so is its place, its label, or a neighbour that moved too.
     equal = same_text & (same_place | same_next | np.roll(same_next, 1, 1) | same_label & (np.array(page.labels) > 0))
@@ -86,12 +87,6 @@ def _keys(page: Fingerprint) -> _Hashes:
     return keys
 
 
-def _among(ours: _Hashes, theirs: _Hashes) -> _Mask:
-    known = np.sort(theirs, axis=None)
-    found: _Mask = known.take(known.searchsorted(ours), mode="clip") == ours
-    return found
-
-
 def _own_blocks(document: Document, page: Fingerprint, shared: list[int]) -> list[int]:
     """Find what is most clearly the page's own, among the blocks that the fewest siblings have.
 
@@ -112,7 +107,7 @@ def _own_blocks(document: Document, page: Fingerprint, shared: list[int]) -> lis
 
 def _subtrees(document: Document, own: list[int]) -> NDArray[np.int64]:
     """List the first and the end block of each subtree that has several blocks, none of them the page's own."""
-    boxes = [e for e in document.elements if e.end_block - e.first_block > 1 and e.tag in tags.BLOCK]
+    boxes = [e for e in document.boxes if e.end_block - e.first_block > 1 and e.tag in tags.BLOCK]
     ranges = np.array([[e.first_block for e in boxes], [e.end_block for e in boxes]], np.int64)
     own_before = np.sort(own).searchsorted(ranges)
     return ranges[:, own_before[0] == own_before[1]]

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from crawler.core.dom.nodes import Element
 from crawler.core.extract.entries import own_boxes
@@ -26,8 +26,7 @@ _KINDS = 12
 SURE_NAME = 2.0
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(NamedTuple):
     #: The element that the post is, or starts with.
     element: Element
     blocks: range

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element, Text
+from crawler.core.extract.caching import per_document
 from crawler.core.extract.dates import DayFirst, is_month, is_weekday, next_date, parse_date
 from crawler.core.extract.groups.shapes import label_of
 from crawler.core.extract.lexicon import any_of, terms
@@ -72,7 +72,7 @@ class Mark:
 
 
 def find_times(document: Document, blocks: range, day_first: DayFirst) -> list[Mark]:
-    marks, timed = list[Mark](), dict.fromkeys(document.select(_TIME_ELEMENTS))
+    marks, timed = list[Mark](), _timed(document)
     for block in _lines(document, blocks):
         previous = 0
         for piece in block.texts:
@@ -97,7 +97,7 @@ def find_names(document: Document, blocks: range) -> list[Mark]:
             continue
         for piece in block.texts:
             text, score = block.text[piece.start : piece.end], 0.0
-            if lead := _LEAD.search(text):
+            if lead := _lead_in(text):
                 text, score = text[lead.end() :], _lead_score(block.text, piece.start + lead.start())
             elif piece.start and (lead := _last_lead(block.text, piece.start)):
                 score = _lead_score(block.text, lead.start())
@@ -107,6 +107,11 @@ def find_names(document: Document, blocks: range) -> list[Mark]:
                 score += standing - 2 * (len(name) < 3) - 1.5 * _is_phrase(name)
                 marks.append(Mark(name, piece.parent, block.index, _key(piece.parent), score))
     return marks
+
+
+@per_document
+def _timed(document: Document) -> dict[Element, None]:
+    return dict.fromkeys(document.select(_TIME_ELEMENTS))
 
 
 def _lines(document: Document, blocks: range) -> Iterator[Block]:
@@ -129,7 +134,7 @@ def _time_at(
     if written and written.start < piece.end:
         start, end = written.start, written.end
         value = parse_date(text[max(0, start - _LABEL_REACH, piece.start) :], day_first=day_first)
-    elif (vague := _VAGUE_TIME.search(own.lower())) or is_marked or _is_day(own) or _is_ctime(own):
+    elif (vague := _vague_time(own)) or is_marked or _is_day(own) or _is_ctime(own):
         start, end = piece.start + (vague.start() if vague else 0), piece.end
         value = parse_date(own, day_first=day_first)
     else:
@@ -138,6 +143,11 @@ def _time_at(
     is_sentence = not is_marked and len(own) - (end - start) > 2 * _LABEL_REACH
     score = 1 + (machine is not None) + bool(_CLOCK.search(own)) + 0.5 * bool(machine or value) - is_sentence
     return machine or value, start, end, score
+
+
+@lru_cache(maxsize=4096)
+def _vague_time(text: str) -> re.Match[str] | None:
+    return _VAGUE_TIME.search(text.lower())
 
 
 def _is_ctime(text: str) -> bool:
@@ -168,6 +178,11 @@ def _time_standing(element: Element, label: str) -> float:
     return -9 if is_edit else 0.5 * bool(PUBLISHED.search(label)) - 0.6 * (element.tag == "dd")
 
 
+@lru_cache(maxsize=4096)
+def _lead_in(text: str) -> re.Match[str] | None:
+    return _LEAD.search(text)
+
+
 def _last_lead(text: str, end: int) -> re.Match[str] | None:
     leads = _LEAD.finditer(text, max(0, end - _LABEL_REACH), end)
     return next((lead for lead in leads if lead.end() == end), None)
@@ -180,7 +195,7 @@ def _lead_score(text: str, start: int) -> float:
 
 @lru_cache(maxsize=4096)
 def name_in(text: str) -> str | None:
-    if written := next_date(text, 0, len(text)):
+    if written := next_date(text, 0, len(text)) if _DIGIT.search(text) else None:
         text = text[: written.start]
     elif _COUNT.match(text):
         return None
@@ -188,7 +203,7 @@ def name_in(text: str) -> str | None:
     if text.endswith(":") and name == text[:-1].strip() and " " in name:
         return None
     is_name = len(name) <= _MAX_NAME and name.count(" ") < _MAX_NAME_WORDS and any(map(str.isalpha, name))
-    is_word = name.lower() in terms("bylines", "post_words") or _VAGUE_TIME.search(name.lower()) or _is_day(name)
+    is_word = name.lower() in terms("bylines", "post_words") or _vague_time(name) or _is_day(name)
     is_day = written is not None and is_weekday(name)
     return name if is_name and not (is_word or is_day) and name[0] not in "#([" else None
 
@@ -200,22 +215,34 @@ def _is_phrase(name: str) -> bool:
 def _name_standing(element: Element) -> float | None:
     if is_quoted(element):
         return None
-    holders = list(around(element, _LEVELS))
-    names = list(map(_names, holders))
-    link = next((holder.get("href") for holder in holders if holder.tag == "a"), None)
-    level = next((level for level, name in enumerate(names) if _AUTHOR.search(name)), None)
-    is_other = any(_NO_NAME.search(name) for name in names[: 2 if level is None else min(level + 1, 2)])
+    level, link, is_other, is_bold = None, None, False, False
+    for height, holder in enumerate(around(element, _LEVELS)):
+        if level is None:
+            names_author, names_other = _naming(_names(holder))
+            level, is_other = height if names_author else None, is_other or (names_other and height < 2)
+        if link is None and holder.tag == "a":
+            link = holder.get("href")
+        is_bold = is_bold or (height < 2 and holder.tag in ("b", "strong", "cite"))
     return (
         (0 if level is None else 3 - 0.5 * level)
         + (0 if link is None else 2.5 if _PROFILE.search(link) else 0.3)
-        + 0.5 * any(holder.tag in ("b", "strong", "cite") for holder in holders[:2])
+        + 0.5 * is_bold
         - 2.5 * is_other
         - 2 * (element.tag in ("button", "label", "option", "time") and level != 0)
     )
 
 
+@lru_cache(maxsize=4096)
+def _naming(names: str) -> tuple[bool, bool]:
+    """Tell whether the names of an element say that it holds an author, and whether that it holds something else."""
+    return bool(_AUTHOR.search(names)), bool(_NO_NAME.search(names))
+
+
 def is_quoted(element: Element) -> bool:
-    return any(e.tag == "blockquote" or _is_quote_class(e.classes) for e in around(element, _QUOTE_LEVELS))
+    for holder in around(element, _QUOTE_LEVELS):
+        if holder.tag == "blockquote" or (holder.classes and _is_quote_class(holder.classes)):
+            return True
+    return False
 
 
 @lru_cache(maxsize=4096)
@@ -227,9 +254,12 @@ def _key(element: Element) -> str:
     return " ".join([label_of(holder.tag, holder.classes) for holder in around(element, 3)])
 
 
-def around(element: Element, levels: int) -> Iterator[Element]:
-    yield element
-    yield from islice(element.ancestors(), levels - 1)
+def around(element: Element, levels: int) -> list[Element]:
+    """List an element and those above it, so many in all."""
+    found = [element]
+    while (levels := levels - 1) and (parent := found[-1].parent):
+        found.append(parent)
+    return found
 
 
 def _names(element: Element) -> str:

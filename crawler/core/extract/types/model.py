@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from crawler.core.dom.document import Document
+from crawler.core.extract.caching import per_document
 from crawler.core.extract.content.arrays import Floats, Ints
 from crawler.core.extract.content.groups import BlockGroups
 from crawler.core.extract.content.tokens import SLOTS
@@ -47,8 +48,8 @@ class TypeModel:
 
     def passed(self, page: TypeFeatures) -> Floats:
         if page.shape is None:
-            return np.zeros(self.steps.size)
-        return (page.shape[:, None] > self.steps).ravel().astype(float)
+            return np.zeros(self.steps.size, np.float32)
+        return (page.shape[:, None] > self.steps).ravel().astype(np.float32)
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
@@ -69,5 +70,6 @@ def vote(own: Floats, siblings: Sequence[Floats]) -> Floats:
     return chances
 
 
+@per_document
 def chances_of(document: Document, url: str | None, groups: BlockGroups | None) -> Floats:
     return type_model().scores(type_features(document, url, groups))

@@ -40,6 +40,20 @@ class Word(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)
 def word(text: str) -> Word:
+    folded, shape, cue, use, sort = _sorted(text)
+    key = name_key(folded)
+    listed = key in known_names()
+    notable = sort in _NAMING_SORTS or (listed and use[0] != "2")
+    key = key if listed or key.partition(" ")[0] in _first_words() else ""
+    return Word(folded, shape, cue, use, sort, notable, key)
+
+
+def is_given_name(text: str) -> bool:
+    """This needs no list of places, which takes long to load."""
+    return _sorted(text)[-1] == "given"
+
+
+def _sorted(text: str) -> tuple[str, str, str, str, str]:
     folded = fold(text)
     ordinary = table("words").get(folded) or table("words").get(folded.rpartition("-")[2], "0")
     given, family = table("given_names").get(folded, "0"), table("family_names").get(folded, "0")
@@ -54,11 +68,7 @@ def word(text: str) -> Word:
         sort = "family"
     else:
         sort = "word" if ordinary != "0" else "acronym" if shape == "short-capitals" else "unknown"
-    key = name_key(folded)
-    listed = key in known_names()
-    notable = sort in _NAMING_SORTS or (listed and ordinary != "2")
-    key = key if listed or key.partition(" ")[0] in _first_words() else ""
-    return Word(folded, shape, cue, ordinary + given + family, sort, notable, key)
+    return folded, shape, cue, ordinary + given + family, sort
 
 
 def _shape(text: str) -> str:
