@@ -48,8 +48,8 @@ class TypeModel:
 
     def passed(self, page: TypeFeatures) -> Floats:
         if page.shape is None:
-            return np.zeros(self.steps.size, np.float32)
-        return (page.shape[:, None] > self.steps).ravel().astype(np.float32)
+            return np.zeros(self.steps.size)
+        return (page.shape[:, None] > self.steps).ravel().astype(float)
 
     def save(self, path: Path) -> None:
         with path.open("wb") as file:
