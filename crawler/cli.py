@@ -4,10 +4,14 @@ import os
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import TYPE_CHECKING
 
 from crawler import commands
 from crawler.core.errors import unknown
 from crawler.core.version import VERSION
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
 
 
 def main() -> None:
@@ -26,7 +30,19 @@ def main() -> None:
         print(f"sitemill: {error}", file=sys.stderr)
         sys.exit(2)
     else:
-        execute(["sitemill", *arguments])
+        execute(["sitemill", *arguments], _settings_for(arguments[0]))
+
+
+def _settings_for(command: str) -> "Settings | None":
+    """Scrapy would import every command, and so all the tools, in order to run one."""
+    from scrapy.utils.project import get_project_settings
+
+    settings = get_project_settings()
+    is_ours = any(module.name == command for module in iter_modules(commands.__path__))
+    if not is_ours or settings["COMMANDS_MODULE"] != commands.__name__:
+        return None
+    settings["COMMANDS_MODULE"] = f"{commands.__name__}.{command}"
+    return settings
 
 
 def _wrong_command(word: str) -> str | None:

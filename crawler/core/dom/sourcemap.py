@@ -92,7 +92,12 @@ class SourceMap:
         for run in runs:
             for match in _CHUNK.finditer(markup, run.start, run.end):
                 (start, end), written = match.span(), match[0]
-                read = parser.unescape(written) if match.lastindex and run.escaped else written
+                if not (match.lastindex and run.escaped):
+                    if (at := block.text.find(written, cursor, text.end)) >= 0:
+                        chunks.append((at, start, end, True))
+                        cursor = at + len(written)
+                    continue
+                read = parser.unescape(written)
                 # A reference without its semicolon ends where its name does: "&copy2020" is "©" and "2020".
                 tail = len(read) - 1 if read != written and written.endswith(read[1:]) else 0
                 for part, *span in (

@@ -13,6 +13,7 @@ _ADMONITION = re.compile(
     rf"|starlight-aside|(?:alert|notice|hint|box|message|macro|aside|(?:[a-z]+-)?callout)[-_]+(?:{_KINDS})|(?:{_KINDS})[-_]?(?:box|block)"
 )
 _BARE_KIND = re.compile(rf"(?:(?:notices?|hint|alert|section|callout) )?(?:{_KINDS})|(?:[a-z]+-)?callout")
+_HINT = re.compile(f"{_KINDS}|admonition|alert|aside|callout|custom-block")
 _ROLES = frozenset({"note", "doc-tip", "doc-notice"})
 _NOTES = re.compile(r"(?:^|\s)(?:foot|end|side|margin)-?notes?(?:\s|$)")
 _NOTE_ROLES = frozenset({"doc-endnotes", "doc-footnote"})
@@ -27,10 +28,13 @@ _WRAPPERS = 3
 
 def boxes_set_apart(document: Document) -> set[Element]:
     """Find all admonitions and notes, and ask only the few boxes that could be one."""
-    named = {box.classes for box in document.boxes if box.tag in _BOXES}
-    named = {classes for classes in named if "note" in classes or "callout" in classes or _is_named_admonition(classes)}
+    named = set(filter(_may_set_apart, {box.classes for box in document.boxes if box.tag in _BOXES}))
     suspects = [*document.select("[role],aside"), *(box for box in document.boxes if box.classes in named)]
     return {box for box in suspects if is_admonition(box) or holds_notes(box)}
+
+
+def _may_set_apart(classes: str) -> bool:
+    return _HINT.search(classes.lower()) is not None
 
 
 def is_admonition(element: Element) -> bool:

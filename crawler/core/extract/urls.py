@@ -1,6 +1,7 @@
 """Makes references absolute, as a browser would."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 import ada_url
@@ -13,6 +14,10 @@ _IGNORED = re.compile(r"[\t\n\r]")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.S)
 _WEB = frozenset({"http", "https"})
+_WEB_STARTS = ("http://", "https://")
+_PATHLESS = ("/", *_WEB_STARTS)
+# A longer reference is not kept, which bounds the memory.
+_USUAL_LENGTH = 300
 _HARMLESS = _WEB | {"ftp", "mailto", "sms", "tel"}
 _ASCII = "".join(map(chr, range(128)))
 _CONTROLS = _ASCII[:33]
@@ -28,13 +33,18 @@ def join(base: str, reference: str, encoding: str = "utf-8") -> str | None:
         return None
 
 
+_remembered = lru_cache(maxsize=8192)(join)
+
+
 class Resolver:
     """Resolves against the page's URL and its ``<base>``. With neither, a relative reference stays relative."""
 
     def __init__(self, document: Document, url: str | None) -> None:
-        self._base, self._encoding = url and join(url, ""), document.encoding
+        self._base, self._encoding, self._root = url and join(url, ""), document.encoding, None
         if (base := self(_base_href(document))) and _SCHEME.match(base):
             self._base = base
+        if self._base and self._base.startswith(_WEB_STARTS):
+            self._root = join(self._base, "/")
 
     def __call__(self, reference: str) -> str | None:
         """Give the URL of a link, or ``None`` if it is empty, malformed, or would run a script."""
@@ -51,9 +61,12 @@ class Resolver:
         scheme = _SCHEME.match(reference)
         if not reference or (scheme and scheme[1].lower() not in schemes):
             return None
-        if self._base or scheme or reference.startswith("//"):
-            return join(self._base or ("about:blank" if scheme else "https://host/"), reference, self._encoding)
-        return reference
+        if not (self._base or scheme or reference.startswith("//")):
+            return reference
+        # What does not depend on the page's path is worked out once for a whole site.
+        base = (reference.startswith(_PATHLESS) and self._root) or self._base
+        resolve = _remembered if len(reference) <= _USUAL_LENGTH else join
+        return resolve(base or ("about:blank" if scheme else "https://host/"), reference, self._encoding)
 
 
 @per_document

@@ -116,14 +116,7 @@ def site_features(groups: BlockGroups, site: SiteEvidence, beliefs: Floats) -> F
 def _places(groups: BlockGroups, site: SiteEvidence) -> Features:
     """Pool what the layout's other pages have in each place. A place that is new is judged by the one around it."""
     page, boxes = groups.page, len(groups.page.first)
-    said, echoes, whole = np.zeros((len(_SAID), 2 * boxes)), np.zeros((3, groups.count)), np.zeros(3)
-    texts = np.sort(np.concatenate([np.unique(t.hashes[0]) for t in (site.own, *(t for t, _ in site.siblings))]))
-    total = sum(share**2 for _, share in site.siblings)
-    for table, share in site.siblings:
-        twins = texts.searchsorted(table.hashes[0], "right") - texts.searchsorted(table.hashes[0]) - 1
-        heard = _hear(site.own, table, 1 - twins / len(site.siblings), share)
-        for pooled, more in zip((said, echoes, whole), heard, strict=True):
-            pooled += more * share**2 / total
+    said, echoes, whole = _hear(site.own, site.siblings)
     named, bare = said[:, :boxes], said[:, boxes:]
     steady = np.where(named[_PRESENT] >= _STEADY, np.arange(boxes), page.parents)
     for _ in range(_DOUBLINGS):
@@ -143,26 +136,48 @@ def _places(groups: BlockGroups, site: SiteEvidence) -> Features:
     }
 
 
-def _hear(own: PlaceTable, sibling: PlaceTable, varies: Floats, share: float) -> tuple[Floats, Floats, Floats]:
-    """Give what one sibling says of each box, of each block, and of the layout as a whole."""
-    size, link_share, beliefs = sibling.values
+def _hear(own: PlaceTable, siblings: list[tuple[PlaceTable, float]]) -> tuple[Floats, Floats, Floats]:
+    """Give what the siblings say of each box, of each block, and of the layout as a whole. The likest say most.
+
+    Their tables are read as one, with each sibling's number above the bits of its hashes.
+    """
+    if not siblings:
+        return np.zeros((len(_SAID), own.boxes[:2].size)), np.zeros(own.hashes.shape), np.zeros(3)
+    tables, shares = [table for table, _ in siblings], np.array([share for _, share in siblings])
+    numbers, counts = np.arange(len(tables)) << 32, [table.values.shape[1] for table in tables]
+    hashes = np.hstack([table.hashes + number for table, number in zip(tables, numbers, strict=True)])
+    starts = np.cumsum([0, *counts])
+    shifts = np.transpose([numbers, numbers, starts[:-1], starts[:-1]])
+    boxes = np.hstack([table.boxes + shift[:, None] for table, shift in zip(tables, shifts, strict=True)])
+    size, link_share, beliefs = np.hstack([table.values for table in tables])
+    texts = np.concatenate([np.unique(own.hashes[0]), np.unique(hashes[0]).astype(np.uint32)])
+    pages = _look_up(texts, np.ones((1, len(texts))), hashes[0].astype(np.uint32))[0]
+    varies = 1 - (pages - 1) / len(tables)
     believed = size * beliefs * (varies > 0)
-    before = running(np.array([size, believed, size * varies, believed * varies]))
-    in_boxes = np.tile(before[:, sibling.boxes[3]] - before[:, sibling.boxes[2]], 2)
-    held, belief, varying, content = _look_up(sibling.boxes[:2].ravel(), in_boxes, own.boxes[:2].ravel())
-    all_believed, all_varying, all_content = before[1:, -1] + 1e-3
+    before = running(np.array([size, believed, size * varies, believed * varies, believed * link_share]))
+    all_believed, all_varying, all_content = np.diff(before[1:4, starts])[:, :, None] + 1e-3
+
+    in_boxes = np.tile(before[:4, boxes[3]] - before[:4, boxes[2]], 2)
+    held, belief, varying, content = _look_up(boxes[:2].ravel(), in_boxes, numbers[:, None] + own.boxes[:2].ravel())
     is_present, held = held > 0, held + 1e-6
-    shares = np.minimum([content / all_content, varying / all_varying], 1)
-    said = [is_present, 2 * belief / held - 1, 2 * varying / held - 1, *shares, 2 * content / (held + all_content)]
-    count, same = _look_up(sibling.hashes[0], np.array([np.ones_like(size), beliefs]), own.hashes[0])
-    affixes = [among(own.hashes[row], sibling.hashes[row]) & (count == 0) for row in (1, 2)]
+    parts = np.minimum([content / all_content, varying / all_varying], 1)
+    said = [is_present, 2 * belief / held - 1, 2 * varying / held - 1, *parts, 2 * content / (held + all_content)]
+
+    wanted = own.hashes[:, None] + numbers[:, None]
+    count, same = _look_up(hashes[0], np.array([np.ones_like(size), beliefs]), wanted[0])
+    affixes = [among(wanted[row], hashes[row]) & (count == 0) for row in (1, 2)]
     echoes = [(2 * same - count) / np.maximum(count, 1), *affixes]
-    layout = [share, believed @ link_share / all_believed, np.log(all_content + 1) / 4]
-    return np.array(said) * is_present, np.array(echoes), np.array(layout)
+    layout = [shares, np.diff(before[4, starts]) / all_believed[:, 0], np.log(all_content[:, 0] + 1) / 4]
+    say = shares**2 / (shares**2).sum()
+    # Rounded, so that boxes of which the same is said are equal.
+    return (say @ (np.array(said) * is_present)).round(9), say @ np.array(echoes), np.array(layout) @ say
 
 
 def _look_up(keys: Ints, values: Floats, wanted: Ints) -> Floats:
     """Add up each row of values over the entries that have a wanted key."""
     order = keys.argsort(kind="stable")
-    find, before = keys[order].searchsorted, running(values[:, order])
-    return before[:, find(wanted, "right")] - before[:, find(wanted)]
+    keys = keys[order]
+    firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    found = np.minimum(keys[firsts].searchsorted(wanted), len(firsts) - 1)
+    sums: Floats = np.add.reduceat(values.take(order, 1), firsts, 1).take(found, 1) * (keys[firsts][found] == wanted)
+    return sums
