@@ -9,6 +9,9 @@ from crawler.core.extract.template.places import Skeleton
 SAME_LAYOUT = 0.75
 #: Pages of a page's own layout that it is compared with. More add nothing measurable.
 SIBLINGS = 5
+# Pages of one site share a fifth of their skeletons or more, and those of two sites seldom this much. Below it, no page
+# is nearer than another, so the first ones serve: they have been read already.
+_UNRELATED = 0.15
 # Other layouts, with one page of each, show what the whole site has in common.
 _OTHER_LAYOUTS = 3
 
@@ -29,7 +32,7 @@ def choose_siblings(page: Skeleton, pool: Sequence[Skeleton], count: int = SIBLI
 
     Once ``pool`` has enough pages of the layout, what is added to it later changes nothing.
     """
-    shares = likeness(page, pool)
+    shares = [share * (share >= _UNRELATED) for share in likeness(page, pool)]
     near = sorted(range(len(pool)), key=lambda position: -min(shares[position], SAME_LAYOUT))[:count]
     is_whole = near and len(near) == count and shares[near[-1]] >= SAME_LAYOUT
     others: list[int] = []

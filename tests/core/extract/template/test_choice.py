@@ -1,3 +1,5 @@
+from array import array
+
 from crawler.core.dom.document import Document
 from crawler.core.extract.template.choice import choose_siblings, same_layout
 from crawler.core.extract.template.places import places_of
@@ -39,3 +41,12 @@ def test_the_first_pages_of_the_layout_come_first_and_then_one_of_each_other():
 
 def test_a_rare_layout_takes_the_nearest_pages():
     assert choose_siblings(ITEM, [skeleton("<p>Bare"), SHELF], 1) == [1, 0]
+
+
+def test_a_page_that_is_like_no_other_takes_the_first():
+    def parts(*numbers):
+        return array("I", numbers).tobytes()
+
+    page, unrelated = parts(*range(20)), [parts(0, *range(30, 50)), parts(0, 1, 2, *range(60, 80))]
+    assert choose_siblings(page, unrelated, 1) == [0, 1]
+    assert choose_siblings(page, [*unrelated, parts(*range(10))], 1) == [2, 0]
