@@ -78,7 +78,8 @@ class Progress:
         run = Run.of(self._crawler)
         may_render = _is_ours(self._crawler) and getattr(self._crawler.spider, "render", None) == "never"
         text = summary(run.report, str(run.store.out), may_render=may_render, may_ocr=not run.options.ocr)
-        self._say(text if run.outcome in ("finished", "stopped") else "")
+        # The error that follows says all there is about a run that got to no page.
+        self._say(text if run.outcome in ("finished", "stopped") or run.report["skipped"] else "")
 
     def _say(self, text: str) -> None:
         if self._live:

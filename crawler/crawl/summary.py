@@ -20,7 +20,9 @@ def summary(report: dict[str, Any], out: str, *, may_render: bool, may_ocr: bool
     if report["warnings"]:
         lines.append(f"Warnings: {_by_kind(report['warnings'])}")
     lines += _advice(report, out, may_render, may_ocr)
-    return "\n".join([*lines, f"Next: sitemill report {shlex.quote(out)} shows what was kept."])
+    if report["outcome"] != "failed":
+        lines.append(f"Next: sitemill report {shlex.quote(out)} shows what was kept.")
+    return "\n".join(lines)
 
 
 def counted(count: int, noun: str) -> str:

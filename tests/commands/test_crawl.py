@@ -8,7 +8,7 @@ from scrapy.exceptions import UsageError
 
 from crawler.commands.crawl import _spider_for
 from crawler.crawl.summary import summary
-from tests.web import Output, page, star
+from tests.web import Output, Reply, page, star
 
 SPIDERS = ["files", "mine", "site", "warc"]
 SHELL = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
@@ -89,6 +89,15 @@ def test_a_run_ends_with_what_it_left_out_and_what_to_do(scrapy, serve):
     assert "2 known pages lie beyond the limit: raise -a max_pages" in second
     assert "4 pages in output came from other seeds" in second
     assert "'downloader/request_count'" in second
+
+
+def test_a_failed_run_gets_its_advice_too(crawl, serve):
+    log = crawl(serve({"/": Reply(b"%PDF-1.4", type="application/pdf")}), status=1, SITEMILL_WORKERS=0).log
+    *_, head, skipped, advice, error = log.splitlines()
+
+    assert "INFO: Failed after" in head
+    assert (skipped[:19], advice) == ("Skipped: 1 not-html", "1 document was not read: add -a documents=true")
+    assert error.startswith("sitemill: no seed could be crawled")
 
 
 def test_an_option_that_is_on_or_impossible_is_not_advised():
