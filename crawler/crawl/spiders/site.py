@@ -17,7 +17,7 @@ from crawler.core.errors import PageError, SitemillError, StoreError
 from crawler.core.extract.addresses import Address, address
 from crawler.core.extract.media import media_of
 from crawler.core.extract.urls import join
-from crawler.core.formats.sniffing import format_of, names_document
+from crawler.core.formats.sniffing import TEXT_FORMATS, format_of, names_document
 from crawler.core.page import Page
 from crawler.core.routes import with_route
 from crawler.crawl.browser.reading import RenderingReader
@@ -250,11 +250,14 @@ class SiteSpider(LedgerSpider):
                 self.discovery.assets(task, await run.workers.call(file_assets, response.body, content_type, task.url))
             run.end(task)
             return None
-        is_document = format_of(response.body, content_type, task.url) is not None
+        kind = format_of(response.body, content_type, task.url)
+        is_document = kind is not None
         if is_document and run.options.documents:
             return await self._take_in(task, await with_document(run, response))
         if is_document or media != "page":
-            run.end(task, "skipped", "not-html", UNREAD_DOCUMENT if is_document else content_type)
+            # Plain text in place of a page is a server's error message, and counts as a failure.
+            is_unread = is_document and not (kind in TEXT_FORMATS and self._was_page(task))
+            run.end(task, "skipped", "not-html", UNREAD_DOCUMENT if is_unread else content_type)
             return None
         if run.options.documents and len(response.body) > run.options.max_size > 0:
             raise PageError("too-large", f"more than {run.options.max_size} bytes")
@@ -304,6 +307,10 @@ class SiteSpider(LedgerSpider):
             run.end(task, "unchanged" if unchanged else "waiting")
             return None
         return page
+
+    def _was_page(self, task: Task) -> bool:
+        record = self.run.store.records.latest(task.key) or {}
+        return bool(record) and (not record.get("origin") or "html" in (record["origin"]["content_type"] or ""))
 
     def _redirect(self, task: Task, target: Address, *, moved: bool) -> None:
         run, may_be_private = self.run, self.requests.may_be_private
