@@ -74,7 +74,7 @@ def sort_into_layouts(pages: Iterable[tuple[str, Document]]) -> list[Layout]:
             layout.skeletons.append(skeleton)
         if len(layout.selectors) < _COUNTED:
             layout.selectors.append(all_selectors(document))
-    found = [layout for layouts in hosts.values() for layout in _named(_merged(layouts))]
+    found = [layout for layouts in hosts.values() for layout in named(_merged(layouts))]
     return sorted(found, key=lambda layout: -len(layout.urls))
 
 
@@ -98,7 +98,7 @@ def _merged(layouts: list[Layout]) -> list[Layout]:
     return merged
 
 
-def _named(layouts: list[Layout]) -> list[Layout]:
+def named(layouts: list[Layout]) -> list[Layout]:
     """A name is where the pages are. Where that is not enough, a class that only this layout has is added."""
     places = {
         one: one.host + (f"{_folder(one)}*" if len(one.urls) > 1 else unquote(urlsplit(one.urls[0]).path))

@@ -1,14 +1,18 @@
 """The overview's charts. Each is a table of numbers with a bar beside each, so it can be read without seeing it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from crawler.tools.report.summary import NONE, Summary, status_of
+from crawler.tools.report.summary import NONE, Row, Summary, status_of
 
 # More would not be a small chart.
 _BARS = 8
+# Layouts are corrected one by one, so more of them are listed.
+_LAYOUTS = 50
 _BINS = 10
+# The least and the most posts of each bar.
+_POSTS = {"None": (0, 0), "1": (1, 1), "2 – 9": (2, 9), "10 or more": (10, 10**9)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,7 @@ class Bar:
     value: float
     #: What the chart's field must be for a page to count here. ``None`` if the list cannot be narrowed to it.
     match: str | None = None
+    example: Row | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +36,8 @@ class Chart:
     form: str = "{:,}"
 
 
-def charts(summary: Summary) -> list[Chart]:
+def charts(summary: Summary, inspected: Collection[str]) -> list[Chart]:
+    """``inspected`` are the names of the pages that have an inspector."""
     pages = summary.pages
     statuses = Counter(row.status for row in pages)
     statuses.update({status: count for reason, count in summary.reasons.items() if (status := status_of(reason))})
@@ -44,7 +50,13 @@ def charts(summary: Summary) -> list[Chart]:
         Chart("Pages by site", _ranking(Counter(row.site for row in pages)), "site", empty="There are no pages."),
         Chart("Pages by status", _ranking(statuses), "status", empty="No page came over HTTP."),
         Chart("Pages by language", _ranking(Counter(row.language for row in pages)), "language"),
-        Chart("Pages by layout", _ranking(Counter(row.layout for row in pages)), "layout"),
+        Chart("Pages by layout", _layouts(pages, inspected), "layout"),
+        Chart("Pages by type", _ranking(Counter(row.type for row in pages)), "type"),
+        Chart("Posts on a page", _posts(pages), "posts"),
+        Chart(
+            "Rendered pages and documents", _ranking(Counter(r.form for r in pages)), "form", empty="There are none."
+        ),
+        Chart("Rights", _ranking(Counter(said for row in pages for said in row.rights)), "rights"),
         Chart("Warnings", _ranking(warnings), "warnings", empty="No page has one."),
         Chart("Confidence", _histogram(confidences, "{:.1f}", narrows=True), "confidence"),
         Chart("Share of text removed", removed, note=sampled, empty="No page could be measured."),
@@ -59,11 +71,27 @@ def charts(summary: Summary) -> list[Chart]:
     ]
 
 
-def _ranking(counts: Mapping[str, int]) -> list[Bar]:
+def _layouts(pages: Sequence[Row], inspected: Collection[str]) -> list[Bar]:
+    """The example is the surest page that has an inspector, or else the surest."""
+    examples = {row.layout: row for row in sorted(pages, key=lambda row: row.name in inspected)}
+    bars = _ranking(Counter(row.layout for row in pages), _LAYOUTS)
+    return [replace(bar, example=examples[bar.match]) if bar.match else bar for bar in bars]
+
+
+def _posts(pages: Sequence[Row]) -> list[Bar]:
+    counts = Counter(row.posts for row in pages if row.posts is not None)
+    bars = (
+        Bar(label, sum(count for posts, count in counts.items() if least <= posts <= most), f"{least}-{most}")
+        for label, (least, most) in _POSTS.items()
+    )
+    return [bar for bar in bars if bar.value]
+
+
+def _ranking(counts: Mapping[str, int], most: int = _BARS) -> list[Bar]:
     if counts.keys() <= {NONE}:
         return []
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    rest = ranked[_BARS:] if len(ranked) > _BARS + 1 else []
+    rest = ranked[most:] if len(ranked) > most + 1 else []
     bars = [Bar(label, count, label) for label, count in ranked[: len(ranked) - len(rest)]]
     return [*bars, Bar(f"{len(rest):,} others", sum(count for _, count in rest))] if rest else bars
 

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
 from typing import Any
 
 from crawler.core.dom.collector import collector_paused
 from crawler.core.extract.content.selection import KEPT
 from crawler.core.extract.lexicon import lexicon
 from crawler.core.page import Page
-from crawler.core.pipelines.step import Stage
 from crawler.tools.report.facsimile import facsimile
 from crawler.tools.report.offers import Offers
-from crawler.tools.report.panels import details, paragraphs, removal
+from crawler.tools.report.panels import details, metadata, paragraphs, removal
 from crawler.tools.report.rendering import asset, render
+from crawler.tools.report.search import folding
+from crawler.tools.report.traits import form_of, rights_of
 
 _DIFFERS = (
     "Extracting this page again gives another text than its record has, as after an upgrade or a step of your own. "
@@ -20,29 +23,43 @@ _DIFFERS = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What an inspector has if it is part of a report, and not of a page by itself."""
+
+    #: The overview's address.
+    overview: str
+    commands: dict[str, str]
+    offers: Offers | None
+
+
 @collector_paused()
 def inspect(
     page: Page,
     record: Mapping[str, Any] | None = None,
-    stage: Stage | None = None,
     notices: Sequence[str] = (),
-    overview: str | None = None,
+    report: Surroundings | None = None,
+    stage: object = None,
 ) -> str:
-    """Show a page that the content step has run on, with the stored ``record`` or else the page's own.
-
-    ``stage`` is that step, and ``overview`` the address of the report that the page is part of.
-    """
+    """Show a page that the content step has run on, with the stored ``record`` or else the page's own."""
     record = page if record is None else record
     document, reasons = page.document, _reasons(page, record)
+    offers = report.offers if report else None
     if page.selection and reasons != page.selection.reasons:
         notices = [*notices, _DIFFERS]
-    blocks = list(_blocks(page, reasons, stage))
+    blocks = list(_blocks(page, reasons))
     removed, visible = removal(document, record)
     data = {
         "source": document.source,
         "blocks": blocks,
         "siblings": len(page.overlay.siblings) if page.overlay else 0,
-        "knowsRules": stage is not None,
+        "url": record.get("url"),
+        "title": record.get("title"),
+        # Marks hold for as long as the page's blocks and their verdicts are the same.
+        "digest": blake2b(repr([(b["text"], b["kind"]) for b in blocks]).encode(), digest_size=8).hexdigest(),
+        "commands": report and report.commands,
+        "offers": offers,
+        "folding": report and folding(),
         "frameStyle": asset("colours.css") + asset("frame.css"),
         **lexicon("verdicts", "crawler.tools.report.assets"),
         **facsimile(document, {index for index, reason in enumerate(reasons) if reason in KEPT}),
@@ -52,11 +69,15 @@ def inspect(
         data,
         record=record,
         notices=notices,
-        overview=overview,
+        overview=report and report.overview,
+        layout=offers and offers.layout,
+        form=form_of(record),
+        rights=rights_of(record),
+        metadata=list(metadata(document, record)),
         removed=removed / visible if visible and "text" in record else None,
         kinds=lexicon("verdicts", "crawler.tools.report.assets")["kinds"],
         counts=Counter(block["kind"] for block in blocks),
-        blocks=zip(document.blocks, blocks, strict=True),
+        blocks=blocks,
         paragraphs=paragraphs(record),
         details=details(record),
     )
@@ -76,17 +97,14 @@ def _reasons(page: Page, record: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _blocks(page: Page, reasons: list[str], stage: Stage | None) -> Iterator[dict[str, Any]]:
+def _blocks(page: Page, reasons: list[str]) -> Iterator[dict[str, Any]]:
     document, selection, known = (
         page.document,
         page.selection,
         lexicon("verdicts", "crawler.tools.report.assets")["reasons"],
     )
-    verdicts = ["content" if reason == "recorded" else reason for reason in reasons]
-    offers = Offers(document, page.url, verdicts, stage) if selection else None
     for block, reason in zip(document.blocks, reasons, strict=True):
         kind = "content" if reason in KEPT else "hidden" if block.hidden else "boilerplate"
-        change = offers.against(block) if offers else []
         yield {
             "source": document.source_of(block),
             "tag": block.tag,
@@ -95,5 +113,6 @@ def _blocks(page: Page, reasons: list[str], stage: Stage | None) -> Iterator[dic
             "score": round(selection.scores[block.index], 2) if selection and selection.scores else None,
             "marked": page.overlay.marked[block.index] if page.overlay else 0,
             "links": round(block.link_length / len(block.text), 2),
-            "offers": change,
+            "text": block.text,
+            "hidden": bool(block.hidden),
         }

@@ -1,110 +1,127 @@
-"""Writes the lines of a profile that would reverse the verdict on a block."""
+"""Offers the rules that would reverse the verdict on a block, each with its effect on the site, unless it does harm."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal
-from urllib.parse import urlsplit
 
-from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block, Element
 from crawler.core.extract.content.selection import KEPT
-from crawler.core.pipelines.step import Stage
-from crawler.tools.report.paths import SelectorWriter
+from crawler.core.page import Page
+from crawler.store.replay import Replay
+from crawler.tools.report.proposals import Proposals, ProposalTree
+from crawler.tools.report.trial import Change, Rule, Trial, settled_blocks, turned
+from crawler.tools.teaching.profile import layouts_header, profile_lines
+from crawler.tools.teaching.selectors import conditions
+from crawler.tools.teaching.teach import is_gutted
+
+# A rule may remove this share of its pages' own words, or add this share in template and menus, or else so many words.
+_MOST_SHARE, _FEW_WORDS = 0.1, 100
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Offer:
-    #: ``exact`` names one element, ``general`` all with the same name, and ``option`` is no selector.
-    scope: Literal["exact", "general", "option"]
-    #: How many of the page's blocks it covers.
-    blocks: int
-    toml: str
+    option: str
+    selector: str
+    #: Whether it knows the element by its words, and not by its name.
+    worded: bool
+    #: The blocks of this page that it turns.
+    blocks: list[int]
+    pages: int
+    words: int
+    #: The URL, the number of words and an excerpt, for a few of the pages that change most.
+    examples: list[tuple[str, int, str]]
+    #: Why the rule is not offered. It then has no ``line``.
+    harm: str
+    line: str
 
 
+@dataclass(frozen=True, slots=True)
 class Offers:
-    """A site's ``keep`` and ``drop`` replace the profile's, so each offer repeats the selectors now in force.
+    """All that one inspector offers."""
 
-    ``stage`` is the profile's content step, where that is known.
-    """
-
-    def __init__(self, document: Document, url: str | None, reasons: list[str], stage: Stage | None) -> None:
-        self._reasons = reasons
-        self._kept = {index for index, reason in enumerate(reasons) if reason in KEPT}
-        self._shown = {block.index for block in document.blocks if not block.hidden}
-        self._paths, self._known = SelectorWriter(document), stage is not None
-        step = stage.step_for(url) if stage else None
-        # A narrower table would hide the options of the one that applies now.
-        site = next((site for site, own in stage.sites.items() if own is step), None) if stage else None
-        site = site or site_of(url)
-        self._table = f"[sites.{_toml(site)}.content]" if site else "[content]"
-        self._rules = {
-            option: {selector: set(self._paths.select(selector)) for selector in getattr(step, option, ())}
-            for option in ("keep", "drop")
-        }
-        self._reach: dict[tuple[str, str], int] = {}
-
-    def against(self, block: Block) -> list[Offer]:
-        reason = self._reasons[block.index]
-        if reason == "headline":
-            return [Offer("option", 1, f"{self._table}\nheadline = true")]
-        if reason == "drop-rule" and not self._known:
-            return []
-        option, holder = "drop" if reason in KEPT else "keep", _holder(block)
-        # The innermost match decides, so only a rule for the holder is sure to beat another rule.
-        alone = block.element.end_block - block.element.first_block == 1 and reason != "keep-rule"
-        target = self._paths.reachable(block.element if alone else holder)
-        exact = self._paths.exact(target)
-        offers = [
-            Offer("exact", max(target.end_block - target.first_block, 1), self._lines(option, exact, target, holder))
-        ]
-        # A rule does not reach what is hidden inside its match.
-        if not block.hidden and (self._known or reason != "keep-rule") and (found := self._paths.general(target)):
-            name, around = found
-            if name != exact and (reach := self._reach_of(option, name)):
-                offers.append(Offer("general", reach, self._lines(option, name, around, holder)))
-        return offers
-
-    def _reach_of(self, option: str, name: str) -> int:
-        """Count the blocks that a name covers. One that would drop all content or keep the whole page has none."""
-        if (option, name) not in self._reach:
-            covered = _blocks_in(self._paths.matched_by(name))
-            self._reach[option, name] = (
-                0 if covered >= (self._kept if option == "drop" else self._shown) else len(covered)
-            )
-        return self._reach[option, name]
-
-    def _lines(self, option: str, selector: str, target: Element, holder: Element) -> str:
-        """Add the selector to one list, and take those that would overrule it out of the other."""
-        other = "keep" if option == "drop" else "drop"
-        lines = [self._table, f"{option} = {_toml([*dict.fromkeys([*self._rules[option], selector])])}"]
-        if rules := self._rules[other]:
-            inner = [e for e in (holder, *holder.ancestors()) if target.contains(e)]
-            left = [rule for rule, matches in rules.items() if matches.isdisjoint(inner)]
-            lines += [f"{other} = {_toml(left)}"] if len(left) < len(rules) else []
-        return "\n".join(lines)
+    layout: str
+    #: How many pages the site has, how many of them were tried, and how many words those have.
+    size: int
+    tried: int
+    words: int
+    #: The folder's own profile, and the opening of a table that binds a rule to the layout. An offer's line ends it.
+    profile: str
+    table: str
+    rules: list[Offer]
+    #: For each block, its places in ``rules``.
+    by_block: list[list[int]]
+    #: The blocks that no rule of a layout can turn.
+    settled: list[int]
 
 
-def site_of(url: str | None) -> str:
-    """Give the name by which a profile knows the URL's site, or nothing if it has no host."""
-    try:
-        return urlsplit(url or "").netloc.rpartition("@")[2].lower().removeprefix("www.")
-    except ValueError:
-        return ""
+def offers_for(replay: Replay, trial: Trial, page: Page) -> Offers | None:
+    """``page`` is judged, and is one that the trial took its proposals from. A document has no offers."""
+    layout = next((layout for layout in trial.layouts if page.url in layout.urls), None)
+    if layout is None or page.selection is None:
+        return None
+    when, unless = conditions(layout, [page.document], [other for other in trial.layouts if other is not layout])
+    bound = {one for one in trial.pages if one.selectors.issuperset(when) and one.selectors.isdisjoint(unless)}
+    bound_words, tree = sum(one.words for one in bound), ProposalTree(page.document)
+    proposed = tree.proposals()
+    here = turned(replay, page, tree, Proposals(chain.from_iterable(proposed)))
+    places, by_block = dict[Rule, int](), []
+    for index, proposals in enumerate(proposed):
+        option = "drop" if page.selection.reasons[index] in KEPT else "keep"
+        rules = [rule for one in proposals if index in here.get(rule := Rule(option, one.selector), ())]
+        by_block.append([places.setdefault(rule, len(places)) for rule in rules])
+    offers = [
+        _offer(rule, here[rule], [c for c in trial.changes[rule] if c.page in bound], page["url"], bound_words)
+        for rule in places
+    ]
+    binding = {"name": layout.name, "when": when, "unless": unless}
+    return Offers(
+        layout.name,
+        trial.size,
+        len(trial.pages),
+        sum(one.words for one in trial.pages),
+        profile_lines(replay, {trial.site: []}),
+        "\n".join([layouts_header(trial.site), *(_line(key, value) for key, value in binding.items() if value)]),
+        offers,
+        by_block,
+        sorted(settled_blocks(replay, page)),
+    )
 
 
-def _holder(block: Block) -> Element:
-    """Find the innermost element that holds the whole block."""
-    first, last = block.texts[0].parent, block.texts[-1].parent
-    return next(element for element in chain([first], first.ancestors()) if element.contains(last))
+def _offer(rule: Rule, blocks: list[int], changes: Sequence[Change], url: str, bound_words: int) -> Offer:
+    own = [change for change in changes if change.page.url == url]
+    # One block of one page is just what was asked for, however long it is.
+    harm = _harm(rule, changes, own, bound_words) if len(changes) + len(blocks) > 2 else ""
+    ranked = sorted(changes, key=lambda change: (change.page.url == url, -change.words))
+    unlike = dict[str, Change]()
+    for change in ranked:
+        unlike.setdefault(change.excerpt, change)
+    return Offer(
+        *rule,
+        worded=rule.selector.startswith("//"),
+        blocks=blocks,
+        pages=len(changes),
+        words=sum(change.words for change in changes),
+        examples=[(change.page.url, change.words, change.excerpt) for change in unlike.values()][:_EXAMPLES],
+        harm=harm,
+        line="" if harm else _line(rule.option, [rule.selector]),
+    )
 
 
-def _blocks_in(elements: Iterable[Element]) -> set[int]:
-    """A block ends after the inline element that holds it, and so is not among that element's."""
-    filled = (element for element in elements if element.end_text > element.first_text)
-    return {index for e in filled for index in range(e.first_block, max(e.end_block, e.first_block + 1))}
+def _harm(rule: Rule, changes: Sequence[Change], own: Sequence[Change], bound_words: int) -> str:
+    """Name one of the harms in ``verdicts.toml``, or none."""
+    most = max(_MOST_SHARE * bound_words, _FEW_WORDS)
+    if rule.option == "keep":
+        return "floods" if sum(change.framing for change in changes) > most else ""
+    if any(is_gutted(change.page.words, change.words) for change in changes):
+        return "guts"
+    seen = {text for change in own for text in change.prose}
+    if not all(seen.issuperset(change.prose) for change in changes):
+        return "prose"
+    return "drains" if sum(change.words - change.framing for change in changes) > most else ""
 
 
-def _toml(value: str | list[str]) -> str:
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _line(key: str, value: Sequence[str]) -> str:
+    """What cannot be seen is escaped, since it might not survive being copied."""
+    text = json.dumps(value, ensure_ascii=False)
+    return f"{key} = " + "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in text)

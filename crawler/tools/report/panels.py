@@ -10,9 +10,12 @@ from crawler.store.records import to_line
 # These have a panel of their own, or say again what the text says.
 _ELSEWHERE = frozenset(
     {"blocks", "comments", "entities", "features", "groups", "html", "markdown", "sentences", "spans", "text"}
+    | {"metadata", "metadata_sources", "posts"}
 )
 # The rest is in the record.
 _DETAIL_LENGTH = 600
+_EMPTY = ("null", "[]", "")
+_NAMING = ("itemprop", "property", "name")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +62,38 @@ def removal(document: Document, record: Mapping[str, Any]) -> tuple[int, int]:
     return max(visible - sum(map(len, str(record.get("text") or "").split())), 0), visible
 
 
+def metadata(document: Document, record: Mapping[str, Any]) -> Iterator[tuple[str, str, list[int] | None, str]]:
+    """List each value of ``metadata`` with its name, and if it has a source, with that and what stands there."""
+    found, sources = record.get("metadata"), record.get("metadata_sources") or {}
+    for key, value in found.items() if isinstance(found, dict) else ():
+        if key == "authors" and isinstance(value, list):
+            parts = [(f"{key}.{number}", "author", name) for number, name in enumerate(value)]
+        elif isinstance(value, dict):
+            parts = [(f"{key}.{name}", f"{key} {name}", part) for name, part in value.items()]
+        else:
+            parts = [(key, key, value)]
+        for path, name, part in parts:
+            if (shown := _shown(part)) not in _EMPTY:
+                yield name, shown, (source := sources.get(path)), _origin(document, source[0]) if source else ""
+
+
+def _origin(document: Document, offset: int) -> str:
+    for element in document.select("script, [content], [datetime], [itemprop][href]"):
+        (start, end), (inner, _) = document.source_map.element_ranges(element)
+        if element.tag == "script" and start <= offset < end:
+            return "JSON-LD"
+        if start <= offset < (inner if inner > start else end):
+            name = next((f' {key}="{element.get(key)}"' for key in _NAMING if element.get(key)), "")
+            return f"<{element.tag}{name}>"
+    return "the page's text" if document.source else ""
+
+
 def details(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """List the record's other values that are not empty, with a table's keys one by one."""
     for key, value in record.items():
         if key not in _ELSEWHERE:
             named = {f"{key}.{name}": v for name, v in value.items()} if isinstance(value, dict) else {key: value}
-            yield from ((name, _shown(v)) for name, v in named.items() if _shown(v) not in ("null", "[]", ""))
+            yield from ((name, _shown(v)) for name, v in named.items() if _shown(v) not in _EMPTY)
 
 
 def _shown(value: object) -> str:

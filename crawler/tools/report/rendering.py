@@ -12,6 +12,13 @@ from markupsafe import Markup
 
 from crawler.core.version import VERSION
 
+# The parts of each page's script, in order.
+_SCRIPTS = {
+    "changes": (),
+    "inspector": ("common", "folding", "marks", "why", "inspector"),
+    "overview": ("common", "folding", "marks", "search", "overview"),
+}
+
 
 @cache
 def asset(name: str) -> str:
@@ -19,8 +26,8 @@ def asset(name: str) -> str:
 
 
 def render(name: str, data: object, /, **values: Any) -> str:
-    """Give one whole page: ``NAME.jinja`` with ``NAME.css``, and ``NAME.js``, which reads ``data``."""
-    script = asset("common.js") + asset(f"{name}.js")
+    """Give one whole page: ``NAME.jinja`` with ``NAME.css``, and its scripts, which read ``data``."""
+    script = "".join(asset(f"{part}.js") for part in _SCRIPTS[name])
     template = _environment().get_template(f"{name}.jinja")
     return template.render(
         style=Markup(asset("common.css") + asset(f"{name}.css")),

@@ -11,25 +11,27 @@ from hashlib import blake2b
 from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import orjson
 
 from crawler.core.errors import PageError
 from crawler.store.reading import archived_page, records
-from crawler.tools.report.offers import site_of
 from crawler.tools.report.panels import removal
+from crawler.tools.report.search import WordIndex
+from crawler.tools.report.traits import form_of, posts_of, rights_of
 
 # Measuring what was removed means parsing the page. This many give the mean to within a few points.
 MEASURED = 300
 # A crawl that reached max_pages may have left millions of URLs, and the first of each kind say enough.
 SKIPPED_LISTED = 5000
-_TITLE_LENGTH = 120
+_DETAIL_LENGTH = 120
 _HTTP_REASON = re.compile(r"http-(\d{3})")
 NONE = "none"
 
 
 class Row(NamedTuple):
-    """A line of the page list. The overview's script reads the fields in this order."""
+    """A line of the page list. The overview's script reads the fields in this order, and is not given the last."""
 
     #: The name of the page's inspector, or nothing for a URL that was skipped.
     name: str
@@ -39,11 +41,20 @@ class Row(NamedTuple):
     site: str
     status: str
     language: str = ""
+    #: The record's signature, until ``with_layout_names`` has put a name in its place.
     layout: str = ""
     words: int | None = None
     confidence: float | None = None
     warnings: tuple[str, ...] = ()
     reason: str = ""
+    #: The page's number in the index of words.
+    number: int = -1
+    type: str = ""
+    form: str = ""
+    posts: int | None = None
+    rights: tuple[str, ...] = ()
+    #: The first, which is the same for most pages of a layout.
+    sibling: str = ""
 
 
 @dataclass(slots=True)
@@ -58,10 +69,10 @@ class Summary:
     removed: list[tuple[int, int]] = field(default_factory=list)
 
 
-def take_census(out: Path) -> Summary:
+def take_census(out: Path, index: WordIndex) -> Summary:
     summary, sample = Summary(read_run(out)), list[tuple[str, int, dict[str, Any]]]()
     for number, record in enumerate(records(out)):
-        summary.pages.append(row := _row(record))
+        summary.pages.append(row := _row(record, index.add(record)))
         # Names are digests, so the greatest are a random sample, and the same one each time.
         if "text" in record and (len(sample) < MEASURED or row.name > sample[0][0]):
             needed = {key: record.get(key) for key in ("url", "warc", "text")}
@@ -71,7 +82,7 @@ def take_census(out: Path) -> Summary:
     for url, reason, detail in skipped_urls(out):
         summary.reasons[reason] += 1
         if summary.reasons[reason] <= SKIPPED_LISTED:
-            summary.skipped.append(Row("", url, detail[:_TITLE_LENGTH], _site(url), status_of(reason), reason=reason))
+            summary.skipped.append(Row("", url, detail[:_DETAIL_LENGTH], _site(url), status_of(reason), reason=reason))
     return summary
 
 
@@ -101,14 +112,15 @@ def status_of(reason: str) -> str:
     return match[1] if (match := _HTTP_REASON.fullmatch(reason)) else ""
 
 
-def _row(record: Mapping[str, Any]) -> Row:
+def _row(record: Mapping[str, Any], number: int) -> Row:
     url, words, confidence = str(record.get("url")), record.get("word_count"), record.get("confidence")
-    kinds = record.get("status"), record.get("language"), (record.get("template") or {}).get("layout")
-    status, language, layout = (intern(str(value or NONE)) for value in kinds)
+    template = record.get("template") or {}
+    kinds = record.get("status"), record.get("language"), template.get("layout"), record.get("page_type")
+    status, language, layout, page_type = (intern(str(value or NONE)) for value in kinds)
     return Row(
         name_of(url),
         url,
-        str(record.get("title") or "")[:_TITLE_LENGTH],
+        str(record.get("title") or ""),
         _site(url),
         status,
         language,
@@ -116,11 +128,19 @@ def _row(record: Mapping[str, Any]) -> Row:
         words=words if isinstance(words, int) else None,
         confidence=confidence if isinstance(confidence, int | float) else None,
         warnings=(*map(str, record.get("warnings") or ()), *(["duplicate"] if record.get("duplicate_of") else [])),
+        number=number,
+        type=page_type,
+        form=form_of(record),
+        posts=posts_of(record),
+        rights=rights_of(record),
+        sibling=intern(str(next(iter(template.get("siblings") or ()), ""))),
     )
 
 
 def _site(url: str) -> str:
-    return intern(site_of(url) or "files")
+    with suppress(ValueError):
+        return intern(urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.") or "files")
+    return "files"
 
 
 def _doubt(row: Row) -> tuple[float, int, int, str]:

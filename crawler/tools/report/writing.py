@@ -1,10 +1,11 @@
-"""Writes ``OUT/report``: the overview, its page list in parts, and the inspectors."""
+"""Writes ``OUT/report``: the overview with its page list and its index in parts, the changes, and the inspectors."""
 
 import re
-import shlex
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,46 +15,75 @@ from crawler.core.routes import routed_address
 from crawler.store.parts import replace_file
 from crawler.store.reading import records
 from crawler.store.replay import Replay
+from crawler.tools.report.advice import commands
 from crawler.tools.report.charts import charts
-from crawler.tools.report.inspector import inspect
+from crawler.tools.report.comparison import Comparison, compare, source_folder
+from crawler.tools.report.inspector import Surroundings, inspect
+from crawler.tools.report.layout_names import with_layout_names
+from crawler.tools.report.lookup import RecordsByUrl
+from crawler.tools.report.offers import offers_for
 from crawler.tools.report.rendering import render, to_json
+from crawler.tools.report.search import WordIndex, folding
 from crawler.tools.report.summary import Row, Summary, name_of, skipped_urls, take_census
+from crawler.tools.report.trial import Trial, try_sites
 
 FOLDER = "report"
 INDEX = "index.html"
+CHANGES = "changes.html"
 
 # The overview holds the first part and loads the others once it is on screen, so it opens alike at any size.
 _FIRST_PART = 1000
 _PART = 10_000
-_OURS = re.compile(r"[0-9a-f]{16}\.html|rows-\d+\.js")
+# Besides the sample, so many of the pages that changed most get an inspector.
+_CHANGED = 10
+_OURS = re.compile(rf"[0-9a-f]{{16}}\.html|(rows|words)-[\d-]+\.js|{CHANGES}")
 
 
-def write_report(out: Path, sample: int, urls: Sequence[str] = ()) -> list[Path]:
-    """Write the whole report anew, with an inspector for ``sample`` pages and for ``urls``. Give those of ``urls``."""
-    asked = _asked_for(out, urls)
-    summary = take_census(out)
+@dataclass(frozen=True, slots=True)
+class Written:
+    #: The inspectors that were asked for.
+    pages: list[Path]
+    comparison: Comparison | None
+
+
+def write_report(
+    out: Path, sample: int, urls: Sequence[str] = (), against: Path | None = None, tried: int = sys.maxsize
+) -> Written:
+    """Write the whole report anew, with an inspector for ``sample`` pages and for ``urls``.
+
+    It is compared with the folder ``against``, or else with the one that it was extracted from, if there is one.
+    Offers are tried on about ``tried`` pages in all.
+    """
+    asked, by_url = _asked_for(out, urls), RecordsByUrl(out)
+    comparison = compare(out, against) if (against := against or source_folder(out)) else None
     with _writing(out) as (folder, replay):
-        chosen = {row.url for row in choose(summary.pages, sample)} - {record["url"] for record in asked}
-        written = [_write_inspector(folder, replay, record) for record in asked]
-        written += [_write_inspector(folder, replay, record) for record in _records_of(out, chosen)]
-        written += _write_overview(folder, summary)
-        for path in {*folder.glob("pages/*"), *folder.glob("list/*")}.difference(written):
+        written = list[Path]()
+        index = WordIndex(lambda name, words: written.append(_write_part(folder, name, "addWords", name, words)))
+        summary = take_census(out, index)
+        chosen = {row.url for row in choose(summary.pages, sample)}
+        chosen.update(change.url for change in (comparison.largest if comparison else [])[: min(sample, _CHANGED)])
+        chosen.difference_update(record["url"] for record in asked)
+        inspected = [*asked, *_records_of(out, by_url, chosen.intersection(row.url for row in summary.pages))]
+        pages, trials = _write_inspectors(folder, replay, by_url, inspected, tried)
+        summary.pages = with_layout_names(summary.pages, trials)
+        written += pages + _write_overview(folder, summary, {path.stem for path in pages}, index.finish(), comparison)
+        for path in {*folder.glob("pages/*"), *folder.glob("list/*"), *folder.glob(CHANGES)}.difference(written):
             if _OURS.fullmatch(path.name):
                 path.unlink()
-    return written[: len(asked)]
+    return Written(pages[: len(asked)], comparison)
 
 
-def add_pages(out: Path, urls: Sequence[str]) -> list[Path]:
-    """Add inspectors to the report that is there, without reading the other records."""
+def add_pages(out: Path, urls: Sequence[str], tried: int = sys.maxsize) -> list[Path]:
+    """Add inspectors to the report that is there, and leave the rest of it alone."""
     asked = _asked_for(out, urls)
     with _writing(out) as (folder, replay):
-        return [_write_inspector(folder, replay, record) for record in asked]
+        return _write_inspectors(folder, replay, RecordsByUrl(out), asked, tried)[0]
 
 
 def choose(pages: Sequence[Row], count: int) -> list[Row]:
     """Take the most doubtful pages for one half. For the other, go round the sites, and in each round its layouts."""
     doubtful, rest = pages[: (count + 1) // 2], sorted(pages[(count + 1) // 2 :])
-    for kind in (lambda row: (row.site, row.layout)), (lambda row: row.site):
+    for kind in (lambda row: (row.site, row.layout, row.sibling)), (lambda row: row.site):
         taken, turns = Counter[object](), {}
         for row in rest:
             turns[row.name] = taken[kind(row)] = taken[kind(row)] + 1
@@ -70,34 +100,42 @@ def _writing(out: Path) -> Iterator[tuple[Path, Replay]]:
             for name in "pages", "list":
                 (folder / name).mkdir(parents=True, exist_ok=True)
             yield folder, replay
-            names = sorted(path.stem for path in folder.glob("pages/*.html"))
-            _write(folder / "list" / "inspected.js", f"addInspected({to_json(names)})\n")
+            _write_part(folder, "inspected", "addInspected", sorted(path.stem for path in folder.glob("pages/*.html")))
         except OSError as error:
             raise SitemillError(f"cannot write {error.filename or folder}: {error.strerror}") from None
 
 
-def _write_inspector(folder: Path, replay: Replay, record: dict[str, Any]) -> Path:
-    content = next((stage for stage in replay.stages if stage.name == "content"), None)
-    try:
-        lost = replay.judge(page := replay.page(record), record)
-        notices = [f"The sibling {url} cannot be read, so the reasons may differ from the crawl's." for url in lost]
-    except PageError as error:
-        page, notices = Page("", record["url"]), [f"The archived page cannot be shown ({error})."]
-    inspector = inspect(page, record, content, [*replay.notices, *notices], f"../{INDEX}")
-    return _write(folder / "pages" / f"{name_of(record['url'])}.html", inspector)
+def _write_inspectors(
+    folder: Path, replay: Replay, by_url: RecordsByUrl, inspected: list[dict[str, Any]], tried: int
+) -> tuple[list[Path], list[Trial]]:
+    trials, advice, written = try_sites(replay, by_url, inspected, tried), commands(replay.out), []
+    for record in inspected:
+        try:
+            lost = replay.judge(page := replay.page(record), record)
+            notices = [f"The sibling {url} cannot be read, so the reasons may differ from the crawl's." for url in lost]
+        except PageError as error:
+            page, notices = Page("", record["url"]), [f"The archived page cannot be shown ({error})."]
+        offers = offers_for(replay, trials[record["url"]], page) if trials else None
+        inspector = inspect(page, record, [*replay.notices, *notices], Surroundings(f"../{INDEX}", advice, offers))
+        written.append(_write(folder / "pages" / f"{name_of(record['url'])}.html", inspector))
+    return written, list({trial.site: trial for trial in trials.values()}.values())
 
 
-def _write_overview(folder: Path, summary: Summary) -> list[Path]:
+def _write_overview(
+    folder: Path, summary: Summary, inspected: set[str], index: dict[str, Any], comparison: Comparison | None
+) -> list[Path]:
     rows, out = [*summary.pages, *summary.skipped], folder.parent.resolve()
-    parts = [
-        _write(folder / "list" / f"rows-{number}.js", f"addRows({to_json(_packed(rows[at : at + _PART]))})\n")
+    written = [
+        _write_part(folder, f"rows-{number}", "addRows", _packed(rows[at : at + _PART]))
         for number, at in enumerate(range(_FIRST_PART, len(rows), _PART), 1)
     ]
     data = {
         "rows": _packed(rows[:_FIRST_PART]),
         "total": len(rows),
-        "parts": [f"list/{path.name}" for path in parts],
-        "command": f"sitemill report {shlex.quote(str(out)).encode(errors='replace').decode()} --page",
+        "parts": [f"list/{path.name}" for path in written],
+        "commands": commands(out),
+        "index": index,
+        "folding": folding(),
     }
     visible = sum(visible for _, visible in summary.removed)
     html = render(
@@ -111,14 +149,24 @@ def _write_overview(folder: Path, summary: Summary) -> list[Path]:
         skipped=summary.reasons.total(),
         unlisted=summary.reasons.total() - len(summary.skipped),
         removed=sum(removed for removed, _ in summary.removed) / visible if visible else None,
-        charts=charts(summary),
+        charts=charts(summary, inspected),
+        inspected=inspected,
+        comparison=comparison,
     )
-    return [*parts, _write(folder / INDEX, html)]
+    if comparison:
+        changes = render("changes", {}, name=out.name, comparison=comparison, inspected=inspected, name_of=name_of)
+        written.append(_write(folder / CHANGES, changes))
+    return [*written, _write(folder / INDEX, html)]
 
 
 def _packed(rows: list[Row]) -> str:
     """A browser reads JSON in a string faster than the same as a script."""
-    return to_json([*map(tuple, rows)])
+    return to_json([row[:-1] for row in rows])
+
+
+def _write_part(folder: Path, name: str, function: str, *values: object) -> Path:
+    """A page that is opened from disk can load a script, but no other file."""
+    return _write(folder / "list" / f"{name}.js", f"{function}({', '.join(map(to_json, values))})\n")
 
 
 def _write(path: Path, text: str) -> Path:
@@ -126,11 +174,11 @@ def _write(path: Path, text: str) -> Path:
     return path
 
 
-def _records_of(out: Path, urls: Collection[str]) -> Iterator[dict[str, Any]]:
+def _records_of(out: Path, by_url: RecordsByUrl, urls: Collection[str]) -> Iterator[dict[str, Any]]:
     """Look each URL up in the ledger. One that it knows by another spelling takes a pass over the records."""
     missing = set()
     for url in sorted(urls):
-        if (record := next(records(out, url), None)) and record.get("url") == url:
+        if (record := by_url.get(url)) and record.get("url") == url:
             yield record
         else:
             missing.add(url)
@@ -144,7 +192,7 @@ def _asked_for(out: Path, urls: Sequence[str]) -> list[dict[str, Any]]:
     for given in map(str.strip, urls):
         spellings = {given, link.url} if (link := routed_address(given)) else {given}
         known = (record for url in sorted(spellings) for record in records(out, url))
-        if not (record := next(known, None) or next(_records_of(out, spellings), None)):
+        if not (record := next(known, None) or next((r for r in records(out) if r.get("url") in spellings), None)):
             reason = next((reason for url, reason, _ in skipped_urls(out) if url in spellings), None)
             raise SitemillError(f"{out} has no record of {given}" + (f": it was skipped ({reason})" if reason else ""))
         found.append(record)

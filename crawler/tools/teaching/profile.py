@@ -16,6 +16,7 @@ from crawler.core.profiles.profile import load_profile
 from crawler.core.profiles.reading import shipped_profiles
 from crawler.core.textfile import read_text
 from crawler.store.replay import Replay
+from crawler.tools.layouts.catalog import host_of
 
 _HEAD = """\
 # Written by "sitemill teach". Edit it freely.
@@ -28,12 +29,32 @@ def was_taught(path: Path) -> bool:
     return read_text(path).startswith(_HEAD.partition(".")[0])
 
 
+def table_in_force(replay: Replay, url: str) -> str | None:
+    """Name the site whose options the content step takes for a URL, if the profile has any."""
+    stage = replay.stages[-1]
+    step = stage.step_for(url)
+    return next((site for site, own in stage.sites.items() if own is step), None)
+
+
+def table_for(replay: Replay, url: str) -> str:
+    """Name the site that a page's rules go under. A new table would hide the one in force, or be hidden by it."""
+    return table_in_force(replay, url) or host_of(url)
+
+
+def layouts_header(site: str) -> str:
+    return f"[[sites.{json.dumps(site, ensure_ascii=False)}.content.layouts]]" if site else "[[content.layouts]]"
+
+
 def profile_text(replay: Replay, taught: dict[str, list[LayoutRules]], to: Path) -> str:
-    """``taught`` is by host. A saved page may have none."""
+    return _HEAD + profile_lines(replay, taught, to)
+
+
+def profile_lines(replay: Replay, taught: dict[str, list[LayoutRules]], to: Path | None = None) -> str:
+    """``taught`` is by site, and a saved page may have none. With no ``to``, the lines can be saved anywhere."""
     base, stored = _base(replay, to), replay.profile
-    parts = [_HEAD + tomli_w.dumps({"extends": base} if base else _spelled_out(replay, taught))]
+    parts = [tomli_w.dumps({"extends": base} if base else _spelled_out(replay, taught))]
     for host, layouts in taught.items():
-        header = f"[[sites.{json.dumps(host, ensure_ascii=False)}.content.layouts]]" if host else "[[content.layouts]]"
+        header = layouts_header(host)
         # This list takes the place of one that was taught before, so that one comes first in it.
         inherited = stored["options"].get("content", {}) | stored["sites"].get(host, {}).get("content", {})
         parts += [f"{header}\n{table}" for table in _tables(inherited.get("layouts", []), layouts)]
@@ -45,13 +66,15 @@ def _tables(earlier: list[dict[str, Any]], layouts: list[LayoutRules]) -> Iterat
         yield tomli_w.dumps({key: value for key, value in table.items() if value})
 
 
-def _base(replay: Replay, to: Path) -> str | None:
+def _base(replay: Replay, to: Path | None) -> str | None:
     """Name the folder's profile, if it is still there and has not been edited since."""
     name = replay.profile_name
     with suppress(ProfileError):
         if name and replay.was_made_with(load_profile(name)):
             if name.strip().lower() in shipped_profiles():
                 return name
+            if to is None:
+                return str(Path(name).resolve())
             if Path(name).resolve() != to.resolve():
                 return os.path.join(".", os.path.relpath(Path(name).resolve(), to.resolve().parent))  # noqa: PTH118
     return None

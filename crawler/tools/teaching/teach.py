@@ -16,7 +16,7 @@ from crawler.store.reading import records
 from crawler.store.replay import Record, Replay
 from crawler.tools.layouts.catalog import Layout, host_of, some, sort_into_layouts
 from crawler.tools.teaching.examples import Example, read_examples
-from crawler.tools.teaching.profile import profile_text, was_taught
+from crawler.tools.teaching.profile import profile_text, table_for, was_taught
 from crawler.tools.teaching.rules import Sample, learn_rules
 from crawler.tools.teaching.selectors import conditions
 
@@ -44,6 +44,10 @@ class Effect:
     unmet: list[tuple[str, int]] = field(default_factory=list)
 
 
+def is_gutted(had: int, lost: int) -> bool:
+    return lost > max(_GUTTED * had, _GUTTED_WORDS)
+
+
 def teach(out: Path, examples_file: Path, to: Path) -> tuple[list[tuple[Layout, LayoutRules]], Effect]:
     with closing(Replay(out)) as replay:
         if "content" not in replay.profile.get("pipelines", ()):
@@ -52,13 +56,13 @@ def teach(out: Path, examples_file: Path, to: Path) -> tuple[list[tuple[Layout, 
             raise SitemillError(f"{to} exists already, and is not a profile that teach wrote: name a new file")
         teacher = _Teacher(replay, examples_file)
         taught = list(teacher.layouts())
-        by_host: dict[str, list[LayoutRules]] = {}
-        for layout, rules in taught:
+        by_site: dict[str, list[LayoutRules]] = {}
+        for _, rules in taught:
             if rules.keep or rules.drop:
-                by_host.setdefault(layout.host, []).append(rules)
-        effect = teacher.effect(by_host)
+                by_site.setdefault(table_for(replay, rules.examples[0]), []).append(rules)
+        effect = teacher.effect(by_site)
         try:
-            replace_file(to, [profile_text(replay, by_host, to).encode(errors="replace")])
+            replace_file(to, [profile_text(replay, by_site, to).encode(errors="replace")])
         except OSError as error:
             raise SitemillError(f"cannot write {to}: {error.strerror}") from None
     return taught, effect
@@ -88,12 +92,12 @@ class _Teacher:
                 keep, drop = (tuple(rule.selector for rule in rules if rule.keeps is way) for way in (True, False))
                 yield layout, LayoutRules(layout.name, *map(_strings, (urls, when, unless, keep, drop)))
 
-    def effect(self, by_host: dict[str, list[LayoutRules]]) -> Effect:
+    def effect(self, by_site: dict[str, list[LayoutRules]]) -> Effect:
         effect = Effect(len(self._of_hosts))
         for page in self._pages(self._urls):
             assert page.selection is not None
             url, reasons, before = page["url"], page.selection.reasons[:], set(page.selection.kept)
-            apply_rules(page.document, reasons, by_host.get(host_of(url), ()), (), ())
+            apply_rules(page.document, reasons, by_site.get(table_for(self._replay, url), ()), (), ())
             headline = {page.selection.headline}
             after = {index for index, reason in enumerate(reasons) if reason in KEPT} - (headline - before)
             had, added, removed = (_words(page, blocks) for blocks in (before, after - before, before - after))
@@ -105,7 +109,7 @@ class _Teacher:
                 right = {index for index, label in enumerate(sample.labels) if label}
                 if (wrong := _words(page, (right ^ after) - headline)) > _UNMET * _words(page, right):
                     effect.unmet.append((url, wrong))
-            elif removed - added > max(_GUTTED * had, _GUTTED_WORDS):
+            elif is_gutted(had, removed - added):
                 effect.gutted.append((url, had, had + added - removed))
         return effect
 

@@ -41,3 +41,19 @@ def marks_in_view(tab):
             return within(start(page.document), 0, page.innerHeight) && within(start(source), pane.top, pane.bottom);
         }"""
     )
+
+
+def profile_of(offers, offer):
+    """Give the lines that an inspector shows for one of its offers."""
+    return f"{offers['profile']}\n{offers['table']}\n{offer['line']}"
+
+
+def found(tab, search):
+    """Search the overview, and give the URLs that it then lists."""
+    tab.get_by_role("searchbox").fill(search)
+    return listed(tab)
+
+
+def listed(tab):
+    tab.get_by_role("status").filter(has_text=re.compile(r"^\d(?!.*loading)")).wait_for()
+    return sorted(tab.locator("#rows .page > .soft").all_inner_texts())

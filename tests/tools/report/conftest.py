@@ -3,7 +3,10 @@ import shutil
 
 import pytest
 
+from crawler.tools.report.writing import write_report
+from tests.conftest import Scrapy
 from tests.tools.report.browsing import chromium
+from tests.tools.report.town import write_town
 
 
 @pytest.fixture(scope="package")
@@ -12,6 +15,19 @@ def browser():
         pytest.skip("there is no chromium on PATH")
     with chromium() as started:
         yield started
+
+
+@pytest.fixture(scope="package")
+def town(tmp_path_factory):
+    """A crawl with the ``full`` profile, and its report, in which every page has an inspector."""
+    folder = tmp_path_factory.mktemp("town")
+    write_town(folder / "town.warc")
+    out = Scrapy(folder).crawl("warc", path="town.warc", out="the town", profile="full", documents="true").out
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("crawler.tools.report.search._BATCH", 8)
+        patch.setattr("crawler.tools.report.search._FILE_SIZE", 150)
+        write_report(out, 99)
+    return out
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from crawler.store.warc import timestamp
 from crawler.tools.report.summary import Row
 from crawler.tools.report.writing import add_pages, choose, write_report
 from tests import warcs
-from tests.tools.report.browsing import data_of, marked
+from tests.tools.report.browsing import data_of, found, marked
 from tests.web import FOOTER, Reply, page, prose, redirect, star
 
 STEP = """
@@ -50,26 +50,26 @@ def test_the_overview_counts_searches_and_leads_to_any_page(crawl, serve, scrapy
 
     tab = show(out / "report/index.html")
     assert "needs-javascript" in tab.locator("#rows tr").first.inner_text()
-    assert tab.locator(".chart:has(table)").count() == 9
+    assert tab.locator(".chart:has(table)").count() == 13
     statuses = tab.get_by_role("region", name="Pages by status").inner_text()
     assert statuses.split()[3:] == ["200", "6", "403", "1", "404", "1"]
     tab.get_by_role("button", name="http-404").click()
     assert f"{site.url}/missing" in tab.locator("#rows tr").inner_text()
     tab.get_by_role("button", name="Remove the filter").click()
 
-    tab.keyboard.type("story NEW")
-    assert tab.get_by_role("status").inner_text() == "1 page"
+    tab.keyboard.type("story it's-$NEW")
+    tab.get_by_text("1 page", exact=True).wait_for()
     tab.get_by_text("Inspect", exact=True).press("Enter")
     before = (out / "report/index.html").stat().st_mtime_ns
     assert scrapy(*shlex.split(tab.locator("#rows pre").inner_text())[1:]).returncode == 0
     assert (out / "report/index.html").stat().st_mtime_ns == before
     tab.reload()
-    tab.get_by_role("link", name="Story new").press("Enter")
+    tab.locator("#rows").get_by_role("link", name="Story new").press("Enter")
     tab.locator("#source pre").wait_for()
     tab.locator("#text [data-source]").first.click()
     assert marked(tab)[0] == prose("new", 1)
     tab.go_back()
-    tab.get_by_role("link", name="Story new").wait_for()
+    tab.locator("#rows").get_by_role("link", name="Story new").wait_for()
     assert tab.locator("#rows tr").count() == 1
 
 
@@ -86,11 +86,10 @@ def test_a_long_list_comes_in_parts_and_is_searched_whole(scrapy, show, tmp_path
     assert tab.locator("#rows tr").count() == 50
     tab.get_by_role("button", name="Next").press("Enter")
     assert tab.locator("#rows tr").count() == 20
-    tab.get_by_role("button", name="s0.example").press("ArrowDown")
+    tab.get_by_role("button", name="s0.example", exact=True).press("ArrowDown")
     tab.keyboard.press("Enter")
     assert tab.get_by_role("status").inner_text() == "35 pages"
-    tab.get_by_role("searchbox").fill("café-9x")
-    assert "s1.example/caf%C3%A9-9x" in tab.locator("#rows tr").inner_text()
+    assert found(tab, "café-9x") == ["https://s1.example/caf%C3%A9-9x"]
 
 
 def test_reasons_come_from_the_siblings_as_they_were(crawl, serve, wait_until):
@@ -140,7 +139,7 @@ def test_writing_again_damage_and_bad_requests(crawl, serve, scrapy):
     out = crawl(site).out
     write_report(out, 9)
     (out / "report/pages/notes.txt").write_text("mine")
-    (kept,) = write_report(out, 0, [f" {site.url.upper()}/p1#top"])
+    (kept,) = write_report(out, 0, [f" {site.url.upper()}/p1#top"]).pages
     assert {path.name for path in (out / "report/pages").iterdir()} == {kept.name, "notes.txt"}
     assert scrapy("verify", "out").returncode == 0
 
@@ -156,7 +155,7 @@ def test_writing_again_damage_and_bad_requests(crawl, serve, scrapy):
 
     for path in [*out.glob("*.warc.gz"), out / "run.json"]:
         path.unlink()
-    html = write_report(out, 9, [site.url])[0].read_text("utf-8")
+    html = write_report(out, 9, [site.url]).pages[0].read_text("utf-8")
     assert "cannot be shown" in html and prose("/") in html
     assert "run.json cannot be read" in (out / "report/index.html").read_text("utf-8")
     shutil.rmtree(out / "report")

@@ -63,7 +63,6 @@ def test_a_block_of_the_page_or_the_source_says_why(show):
     tab.frames[1].get_by_text("Members get four").click()
     why = tab.locator("#why-pane").inner_text()
     assert "Not in the text" in why and "template in 2 of 2 siblings" in why
-    assert '[sites."mill.example".content]\nkeep = ["aside.sidebar > p"]' in why
     tab.locator("#source").get_by_text("Take those down").click()
     assert "Kept" in tab.locator("#why").inner_text()
     assert tab.locator("#text [aria-current]").inner_text() == "Take those down with the mill bill."
@@ -124,10 +123,6 @@ def test_it_works_by_keyboard_alone(show):
     assert marked(tab)[0].startswith("You can tell a dresser")
     press("Shift+Tab", "ArrowRight", "ArrowRight", "Tab", "Home", "Enter")
     assert marked(tab)[0] == tab.locator("#entities :focus").inner_text()
-    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    press("Tab", "Enter")
-    tab.get_by_role("button", name="Copied").wait_for()
-    assert tab.evaluate("navigator.clipboard.readText()") == tab.locator("#why pre").first.inner_text()
 
 
 def test_without_sentences_the_blocks_are_what_is_chosen(show):

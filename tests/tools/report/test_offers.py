@@ -1,6 +1,5 @@
-"""What the inspector offers is pasted into a profile, and the page extracted again."""
+"""What an inspector offers is saved as a profile, and the site extracted again."""
 
-import json
 import random
 import tomllib
 
@@ -8,80 +7,165 @@ import pytest
 
 import crawler
 from crawler.core.profiles.profile import load_profile
-from crawler.tools.report.inspector import inspect
+from crawler.store.reading import records
+from crawler.tools.report.writing import add_pages, write_report
 from demo.site import build
-from tests.tools.report.browsing import data_of
+from tests import warcs
+from tests.conftest import Scrapy
+from tests.tools.report.browsing import data_of, profile_of
+from tests.tools.report.town import inspector_of
 from tests.web import prose
 
-URL = "https://www.mill.example:8080/story"
 AWKWARD = f"""<h1>A story</h1>Loose text
 <div id="post-12345" class="md:flex 1st">{prose(1)}<br><br><b>{prose(2)}</b></div>
 <table><tr><td>One<td class="größe">Two</tr>Moved out</table><o:p><p>In a Word tag</p></o:p>
 <p>Open<div>Closes it</div></p><b>Bold<p>Still bold</b> and not</p><a href="/"><div>A card</div></a>
 <div hidden><p>Hidden</p><p hidden>Twice</p></div><noscript><p>No script</p></noscript>
-<ul class="a b"><li>x<li class="b">y<ul><li>z</ul></ul><svg><text>Drawn</text></svg>"""
+<ul class="a b"><li>x<li class="b">y<ul><li>z</ul></ul><svg><text>Drawn</text></svg>
+<p>It's "so"&nbsp;\\ odd<p>He said "it's \x01 so"<p>A&nbsp;b\u200b 😀\x7f<div><div>Twins open alike</div>too</div>"""
+SOUP = ["<div>", "</div>", "<p>", "</p>", "<b>", "</b>", "<li>", "<table>", "<td>", "</table>", "<br><br>"]
+SOUP += ['<div class="a">', '<span id="b">', "</span>", "<section hidden>", "</section>", *[" word "] * 7]
+# Whatever else is in force must outlive an offer.
+PROFILE = """extends = "text"
+add = ["language"]
+[sites."soup.example".content]
+engine = "verbatim"
+[sites."ruled.example:8080".content]
+engine = "verbatim"
+headline = true
+drop = ["p.x"]
+[[sites."ruled.example:8080".content.layouts]]
+drop = ["p.y"]
+"""
+RULED = "<h1>Name</h1><p class=x>One<p class=y>Two<p class=y>Three<p class=z>Four"
 
 
-def profile_with(toml, base=""):
-    """Give the profile in which the pasted lines replace those of the same table."""
-    table = {"pipelines": ["template", "content"], "sites": {}} | tomllib.loads(base)
-    pasted = tomllib.loads(toml)
-    table["content"] = table.get("content", {}) | pasted.get("content", {})
-    for site, steps in pasted.get("sites", {}).items():
-        table["sites"][site] = {"content": table["sites"].get(site, {}).get("content", {}) | steps["content"]}
-    return json.dumps(table)
+def post(number):
+    """The first has a line where the others have a paragraph of their own."""
+    second = prose(-number) if number else "Share this post with a friend"
+    menu = "".join(f'<a href="/{n}">The archive of month {n}</a> ' for n in range(20))
+    stock = "".join(f"<li>Sack{number}x{n} of {prose((number, n))[:60]}" for n in range(8))
+    return (
+        f'<title>Post {number}</title><body class="post"><nav><p>Browse</p><p>{menu}</p></nav><h1>Post {number}</h1>'
+        f'<div class="entry"><p>{prose(number + 100, 9)}</p><p class="second">{second}</p><p>{prose(number + 200)}</p>'
+        f'<ul class="stock">{stock}</ul><p>{prose(number + 300)}</p>'
+        f'<p class="byline">Written by miller number {number}</p>'
+        f"<p>This post was last changed on {number + 1} May</p></div>"
+    )
 
 
-def offers_of(html, base="", url=URL, known=True):
-    page = crawler.distill(html, url, profile=profile_with("", base))
-    stage = load_profile(profile_with("", base)).stages[-1] if known else None
-    return page, [block["offers"] for block in data_of(inspect(page, stage=stage))["blocks"]]
+def index(number):
+    rows = "".join(
+        f'<section class="row"><p class="byline">{prose((number, n), 2)}</p><p>{prose((n, number))}</p></section>'
+        for n in range(3)
+    )
+    return f'<title>Index</title><body class="index"><main class="rows"><h1>Index {number}</h1>{rows}</main>'
 
 
-def changed_by(offer, page, base=""):
-    again = crawler.distill(page.source, page.url, profile=profile_with(offer["toml"], base))
-    return set(page.selection.kept) ^ set(again.selection.kept)
+PAGES = {
+    **{f"https://blog.example/post/{n}": post(n) for n in range(8)},
+    **{f"https://blog.example/index/{n}": index(n) for n in range(4)},
+    "https://www.mill.example/story": build()["/journal/dressing-a-millstone"].decode(),
+    "https://mill.example/awkward": AWKWARD,
+    "https://sub.mill.example/awkward": AWKWARD + "<p>Below",
+    "https://ruled.example:8080/": RULED,
+    **{f"https://soup.example/{n}": "".join(random.Random(n).choices(SOUP, k=25)) + "." for n in range(8)},
+}
+# One crawl serves them all.
+pytestmark = pytest.mark.xdist_group("offers")
 
 
-@pytest.mark.parametrize("engine", ["learned", "verbatim"])
-@pytest.mark.parametrize("html", [build()["/journal/dressing-a-millstone"], AWKWARD], ids=["demo", "awkward"])
-def test_every_offer_reverses_its_block(html, engine):
-    page, offered = offers_of(html, base := f'content.engine = "{engine}"')
-    for index, offers in enumerate(offered):
-        assert offers
-        for offer in offers:
-            changed = changed_by(offer, page, base)
-            assert index in changed, (page.document.blocks[index].text, offer)
-            assert len(changed) <= offer["blocks"]
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("offers")
+    (folder / "own.toml").write_text(PROFILE)
+    warcs.write(folder / "a.warc", [warcs.response(url, html) for url, html in PAGES.items()])
+    out = Scrapy(folder).crawl("warc", path="a.warc", profile="own.toml").out
+    write_report(out, 99)
+    return out
 
 
-def test_offers_work_on_random_tag_soup():
-    parts = ["<div>", "</div>", "<p>", "</p>", "<b>", "</b>", "<li>", "<table>", "<td>", "</table>", "<br><br>"]
-    parts += ['<div class="a">', '<span id="b">', "</span>", "<section hidden>", "</section>", *[" word "] * 7]
-    for seed in range(40):
-        html = "".join(random.Random(seed).choices(parts, k=25))
-        page, offered = offers_of(html, base := 'content.engine = "verbatim"')
-        for index, offers in enumerate(offered):
-            assert all(index in changed_by(offer, page, base) for offer in offers), (html, index)
+def shown(out, url):
+    return data_of(inspector_of(out, url).read_text("utf-8"))
 
 
-@pytest.mark.parametrize("table", ["content", 'sites."mill.example".content'])
-def test_an_offer_keeps_the_rules_and_options_in_force(table):
-    html = "<h1>Name</h1><nav><p>One<p>Two</nav><p class=x>Three<p><em>Four</em><p class=y>Five<footer>Six</footer>"
-    base = f'[{table}]\nengine = "verbatim"\nheadline = true\ndrop = ["nav", ".x", "em"]\nkeep = ["//p[@class=\'y\']"]'
-    page, offered = offers_of(html, base)
-    assert page["text"].split() == ["Name", "Five", "Six"]
-    assert [changed_by(offers[0], page, base) for offers in offered] == [{index} for index in range(7)]
+def offered(data, text):
+    """Give the offers for the block that has a text, by their selectors."""
+    place = next(place for place, block in enumerate(data["blocks"]) if text in block["text"])
+    rules = (data["offers"]["rules"][at] for at in data["offers"]["by_block"][place])
+    return {rule["selector"]: rule for rule in rules}
 
 
-def test_a_page_with_no_host_gets_the_profiles_own_table():
-    page, (_, (offer, *_)) = offers_of(f"<p>{prose(1)}<footer>Imprint</footer>", url="file:///a.html", known=False)
-    assert offer["toml"] == '[content]\nkeep = ["footer"]'
-    assert changed_by(offer, page) == {1}
+def extracted(record, profile):
+    siblings = [PAGES[url] for url in record["template"]["siblings"]]
+    return crawler.distill(PAGES[record["url"]], record["url"], siblings, profile)
 
 
-def test_a_general_offer_covers_all_like_parts_but_never_all_content():
-    html = "<main><p>Story" + "<div class=ad><p>Buy<p>Now</div>" * 2
-    _, (story, advert, *_) = offers_of(html, 'content.engine = "verbatim"', url=None)
-    assert [offer["scope"] for offer in story] == ["exact"]
-    assert advert[1] == {"scope": "general", "blocks": 4, "toml": '[content]\ndrop = ["div.ad"]'}
+@pytest.mark.parametrize("site", ["mill.example", "ruled.example", "soup.example"])
+def test_every_offer_does_just_what_it_says(out, site, tmp_path):
+    own = {record["url"]: record for record in records(out) if site in record["url"]}
+    before, tried = {url: extracted(record, out.parent / "own.toml") for url, record in own.items()}, set()
+    for url in own:
+        offers = shown(out, url)["offers"]
+        for offer in offers["rules"]:
+            # The subdomain's page is counted for the domain, whose rules hold for it too.
+            if offer["harm"] or "sub." in url or (text := profile_of(offers, offer)) in tried:
+                continue
+            (path := tmp_path / f"{len(tried)}.toml").write_text(text, "utf-8")
+            tried.add(text)
+            after = {url: extracted(record, path) for url, record in own.items()}
+            turned = {url: set(before[url].selection.kept) ^ set(after[url].selection.kept) for url in own}
+            words = sum(abs(after[url]["word_count"] - before[url]["word_count"]) for url in own)
+            assert sorted(turned[url]) == offer["blocks"], offer
+            assert (sum(map(bool, turned.values())), words) == (offer["pages"], offer["words"]), offer
+    assert len(tried) >= 4
+
+
+@pytest.mark.parametrize(
+    ("text", "selector", "harm"),
+    [
+        (prose(100, 1), "div.entry", "guts"),
+        ("Share this post", "p.second", "prose"),
+        ("Sack0x0", "ul.stock", "drains"),
+        ("Browse", "nav", "floods"),
+    ],
+)
+def test_a_rule_that_would_do_harm_is_not_offered(out, text, selector, harm):
+    offers = offered(shown(out, "https://blog.example/post/0"), text)
+    assert (offers[selector]["harm"], offers[selector]["line"]) == (harm, "")
+    (by_words,) = (offer for offer in offers.values() if offer["worded"])
+    assert by_words["line"] and len(by_words["blocks"]) == 1
+
+
+def test_a_rule_is_bound_to_its_layout_and_a_line_is_known_whatever_its_date(out):
+    data = shown(out, "https://blog.example/post/0")
+    offer = offered(data, "Written by")["p.byline"]
+    assert (offer["harm"], offer["pages"], offer["words"], data["offers"]["size"]) == ("", 8, 40, 12)
+    (table,) = tomllib.loads(profile_of(data["offers"], offer))["sites"]["blog.example"]["content"]["layouts"]
+    assert table == {"name": "blog.example/post/*", "when": ["body.post"], "drop": ["p.byline"]}
+    dated = "//p[starts-with(normalize-space(), 'This post was last changed on')]"
+    assert offered(data, "last changed")[dated]["pages"] == 8
+
+
+def test_the_profile_is_the_crawls_own_even_if_its_file_has_changed(out, tmp_path):
+    def taken():
+        data = data_of(add_pages(out, ["https://ruled.example:8080/"])[0].read_text("utf-8"))
+        assert offered(data, "One") == offered(data, "Name") == {}
+        (tmp_path / "p.toml").write_text(profile_of(data["offers"], offered(data, "Four")["p.z"]))
+        return load_profile(tmp_path / "p.toml").describe()
+
+    described = taken()
+    assert described["pipelines"] == ["template", "content", "language", "export"]
+    options = described["sites"]["ruled.example:8080"]["content"]
+    assert (options["drop"], [table["drop"] for table in options["layouts"]]) == (["p.x"], [["p.y"], ["p.z"]])
+    (out.parent / "own.toml").write_text('extends = "verbatim"')
+    try:
+        assert taken() == described
+    finally:
+        (out.parent / "own.toml").write_text(PROFILE)
+
+
+def test_of_a_larger_site_a_sample_is_tried_and_called_one(out, monkeypatch):
+    monkeypatch.setattr("crawler.tools.report.trial._LEAST_TRIED", 0)
+    offers = data_of(add_pages(out, ["https://blog.example/post/7"], tried=5)[0].read_text("utf-8"))["offers"]
+    assert (offers["tried"], offers["size"]) == (5, 12)

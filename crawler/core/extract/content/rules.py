@@ -54,10 +54,10 @@ def _ruled(
         match, last = nearest[block.texts[0].parent], block.texts[-1].parent
         while match is not None and not match.contains(last):
             match = nearest[match.parent]
-        if match is not None and not (block.hidden and _hidden_below(document, match, block.element)):
+        if match is not None and not (block.hidden and hidden_below(document, match, block.element)):
             yield block.index, rules[match]
 
 
-def _hidden_below(document: Document, match: Element, element: Element) -> bool:
+def hidden_below(document: Document, match: Element, element: Element) -> bool:
     """A rule for an article does not reveal what is hidden in it. A rule for the hidden element itself does."""
     return any(e.index > match.index and document.hides(e) for e in (element, *element.ancestors()))

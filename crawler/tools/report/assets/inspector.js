@@ -154,7 +154,8 @@ function choose(range, block = -1, control = null) {
   if (inSource.length) showSource(inSource[0].element);
   byId("range").textContent = `characters ${range[0]} to ${range[1]}`;
   setCurrent(control);
-  explain(data.blocks[chosen.block], new Set(inPage.map((text) => text.block)).size);
+  explain(chosen.block, new Set(inPage.map((text) => text.block)).size);
+  if (control?.dataset.origin) explainOrigin(control.dataset.origin, range, chosen.block >= 0);
 }
 
 function showSource(element) {
@@ -184,36 +185,15 @@ function setCurrent(control) {
   bringIntoView(control, panel);
 }
 
-function explain(block, count) {
-  byId("evidence").textContent = block ? evidence(block).join(" · ") : "";
-  if (!block) return byId("why").replaceChildren(make("p", {}, "This is in the source, but is no text of the page."));
-  const kept = block.kind === "content";
-  const verdict = make(
-    "p",
-    { class: "verdict", "data-kind": block.kind },
-    make("span", { class: "mark", "aria-hidden": "true" }, data.kinds[block.kind].mark),
-    make("b", {}, `${kept ? "Kept" : "Not in the text"}${count > 1 ? ` (the first of ${count} blocks)` : ""}.`),
-    ` ${data.reasons[block.reason]?.why ?? block.reason}`,
-  );
-  const verb = kept ? "drop" : "keep";
-  const offers = block.offers.flatMap(({ scope, blocks, toml }) => {
-    const what = scope === "general" ? "all such parts" : blocks > 1 ? "its element" : "it";
-    const reach = scope === "general" || blocks > 1 ? ` (${counted(blocks, "block")} here)` : "";
-    return [make("h3", {}, `To ${verb} ${what}${reach}, put this in the profile:`), snippet(toml)];
+/** Choose the block that has most of the words that the overview was searched for. */
+function findWords(search) {
+  const terms = wordsOf(search).flatMap(termsOf);
+  const counts = data.blocks.map(({ text, kind }) => {
+    const folded = ["content", "comment", "headline"].includes(kind) ? fold(text) : "";
+    return terms.reduce((letters, { term }) => letters + term.length * folded.includes(term), 0);
   });
-  const merge = data.knowsRules
-    ? "If the profile has this table already, replace its lines."
-    : `If the profile has a ${verb} list already, add the selector to that.`;
-  if (block.offers.some(({ scope }) => scope !== "option")) offers.push(make("p", { class: "soft" }, merge));
-  byId("why").replaceChildren(verdict, ...offers);
-}
-
-function evidence({ tag, kind, score, marked, links }) {
-  const signs = [`<${tag}>`];
-  if (score !== null && kind !== "hidden") signs.push(`content score ${score.toFixed(2)}`);
-  signs.push(data.siblings ? `template in ${marked} of ${counted(data.siblings, "sibling")}` : "no siblings");
-  if (links) signs.push(`${Math.round(100 * links)}% links`);
-  return signs;
+  const best = counts.reduce((best, count, index) => (count > counts[best] ? index : best), 0);
+  if (counts[best]) choose(data.blocks[best].source, best);
 }
 
 // Mouse and keyboard
@@ -286,4 +266,8 @@ addEventListener("load", () => {
   byId("source").addEventListener("click", chooseText);
   byId("styled").addEventListener("change", (event) => setStyled(event.target.checked));
   byId("show-hidden").addEventListener("change", (event) => setHiddenShown(event.target.checked));
+  if (data.commands) {
+    wireMarking();
+    findWords(new URLSearchParams(location.hash.slice(1)).get("search") ?? "");
+  }
 });
