@@ -140,8 +140,9 @@ class Run:
         released = self.store.pools.admit(ticket, may_wait=may_wait)
         if (member := self.store.pools.member(ticket.task)) is None:
             return False, released
-        # Now, while a worker still has the tree.
-        self.fingerprints.of(member[0])
+        if self.store.pools.may_be_chosen(ticket):
+            # Now, while a worker still has the tree.
+            self.fingerprints.of(member[0])
         return may_wait and member[1], released
 
     def fail(self, task: Task, error: PageError) -> None:

@@ -1,9 +1,10 @@
 """The pages that show each host's layouts, and those that wait for more pages of their own layout."""
 
 from dataclasses import astuple
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from crawler.core.extract.template.choice import choose_siblings, same_layout
+from crawler.core.extract.template.choice import choose_siblings, may_be_chosen, same_layout
 from crawler.core.extract.template.places import Skeleton
 from crawler.store.archived import COLUMNS, Capture, Ticket
 from crawler.store.ledger import Ledger
@@ -70,6 +71,10 @@ class Pools:
         )
         return row and (Capture(*row[:-1]), bool(row[-1]))
 
+    def may_be_chosen(self, ticket: Ticket) -> bool:
+        others = [member.skeleton for member in self._members(ticket.task.host) if member.key != ticket.task.key]
+        return ticket.skeleton is not None and may_be_chosen(ticket.skeleton, others)
+
     def waiting(self, host: str) -> list[Task]:
         where = "state = 'waiting' AND key IN (SELECT key FROM pool WHERE host = ? AND round = ?)"
         return self._queue.tasks(where, host, self._round)
@@ -99,7 +104,7 @@ class Pools:
 
     def _members(self, host: str) -> list[_Member]:
         sql = f"SELECT {_FIELDS}, {COLUMNS} FROM pool WHERE host = ? AND round = ? ORDER BY rowid"
-        return [_Member._make((*row[:5], Capture(*row[5:]))) for row in self._ledger.run(sql, host, self._round)]
+        return list(map(_member, self._ledger.run(sql, host, self._round)))
 
     def _lacking(self, skeleton: Skeleton, capture: Capture, pool: list[_Member]) -> int:
         return self.count - len(same_layout(skeleton, (member.skeleton for member in _usable(pool, capture))))
@@ -108,6 +113,11 @@ class Pools:
         """In a later round the members come first, and few of them are extracted again."""
         waits = sum(member.waited for member in pool)
         return self._round > 1 or waits < _WAITS or waits < _WAITS + _WAITS_PER_PAGE * self._queue.position(task)
+
+
+@lru_cache(maxsize=8 * _MAX_PAGES)
+def _member(row: tuple[Any, ...]) -> _Member:
+    return _Member._make((*row[:5], Capture(*row[5:])))
 
 
 def _usable(pool: list[_Member], capture: Capture) -> list[_Member]:

@@ -41,3 +41,8 @@ def choose_siblings(page: Skeleton, pool: Sequence[Skeleton], count: int = SIBLI
         if is_wanted and not same_layout(pool[position], [page, *(pool[other] for other in others)]):
             others.append(position)
     return near + others
+
+
+def may_be_chosen(page: Skeleton, pool: Sequence[Skeleton]) -> bool:
+    """Tell whether a page that joins a pool is likely to become a sibling."""
+    return len(pool) < SIBLINGS + _OTHER_LAYOUTS or max(likeness(page, pool)) >= _UNRELATED
