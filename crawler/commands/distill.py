@@ -8,7 +8,6 @@ from scrapy.exceptions import UsageError
 from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
 from crawler.core.extract.articles import join_records
-from crawler.core.profiles.profile import load_profile
 from crawler.store.records import to_line
 from crawler.tools.distilling import distill_named
 from crawler.tools.views import VIEWS
@@ -16,7 +15,7 @@ from crawler.tools.views import VIEWS
 
 class Distill(Command):
     def syntax(self) -> str:
-        return "URL|FILE|- [--sibling URL|FILE]... [-a profile=NAME|FILE] [--as FORM]"
+        return "URL|FILE|- [--sibling URL|FILE|auto]... [-a profile=NAME|FILE] [--as FORM]"
 
     def short_desc(self) -> str:
         return "Extract one page or document"
@@ -24,7 +23,13 @@ class Distill(Command):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
-        add("--sibling", action="append", default=[], metavar="URL|FILE", help="another page of the same site")
+        add(
+            "--sibling",
+            action="append",
+            default=[],
+            metavar="URL|FILE|auto",
+            help="another page of the same site; auto finds some",
+        )
         add(
             "-a",
             dest="arguments",
@@ -50,9 +55,7 @@ class Distill(Command):
             raise SitemillError("--join works with --as text, markdown, html and json")
         topics = [topic.strip() for topic in opts.explain.split(",")] if opts.explain else []
         paginated = opts.join or not {"pagination", "all"}.isdisjoint(topics)
-        steps = (*view.steps, *(["groups"] if opts.like else []), *(["pagination"] if paginated else []))
-        options = {"groups": {"like": opts.like}} if opts.like else {}
-        profile = load_profile(arguments.get("profile", "default"), steps, options)
+        profile = view.profile(arguments.get("profile", "default"), opts.like, ["pagination"] if paginated else [])
 
         names, render, ocr = [args[0], *opts.sibling], arguments.get("render", "never"), arguments.get("ocr", "")
         pages = distill_named(

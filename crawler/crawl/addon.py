@@ -91,11 +91,7 @@ class Addon:
         return dict.fromkeys(stock, "crawler.crawl.middlewares.handler.RecordingHandler")
 
     def _set_up_our_spider(self, settings: BaseSettings) -> None:
-        for name, value in defaults.SCRAPY.items():
-            if not isinstance(value, dict):
-                settings.set(name, value, "addon")
-            elif not settings.getpriority(name):
-                settings[name].update(value, "addon")
+        defaults.give_scrapy_defaults(settings)
         _add_components(settings, _FOR_OUR_SPIDERS)
         if getattr(self._spider, "goes_online", False):
             _add_components(settings, _FOR_THE_SITE_SPIDER)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from scrapy.settings import BaseSettings
+
 from crawler.core.dom.document import MAX_ELEMENTS
 from crawler.core.formats.conversion import MAX_DOCUMENT_SIZE
 from crawler.core.version import VERSION
@@ -64,3 +66,11 @@ SCRAPY: dict[str, Any] = {
     "FEED_EXPORT_ENCODING": "utf-8",
     "LOG_FORMATTER": "crawler.crawl.logs.Formatter",
 }
+
+
+def give_scrapy_defaults(settings: BaseSettings) -> None:
+    for name, value in SCRAPY.items():
+        if not isinstance(value, dict):
+            settings.set(name, value, "addon")
+        elif not settings.getpriority(name):
+            settings[name].update(value, "addon")

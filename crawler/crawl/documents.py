@@ -1,5 +1,8 @@
 """Turns a crawl's documents into HTML, in processes of their own, and archives that HTML."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from crawler.core.errors import PageError
 from crawler.core.formats.conversion import Converted, made_by
 from crawler.core.formats.sniffing import MEDIA_TYPES
@@ -44,10 +47,16 @@ class Documents:
     async def _convert(self, response: Capture, ocr: str, deadlines: int) -> tuple[Head, Converted]:
         options = self._options
         limits = options.max_document_size, options.document_memory
-        try:
+        with crash_explained():
             return await self._workers.call(convert_archived, options.out, response, ocr, *limits, deadlines=deadlines)
-        except PageError as error:
-            if error.reason == "worker-died":
-                cause = "its reader crashed, or needed more than SITEMILL_DOCUMENT_MEMORY"
-                raise PageError(error.reason, f"{cause} ({error.detail})") from None
-            raise
+
+
+@contextmanager
+def crash_explained() -> Iterator[None]:
+    try:
+        yield
+    except PageError as error:
+        if error.reason == "worker-died":
+            cause = "its reader crashed, or needed more than SITEMILL_DOCUMENT_MEMORY"
+            raise PageError(error.reason, f"{cause} ({error.detail})") from None
+        raise

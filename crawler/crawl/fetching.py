@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, TypeVar
 
 from scrapy import Spider
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
 from crawler.core.distiller import page_from
 from crawler.core.errors import PageError, SitemillError
-from crawler.core.extract.addresses import Address, address
+from crawler.core.extract.addresses import Address
 from crawler.core.extract.media import media_of
 from crawler.core.formats.conversion import MAX_DOCUMENT_SIZE
 from crawler.core.formats.pages import document_format
@@ -21,84 +21,116 @@ from crawler.crawl import defaults
 from crawler.crawl.browser import signs
 from crawler.crawl.browser.renderer import FAILED, INCOMPLETE, Renderer, browser_path, render_mode
 from crawler.crawl.browser.visit import Order
+from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests, redirect_target
-from crawler.crawl.frontier.seeds import Seed, read_seed
+from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.middlewares.failures import name_failure
+from crawler.crawl.middlewares.handler import PUBLIC_ONLY
+from crawler.crawl.middlewares.on_demand import AS_ROBOT
 from crawler.store.origin import MADE_TYPE
 from crawler.store.warc import timestamp
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-#: Takes a URL, and the page that named it, if the user did not.
-Fetch = Callable[[str, Page | None], Awaitable[Page]]
+#: The site for a URL from somebody who is not the operator. Only ``SITEMILL_PRIVATE_HOSTS`` may then be private.
+NO_SITE = ""
 
 _HANDLERS = dict.fromkeys(("http", "https"), "crawler.crawl.middlewares.handler.RecordingHandler")
+_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "crawler.crawl.middlewares.on_demand.OnDemandRobots": 100,
+    "crawler.crawl.middlewares.on_demand.OnDemandPoliteness": 960,
+}
 
 
-def with_network(settings: Settings, work: Callable[[Fetch], Awaitable[T]], render: str = "never") -> T:
-    """Run a coroutine that fetches pages. Like a browser, it does not ask robots.txt for a page that a user names."""
+class FetchError(PageError):
+    """Its ``detail`` is a whole sentence, which names the URL."""
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+def with_network(settings: Settings, work: Callable[["Fetcher"], Awaitable[T]], render: str = "never") -> T:
+    """Run a coroutine that fetches pages."""
     if (render := render_mode(render)) != "never":
         browser_path(settings)
     settings = settings.copy()
-    settings.setdict({name: value for name, value in defaults.SCRAPY.items() if not isinstance(value, dict)}, "addon")
+    defaults.give_scrapy_defaults(settings)
     settings.set("DOWNLOAD_MAXSIZE", MAX_DOCUMENT_SIZE, "addon")
-    settings.setdict({"ADDONS": {}, "ROBOTSTXT_OBEY": False, "DOWNLOAD_HANDLERS": _HANDLERS}, "cmdline")
+    middlewares = _MIDDLEWARES | settings.getdict("DOWNLOADER_MIDDLEWARES")
+    fixed = {"ADDONS": {}, "DOWNLOAD_HANDLERS": _HANDLERS, "DOWNLOADER_MIDDLEWARES": middlewares}
+    settings.setdict(fixed, "cmdline")
     outcome: list[asyncio.Future[T]] = []
 
-    class Fetcher(Spider):
+    class OnDemand(Spider):
         name = "distill"
+        #: For robots.txt.
+        requests = Requests([], settings)
 
         async def start(self) -> AsyncIterator[Any]:
-            outcome.append(asyncio.ensure_future(work(_Fetcher(self, render).fetch)))
+            outcome.append(asyncio.ensure_future(work(Fetcher(self.crawler, render))))
             await asyncio.wait(outcome)
             yield None
 
     process = AsyncCrawlerProcess(settings)
-    process.crawl(Fetcher)
+    process.crawl(OnDemand)
     process.start()
     if not outcome or not outcome[0].done():
         raise SitemillError("interrupted")
     return outcome[0].result()
 
 
-class _Fetcher:
-    def __init__(self, spider: Spider, render: str) -> None:
-        self._crawler, self._render = spider.crawler, render
-        self._renderer: Renderer | None = None
+class Fetcher:
+    """A request is made on behalf of a ``site``, which decides if it may reach a private address."""
 
-    async def fetch(self, url: str, referrer: Page | None) -> Page:
-        seed = read_seed(url)
-        link = self._routed(seed.address, url)
-        site = ((referrer and address(referrer.url or "")) or link).host
-        for _ in range(1 + self._crawler.settings.getint("REDIRECT_MAX_TIMES")):
-            found = await self._hop(seed, link, site)
+    def __init__(self, crawler: Crawler, render: str) -> None:
+        self._crawler, self._render = crawler, render
+        self._renderer: Renderer | None = None
+        self.renders = render != "never"
+        self.settings = crawler.settings
+
+    async def fetch(self, seed: Seed, site: str, *, as_robot: bool = False, **meta: Any) -> Page:
+        """Like a browser, it does not ask robots.txt, unless it comes ``as_robot``."""
+        link = self._routed(seed.address, seed.text)
+        for _ in range(1 + self.settings.getint("REDIRECT_MAX_TIMES")):
+            found = await self.hop(seed, link, site, as_robot=as_robot, **meta)
             if isinstance(found, Page):
                 found["fetched_at"] = timestamp()
                 return found
             link = found
-        raise SitemillError(f"cannot fetch {seed.address.url}: it redirects without end")
+        raise FetchError("redirect-loop", f"cannot fetch {seed.address.url}: it redirects without end")
 
     def _routed(self, link: Address, url: str) -> Address:
-        return link if self._render == "never" else with_route(link, url)
+        return with_route(link, url) if self.renders else link
 
-    async def _hop(self, seed: Seed, link: Address, site: str) -> Page | Address:
+    async def hop(self, seed: Seed, link: Address, site: str, *, as_robot: bool, **meta: Any) -> Page | Address:
         """Give the page, or where it redirects to."""
-        requests = Requests([seed], self._crawler.settings)
+        requests = Requests([seed], self.settings)
+        request = requests.build(link, site, **meta, **{AS_ROBOT: as_robot})
         try:
-            response = await self._crawler.engine.download_async(requests.build(link, site))
+            # The handler judges the address that it connects to, but cannot do so through a proxy.
+            if site == NO_SITE and request.meta[PUBLIC_ONLY] and has_private_name(link.host):
+                raise PageError("private-address")
+            response = await self._crawler.engine.download_async(request)
         except Exception as error:
-            raise SitemillError(f"cannot fetch {link.url}: {': '.join(filter(None, name_failure(error)))}") from None
+            reason, detail = name_failure(error)
+            if reason == "private-address" and site == NO_SITE:
+                # Where a name leads inside a network is not for a stranger to know.
+                detail = "the operator can allow its host in SITEMILL_PRIVATE_HOSTS"
+            raise FetchError(reason, ": ".join(filter(None, (f"cannot fetch {link.url}", reason, detail)))) from None
         if target := redirect_target(response):
             location = (response.headers.get("Location") or b"").decode("latin-1")
             return self._routed(target, location if "#" in location else link.url)
         page = page_from(response, link.url)
         if not 200 <= response.status < 300:
-            raise SitemillError(f"cannot fetch {link.url}: HTTP {response.status}")
+            raise FetchError(f"http-{response.status}", f"cannot fetch {link.url}: HTTP {response.status}")
+        if "dataloss" in response.flags:
+            page.warn("truncated")
         if document_format(page):
             return page
         if media_of(page["content_type"], response.body) != "page":
-            raise SitemillError(f"{link.url} is not an HTML page, but {page['content_type']}")
+            raise FetchError("not-html", f"{link.url} is not an HTML page, but {page['content_type']}")
         if self._render == "always" or (self._render == "auto" and signs.has_code(page.document)):
             self._renderer = self._renderer or Renderer(self._crawler, requests)
             return await _rendered(self._renderer, page, link, site)

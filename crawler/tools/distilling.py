@@ -14,16 +14,21 @@ from scrapy.settings import Settings
 
 from crawler.core.distiller import run_profile
 from crawler.core.errors import SitemillError, within
+from crawler.core.extract.addresses import address
 from crawler.core.extract.media import media_of
 from crawler.core.formats.ocr import ocr_languages
 from crawler.core.formats.pages import as_html, document_format
 from crawler.core.page import Page
 from crawler.core.profiles.profile import Profile
+from crawler.crawl.frontier.seeds import read_seed
 from crawler.store.archived import MAX_SIZE
 from crawler.store.http import decompress
 
 if TYPE_CHECKING:
-    from crawler.crawl.fetching import Fetch
+    from crawler.crawl.fetching import Fetcher
+
+#: In place of a sibling, this has some found.
+AUTO = "auto"
 
 _URL = re.compile(r"https?://", re.I)
 # A "next" link that never ends is a listing, and not an article.
@@ -43,9 +48,12 @@ def distill_named(
     """``names`` are the page and then its siblings. With ``join``, the article's next pages follow it in the result."""
     if render != "never" and not _URL.match(names[0]):
         raise SitemillError(f"render needs a URL, since a page's scripts come from its site, and {names[0]} is none")
-    work = partial(_distill, profile, names, url, join, ocr)
+    named = [names[0], *(name for name in names[1:] if name != AUTO or Path(name).is_file())]
+    if (searches := named != names) and not _URL.match(url or names[0]):
+        raise SitemillError(f"--sibling {AUTO} follows the page's links, so {names[0]} needs its URL: -a url=URL")
+    work = partial(_distill, profile, named, url, join, ocr, searches and "template" in profile)
     try:
-        if join or any(map(_URL.match, names)):
+        if join or searches or any(map(_URL.match, names)):
             from crawler.crawl.fetching import with_network
 
             return with_network(settings, work, render)
@@ -55,20 +63,29 @@ def distill_named(
 
 
 async def _distill(
-    profile: Profile, names: list[str], url: str | None, join: bool, ocr: str, fetch: Fetch | None
+    profile: Profile, names: list[str], url: str | None, join: bool, ocr: str, searches: bool, fetcher: Fetcher | None
 ) -> list[Page]:
-    page, *siblings = [await fetch(name, None) if fetch and _URL.match(name) else _read(name) for name in names]
+    page, *siblings = [await _fetch(fetcher, name) if fetcher and _URL.match(name) else _read(name) for name in names]
     if url:
         page.url = page["url"] = url
     with within(names[0]):
         page = as_html(page, ocr_languages(ocr))
+    if fetcher and searches:
+        from crawler.crawl.samples import find_siblings
+
+        siblings += await find_siblings(fetcher, page, read_seed(url or names[0]))
     pages = [run_profile(profile, page, siblings)]
-    while join and fetch and len(pages) < _MAX_PARTS:
+    while join and fetcher and len(pages) < _MAX_PARTS:
         following = pages[-1]["pagination"]["next"]
         if not following or not _URL.match(following) or following in [part.url for part in pages]:
             break
-        pages.append(run_profile(profile, await fetch(following, page), siblings))
+        pages.append(run_profile(profile, await _fetch(fetcher, following, page), siblings))
     return pages
+
+
+async def _fetch(fetcher: Fetcher, url: str, referrer: Page | None = None) -> Page:
+    seed = read_seed(url)
+    return await fetcher.fetch(seed, ((referrer and address(referrer.url)) or seed.address).host)
 
 
 def _read(name: str) -> Page:

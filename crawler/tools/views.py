@@ -1,11 +1,11 @@
 """The forms in which ``sitemill distill --as`` prints a page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from crawler.core.dom.outline import outline
 from crawler.core.page import Page
-from crawler.core.profiles.profile import Profile
+from crawler.core.profiles.profile import Profile, load_profile
 from crawler.store.records import to_line
 
 
@@ -14,6 +14,12 @@ class OutputForm:
     #: The steps that are turned on if the profile lacks them.
     steps: tuple[str, ...]
     show: Callable[[Page, Profile], str]
+    media_type: str = "text/plain"
+
+    def profile(self, name: str, like: Sequence[str] = (), also: Sequence[str] = ()) -> Profile:
+        """Load a profile with what this form needs. With ``like``, only the groups that hold such a value are kept."""
+        steps = (*self.steps, *(["groups"] if like else []), *also)
+        return load_profile(name, steps, {"groups": {"like": list(like)}} if like else {})
 
 
 def _groups(page: Page, profile: Profile) -> str:
@@ -30,10 +36,10 @@ def _report(page: Page, profile: Profile) -> str:
 
 VIEWS = {
     "text": OutputForm(("content",), lambda page, _: page["text"]),
-    "markdown": OutputForm(("markdown",), lambda page, _: page["markdown"]),
-    "html": OutputForm(("html",), lambda page, _: page["html"]),
-    "json": OutputForm((), lambda page, _: to_line(page.to_dict()).decode().rstrip()),
+    "markdown": OutputForm(("markdown",), lambda page, _: page["markdown"], "text/markdown"),
+    "html": OutputForm(("html",), lambda page, _: page["html"], "text/html"),
+    "json": OutputForm((), lambda page, _: to_line(page.to_dict()).decode().rstrip(), "application/json"),
     "tree": OutputForm((), lambda page, _: outline(page.document)),
     "groups": OutputForm(("entities", "groups"), _groups),
-    "report": OutputForm(("content", "sentences", "entities", "groups"), _report),
+    "report": OutputForm(("content", "sentences", "entities", "groups"), _report, "text/html"),
 }

@@ -31,3 +31,14 @@ def test_a_page_that_cannot_be_had_is_named(serve, scrapy):
     done = scrapy("distill", f"{site.url}/gone")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert "404" in done.stderr
+
+
+def test_robots_txt_is_asked_only_for_the_siblings_that_are_found(serve, scrapy):
+    site = serve({path: page(path, "/b", "/c") for path in ("/a", "/b", "/c")})
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /a\nDisallow: /b"
+    done = scrapy("distill", f"{site.url}/a", "--sibling", "auto", "--as", "json", "-s", "DOWNLOAD_DELAY=0")
+
+    assert json.loads(done.stdout)["template"]["siblings"] == [f"{site.url}/c"]
+    assert site.paths == ["/a", "/c"]
+    assert {hit.headers["Accept-Language"] for hit in site.hits} == {"*"}
+    assert "-a url=" in scrapy("distill", "-", "--sibling", "auto").stderr

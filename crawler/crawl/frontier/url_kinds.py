@@ -32,7 +32,9 @@ def is_poor_sibling(url: str) -> bool:
 class Candidates:
     """Hands out URLs so that a common kind gets several turns, and a rare one still gets one."""
 
-    def __init__(self, taken: Iterable[str] = ()) -> None:
+    def __init__(self, taken: Iterable[str] = (), *, like: str | None = None) -> None:
+        """URLs of the kind that ``like`` has come before all others."""
+        self._like = like and kind_of(like)
         self._known = set(taken)
         self._turns = Counter(map(kind_of, self._known))
         self._waiting: dict[str, list[str]] = defaultdict(list)
@@ -43,10 +45,15 @@ class Candidates:
                 self._known.add(url)
                 self._waiting[kind_of(url)].append(url)
 
+    @property
+    def has_like(self) -> bool:
+        return bool(self._like and self._waiting.get(self._like))
+
     def take(self) -> str | None:
         kinds = [kind for kind, urls in self._waiting.items() if urls]
         if not kinds:
             return None
+        kinds = [kind for kind in kinds if kind == self._like] or kinds
         kind = max(kinds, key=lambda kind: sqrt(sqrt(len(self._waiting[kind]))) / (1 + self._turns[kind]))
         self._turns[kind] += 1
         # A page's first and last links are its menus. What it is about lies between them.

@@ -53,7 +53,10 @@ class HostState:
 
 class PolitenessMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._run = crawler, Run.of(crawler)
+        self._crawler, self._run = crawler, crawler.get_extension(Run)
+        # With no run, there is no end for which a host could be given up.
+        self._host_failures = self._run.options.host_failures if self._run else 0
+        self._max_wait = self._run.options.max_wait if self._run else 0
         self._delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
         self._failing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
         self._hosts: dict[str, HostState] = {}
@@ -83,12 +86,12 @@ class PolitenessMiddleware:
         while (wait := (host_state.paused_until if is_prompt else host_state.not_before) - monotonic()) > 0:
             if host_state.given_up:
                 break
-            if self._run.closing or (self._run.limit and not is_part):
+            if self._run and (self._run.closing or (self._run.limit and not is_part)):
                 raise Stopping
             request.meta[HELD] = True
             await asyncio.sleep(min(wait, _POLL))
         request.meta.pop(HELD, None)
-        if (self._run.closing or self._run.limit) and not is_part:
+        if self._run and (self._run.closing or self._run.limit) and not is_part:
             raise Stopping
         if host_state.given_up:
             raise Refusal("host-given-up", host_state.given_up, passing=True)
@@ -119,11 +122,11 @@ class PolitenessMiddleware:
         usual = max(self.delay(host), _SHORTEST_DELAY)
         pause = min(usual * _BACKOFF ** min(host_state.failures, 50), _LONGEST_BACKOFF)
         host_state.not_before = max(host_state.not_before, monotonic() + pause)
-        if host_state.failures == self._run.options.host_failures:
+        if host_state.failures == self._host_failures:
             self._give_up(host, f"{host_state.failures} failures in a row, the last {cause}")
 
     def _pause(self, host: str, seconds: float, cause: str) -> None:
-        if seconds > self._run.options.max_wait > 0:
+        if seconds > self._max_wait > 0:
             self._give_up(host, f"{cause} {seconds:.0f} seconds, which is above SITEMILL_MAX_WAIT")
         host_state = self.state_of(host)
         host_state.paused_until = max(host_state.paused_until, monotonic() + seconds)

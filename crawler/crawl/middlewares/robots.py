@@ -25,7 +25,6 @@ sitemaps_found = object()
 _MAX_SIZE = 512 * 1024
 _MAX_REDIRECTS = 5
 LIFETIME = 24 * 3600
-_FAILURE_LIFETIME = 600
 # Twice the number of hosts that are crawled at once.
 CACHED = 1000
 
@@ -40,6 +39,9 @@ class _Verdict:
 
 class RobotsMiddleware:
     """With ``ROBOTSTXT_OBEY`` off, the file is still read for its sitemaps."""
+
+    #: Seconds until a file that could not be had is asked for again.
+    failure_lifetime = 600
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -84,7 +86,7 @@ class RobotsMiddleware:
                 if "dataloss" not in response.flags:
                     return _Verdict(rules, monotonic() + LIFETIME)
             failure = "robots-unreachable", f"{origin}/robots.txt gave HTTP {response.status}"
-        return _Verdict(None, monotonic() + _FAILURE_LIFETIME, failure)
+        return _Verdict(None, monotonic() + self.failure_lifetime, failure)
 
     async def download(self, url: str, request: Request) -> Response:
         """Fetch a file that speaks for the site of a request, and follow its redirects."""

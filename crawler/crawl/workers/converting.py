@@ -5,9 +5,11 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from crawler.core.errors import PageError
+from crawler.core.errors import PageError, SitemillError
 from crawler.core.formats.conversion import Converted, convert
+from crawler.core.formats.pages import as_html, document_format
 from crawler.core.formats.sniffing import TEXT_FORMATS, format_of
+from crawler.core.page import Page
 from crawler.store.archived import Capture, read_archived
 from crawler.store.http import Head, decode_body
 
@@ -25,11 +27,30 @@ def convert_archived(out: Path, response: Capture, ocr: str, max_size: int, memo
         raise PageError("too-large", f"more than {max_size} bytes")
     if (kind := format_of(body, content_type, response.url)) is None:
         raise PageError("not-html", content_type or "")
-    if is_cut and kind not in TEXT_FORMATS:
-        raise PageError("truncated", "only a part of it has arrived")
+    _check_whole(kind, is_cut)
     converted = convert(body, kind, content_type, response.url, ocr)
     warnings = dict.fromkeys([*archived.warnings, *["truncated"] * is_cut, *converted.warnings])
     return archived.head, replace(converted, warnings=list(warnings))
+
+
+def convert_page(page: Page, memory: int) -> Page:
+    """The same for a document that is in no archive."""
+    _limit(memory)
+    _check_whole(document_format(page), is_cut := "truncated" in page["warnings"])
+    try:
+        made = as_html(page)
+    except PageError:
+        raise
+    except SitemillError as error:
+        raise PageError("not-html", str(error)) from None
+    if is_cut:
+        made.warn("truncated")
+    return made
+
+
+def _check_whole(kind: str | None, is_cut: bool) -> None:
+    if is_cut and kind not in TEXT_FORMATS:
+        raise PageError("truncated", "only a part of it has arrived")
 
 
 def _limit(memory: int) -> None:

@@ -52,7 +52,7 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
         try:
             run_stages([stage], page)
         except Exception as error:
-            if isinstance(error, PageError) or any(cls.__name__ == "DropItem" for cls in type(error).__mro__):
+            if isinstance(error, PageError) or is_drop(error):
                 raise
             failure = PageError("step-failed", f"{stage.name}: {type(error).__name__}: {error}")
             failure.add_note(traceback.format_exc())
@@ -63,6 +63,11 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
         # No step is left to need them, so they are spared the way back.
         page.siblings, page.overlay = (), None
     return page
+
+
+def is_drop(error: Exception) -> bool:
+    """Scrapy's ``DropItem`` is known by its name, so that a worker need not import Scrapy."""
+    return any(cls.__name__ == "DropItem" for cls in type(error).__mro__)
 
 
 def fingerprint_of(run: str, out: Path, capture: Capture, max_size: int, max_elements: int) -> Fingerprint:

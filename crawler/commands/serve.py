@@ -1,0 +1,57 @@
+"""``scrapy serve``"""
+
+import argparse
+import os
+from typing import Any, ClassVar
+
+from scrapy.exceptions import UsageError
+
+from crawler.commands.base import Command
+
+PORT = 8470
+# Two workers are through with as many in a few seconds.
+QUEUE = 64
+
+
+class Serve(Command):
+    default_settings: ClassVar[dict[str, Any]] = {}
+
+    def syntax(self) -> str:
+        return "[--port N] [--bind ADDRESS] [--queue N] [-a profile=FILE]..."
+
+    def short_desc(self) -> str:
+        return "Extract pages over HTTP, with a form to try it on"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add = parser.add_argument
+        add("--port", type=int, default=PORT, metavar="N", help=f"0 takes any free one (default: {PORT})")
+        add("--bind", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs a token")
+        add("--token", help="what callers must send (default: SITEMILL_TOKEN in the environment)")
+        add("--queue", type=int, default=QUEUE, metavar="N", help=f"most requests in progress (default: {QUEUE})")
+        add("-a", dest="arguments", action="append", default=[], metavar="profile=FILE", help="offer this profile too")
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        # Scrapy would write its measurements over that file.
+        if (opts.profile or "").endswith(".toml"):
+            raise UsageError(
+                f"--profile is Scrapy's profiler; did you mean -a profile={opts.profile}?", print_help=False
+            )
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler.tools.service.server import Service, serve
+
+        assert self.settings is not None
+        if args:
+            raise UsageError(f"serve takes only options, and not {args[0]!r}", print_help=False)
+        if wrong := [argument for argument in opts.arguments if not argument.startswith("profile=")]:
+            raise UsageError(f"-a takes only profile=FILE, and not {wrong[0]!r}", print_help=False)
+        if not 0 <= opts.port <= 65535:
+            raise UsageError(f"--port must be from 0 to 65535, not {opts.port}", print_help=False)
+        if opts.queue < 1:
+            raise UsageError(f"--queue must be 1 or more, not {opts.queue}", print_help=False)
+        token = (opts.token or os.environ.get("SITEMILL_TOKEN", "")).strip()
+        profiles = [argument.removeprefix("profile=") for argument in opts.arguments]
+        service = Service(opts.bind.strip("[]"), opts.port, opts.queue, token, profiles)
+        serve(service, self.settings, lambda url: print(f"Serving on {url}", flush=True))

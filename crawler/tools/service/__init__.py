@@ -1,0 +1,1 @@
+"""``sitemill serve``: extraction over HTTP, and a form to try it on."""

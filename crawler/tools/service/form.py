@@ -1,0 +1,47 @@
+"""The page to try the service on. It has no script."""
+
+import json
+from collections.abc import Collection, Mapping
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from jinja2 import Environment, Template
+
+_VIEWS = {
+    "text": "Text",
+    "markdown": "Markdown",
+    "tree": "Tree",
+    "groups": "Groups",
+    "json": "Record",
+    "report": "Inspector",
+}
+
+
+def as_asked(fields: Mapping[str, str]) -> dict[str, Any]:
+    """Give the JSON that a filled form stands for."""
+    given: dict[str, Any] = {
+        key: fields[key] for key in ("url", "html", "as", "profile") if fields.get(key, "").strip()
+    }
+    if "html" in given:
+        # A browser sends each line break as two characters, which would shift every source range.
+        given["html"] = given["html"].replace("\r\n", "\n")
+    if (siblings := fields.get("siblings", "").split()) or "auto" not in fields:
+        given["siblings"] = siblings
+    return given | {"like": [line for line in fields.get("like", "").splitlines() if line.strip()]}
+
+
+def form(
+    profiles: Collection[str], fields: Mapping[str, str] | None = None, answer: bytes = b"", cause: str = ""
+) -> str:
+    fields = {"as": "text", "auto": "on"} if fields is None else fields
+    shown = answer.decode()
+    if shown and fields.get("as", "json") == "json":
+        shown = json.dumps(json.loads(shown), ensure_ascii=False, indent=2)
+    return _template().render(views=_VIEWS, profiles=profiles, fields=fields, answer=shown, cause=cause)
+
+
+@cache
+def _template() -> Template:
+    source = resources.files("crawler.tools.service").joinpath("form.jinja").read_text("utf-8")
+    return Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
