@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 
 from crawler.core.dom import parser, visibility
 from crawler.core.dom.collector import collector_paused
@@ -65,7 +67,7 @@ class Document:
 
     def find(self, *names: str) -> list[Element]:
         """List the elements that have one of these tags."""
-        return list(self.descendants(self.root, *names))
+        return sorted([element for name in names for element in self._by_tag.get(name, ())], key=attrgetter("index"))
 
     def descendants(self, element: Element, *names: str) -> Iterator[Element]:
         """Yield the elements inside ``element`` that have one of these tags, and look no further than is asked."""
@@ -129,3 +131,10 @@ class Document:
     @cached_property
     def _by_node(self) -> dict[parser.ElementNode, Element]:
         return {element._node: element for element in self.elements}
+
+    @cached_property
+    def _by_tag(self) -> dict[str, list[Element]]:
+        found = defaultdict[str, list[Element]](list)
+        for element in self.elements:
+            found[element.tag].append(element)
+        return found

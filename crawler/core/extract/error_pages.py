@@ -10,7 +10,7 @@ from crawler.core.extract.lexicon import lexicon
 # An article about error pages has the same headline, but more to say.
 _MAX_LENGTH = 800
 _SEPARATOR = re.compile(r" [-–—|·:»]+ |[|:!.…。]")
-_FRAME = re.compile(r"(?:^| )(?:site-)?(?:nav|menu|header|footer|aside|sidebar)(?: |$)")
+_FRAME = {site + name for site in ("", "site-") for name in ("nav", "menu", "header", "footer", "aside", "sidebar")}
 _APOLOGY = r"(?:(?:oops|whoops|sorry|error)\W+)*"
 
 _PHRASES = {
@@ -39,7 +39,7 @@ def is_block_page(document: Document) -> bool:
 
 def _in_frame(block: Block) -> bool:
     boxes = (box for box in (block.element, *block.element.ancestors()) if box.tag not in ("html", "body"))
-    return any(_FRAME.search(f"{box.tag} {box.classes} {box.get('id')}") for box in boxes)
+    return any(not _FRAME.isdisjoint((box.tag, *box.classes.split(), box.get("id"))) for box in boxes)
 
 
 def _warning(lines: Iterable[str]) -> str | None:

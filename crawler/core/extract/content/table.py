@@ -68,7 +68,7 @@ def block_table(
     indices, texts = _array([block.index for block in blocks]), [block.text for block in blocks]
     boxes = document.boxes
     starts, ends = _array([box.index for box in boxes]), _array([box.end for box in boxes])
-    images = _array([element.index for element in document.elements if element.tag == "img"])
+    images = _array([element.index for element in document.find("img")])
     labels: dict[str, int] = {}
     firsts = _array(map(labels.setdefault, box_labels(document) + list(map(_opener, blocks)), count()))
     numbers = _array(labels.values()).searchsorted(firsts)

@@ -80,7 +80,7 @@ def _suspects(links: Links) -> Iterator[Element]:
     document = links.document
     texts, related = document.texts, set(document.select(_RELATED))
     is_first = not _NUMBERED.search(links.url)
-    for link in [element for element in document.elements if element.tag in ("a", "link")]:
+    for link in document.find("a", "link"):
         if (link.classes and _CLASSED.search(link.classes)) or link in related:
             yield link
         elif (count := link.end_text - link.first_text) == 0:
