@@ -42,6 +42,5 @@ class Report(Command):
         sample, against = SAMPLE if opts.sample is None else opts.sample, opts.against and opts.against.expanduser()
         written = write_report(out, sample, opts.page, against, opts.try_on)
         print(*(path.absolute() for path in (index, *written.pages)), sep="\n")
-        if written.comparison:
-            for line in str(written.comparison), *written.comparison.warnings:
-                self.warn(line)
+        for notice in written.notices:
+            self.warn(notice)

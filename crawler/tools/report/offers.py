@@ -65,11 +65,11 @@ def offers_for(replay: Replay, trial: Trial, page: Page) -> Offers | None:
     bound_words, tree = sum(one.words for one in bound), ProposalTree(page.document)
     proposed = tree.proposals()
     here = turned(replay, page, tree, Proposals(chain.from_iterable(proposed)))
-    places, by_block = dict[Rule, int](), []
+    places, by_block, settled = dict[Rule, int](), [], settled_blocks(replay, page)
     for index, proposals in enumerate(proposed):
         option = "drop" if page.selection.reasons[index] in KEPT else "keep"
         rules = [rule for one in proposals if index in here.get(rule := Rule(option, one.selector), ())]
-        by_block.append([places.setdefault(rule, len(places)) for rule in rules])
+        by_block.append([places.setdefault(rule, len(places)) for rule in rules if index not in settled])
     offers = [
         _offer(rule, here[rule], [c for c in trial.changes[rule] if c.page in bound], page["url"], bound_words)
         for rule in places
@@ -84,7 +84,7 @@ def offers_for(replay: Replay, trial: Trial, page: Page) -> Offers | None:
         "\n".join([layouts_header(trial.site), *(_line(key, value) for key, value in binding.items() if value)]),
         offers,
         by_block,
-        sorted(settled_blocks(replay, page)),
+        sorted(settled),
     )
 
 

@@ -125,7 +125,7 @@ def _pages(replay: Replay, records: Iterable[Record], *, judged: bool) -> Iterat
 
 
 def settled_blocks(replay: Replay, page: Page) -> set[int]:
-    """Find the blocks that no rule of a layout can turn: the headline, and what the profile's own lists decide."""
+    """Find the blocks that no rule of a layout is sure to turn: the headline, and what the profile's lists decide."""
     assert page.selection is not None
     step, ruled = replay.stages[-1].step_for(page.url), [""] * len(page.document.blocks)
     apply_rules(page.document, ruled, (), getattr(step, "keep", ()), getattr(step, "drop", ()))
@@ -136,6 +136,8 @@ def turned(replay: Replay, page: Page, tree: ProposalTree, proposals: Proposals)
     """List the blocks whose verdict each rule would turn, were it alone in the profile's last layout."""
     assert page.selection is not None
     document, settled = page.document, settled_blocks(replay, page)
+    # A headline that is in the text may go with what is dropped around it.
+    settled -= {index for index in settled if page.selection.reasons[index] == "content"}
     matched = defaultdict[Element, dict[str, Element]](dict)
     for element, selector in tree.matches(proposals):
         matched[element][selector] = element

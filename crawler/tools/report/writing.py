@@ -43,7 +43,8 @@ _OURS = re.compile(rf"[0-9a-f]{{16}}\.html|(rows|words)-[\d-]+\.js|{CHANGES}")
 class Written:
     #: The inspectors that were asked for.
     pages: list[Path]
-    comparison: Comparison | None
+    #: For the terminal.
+    notices: list[str]
 
 
 def write_report(
@@ -55,7 +56,7 @@ def write_report(
     Offers are tried on about ``tried`` pages in all.
     """
     asked, by_url = _asked_for(out, urls), RecordsByUrl(out)
-    comparison = compare(out, against) if (against := against or source_folder(out)) else None
+    comparison, notices = _compared(out, against)
     with _writing(out) as (folder, replay):
         written = list[Path]()
         index = WordIndex(lambda name, words: written.append(_write_part(folder, name, "addWords", name, words)))
@@ -70,7 +71,7 @@ def write_report(
         for path in {*folder.glob("pages/*"), *folder.glob("list/*"), *folder.glob(CHANGES)}.difference(written):
             if _OURS.fullmatch(path.name):
                 path.unlink()
-    return Written(pages[: len(asked)], comparison)
+    return Written(pages[: len(asked)], notices)
 
 
 def add_pages(out: Path, urls: Sequence[str], tried: int = sys.maxsize) -> list[Path]:
@@ -89,6 +90,18 @@ def choose(pages: Sequence[Row], count: int) -> list[Row]:
             turns[row.name] = taken[kind(row)] = taken[kind(row)] + 1
         rest.sort(key=lambda row: turns[row.name])
     return [*doubtful, *rest[: count // 2]]
+
+
+def _compared(out: Path, against: Path | None) -> tuple[Comparison | None, list[str]]:
+    if not (other := against or source_folder(out)):
+        return None, []
+    try:
+        comparison = compare(out, other)
+    except SitemillError as error:
+        if against:
+            raise
+        return None, [f"The report does not show what changed since {other}: {error}"]
+    return comparison, [str(comparison), *comparison.warnings]
 
 
 @contextmanager

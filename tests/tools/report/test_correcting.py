@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from crawler.store.reading import records
-from crawler.tools.report.comparison import compare
-from crawler.tools.report.writing import write_report
+from crawler.tools.report.comparison import compare, source_folder
+from crawler.tools.report.writing import add_pages, write_report
 from tests import warcs
 from tests.shop import PROMISE
 from tests.tools.report.town import CLUB, ITEMS, SHOP, inspector_of
@@ -59,6 +59,7 @@ def test_an_offer_shows_its_effect_and_the_changes_then_bear_it_out(town, show, 
     assert f"{town}-mended.toml" in offer.inner_text()
     Path(f"{town}-mended.toml").write_text(profile, "utf-8")
     said, mended = run(commands)
+    assert source_folder(mended) == town
     assert "pages: 8 changed, 0 new, 0 gone, 9 the same. Words: 0 gained, 8 lost." in said
     assert all("entities" in record for record in records(mended))
 
@@ -125,9 +126,10 @@ def test_changes_come_largest_first_and_losses_are_called_out(town, show, scrapy
     pages = {f"{SHOP}/item/1": "<p>Sold out.", f"{SHOP}/new": "<p>Just in."}
     warcs.write(tmp_path / "a.warc", [warcs.response(url, html) for url, html in pages.items()])
     out = scrapy.crawl("warc", path="a.warc", profile="verbatim").out
-    comparison, old = write_report(out, 0, against=town).comparison, {r["url"]: r["word_count"] for r in records(town)}
+    comparison, old = compare(out, town), {r["url"]: r["word_count"] for r in records(town)}
     assert dict(comparison.pages) == {"changed": 1, "gutted": 1, "new": 1, "gone": len(old) - 1}
     assert (comparison.gained, comparison.lost) == (4, sum(old.values()))
+    assert "more than half of their words: 1." in write_report(out, 0, against=town).notices[1]
     tab = show(out / "report/changes.html")
     urls = tab.locator("article > .soft").all_inner_texts()
     assert (urls[0], urls[-1]) == (max(old, key=old.get), f"{SHOP}/new")
@@ -135,6 +137,25 @@ def test_changes_come_largest_first_and_losses_are_called_out(town, show, scrapy
     assert "no longer has: template, metadata" in tab.locator(".notice").last.inner_text()
 
     assert compare(out, out).pages == {"same": 2}
-    assert write_report(out, 0).comparison is None and not (out / "report/changes.html").exists()
+    assert write_report(out, 0).notices == [] and not (out / "report/changes.html").exists()
     done = scrapy("report", "out", "--against", "nowhere")
     assert done.returncode and "nowhere is not an output folder" in done.stderr
+
+
+def test_a_source_folder_that_cannot_be_compared_does_not_stop_the_report(town, scrapy, tmp_path):
+    shutil.copytree(town, old := tmp_path / "old", ignore=shutil.ignore_patterns("report", "pages-*"))
+    warcs.write(old / "more.warc", [warcs.response(f"{SHOP}/about")])
+    (notice,) = write_report(scrapy.crawl("warc", path=old / "more.warc", profile="verbatim").out, 0).notices
+    assert notice.startswith(f"The report does not show what changed since {old}: cannot read")
+
+
+def test_of_a_larger_site_a_sample_is_tried_and_called_one(town, show, scrapy, tmp_path, monkeypatch):
+    shutil.copytree(town, out := tmp_path / "out")
+    monkeypatch.setattr("crawler.tools.report.trial._LEAST_TRIED", 0)
+    tab = show(add_pages(out, [f"{SHOP}/item/1"], tried=5)[0])
+    tab.frames[1].get_by_text("£4.50").click()
+    assert "of a sample of 5 of the site's 12 pages" in tab.locator(".effect").first.inner_text()
+    assert scrapy(*shlex.split(tab.locator("#why > .snippet pre").inner_text())[1:]).returncode == 0
+    tab.reload()
+    tab.frame_locator("#page").get_by_text("£4.50").click()
+    assert "on 8 of the site's 12 pages" in tab.locator(".effect").first.inner_text()

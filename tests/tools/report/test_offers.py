@@ -1,5 +1,6 @@
 """What an inspector offers is saved as a profile, and the site extracted again."""
 
+import json
 import random
 import tomllib
 
@@ -9,6 +10,7 @@ import crawler
 from crawler.core.profiles.profile import load_profile
 from crawler.store.reading import records
 from crawler.tools.report.writing import add_pages, write_report
+from crawler.tools.teaching.teach import teach
 from demo.site import build
 from tests import warcs
 from tests.conftest import Scrapy
@@ -37,7 +39,7 @@ drop = ["p.x"]
 [[sites."ruled.example:8080".content.layouts]]
 drop = ["p.y"]
 """
-RULED = "<h1>Name</h1><p class=x>One<p class=y>Two<p class=y>Three<p class=z>Four"
+RULED = "<header><h1>Name</h1><p>By me</header><p class=x>One<p class=y>Two<p class=y>Three<p class=z>Four"
 
 
 def post(number):
@@ -165,7 +167,8 @@ def test_the_profile_is_the_crawls_own_even_if_its_file_has_changed(out, tmp_pat
         (out.parent / "own.toml").write_text(PROFILE)
 
 
-def test_of_a_larger_site_a_sample_is_tried_and_called_one(out, monkeypatch):
-    monkeypatch.setattr("crawler.tools.report.trial._LEAST_TRIED", 0)
-    offers = data_of(add_pages(out, ["https://blog.example/post/7"], tried=5)[0].read_text("utf-8"))["offers"]
-    assert (offers["tried"], offers["size"]) == (5, 12)
+def test_taught_rules_go_into_the_table_that_is_in_force(out, tmp_path):
+    url, examples = "https://ruled.example:8080/", tmp_path / "examples.jsonl"
+    examples.write_text(json.dumps({"url": url, "text": "Name By me"}))
+    teach(out, examples, tmp_path / "taught.toml")
+    assert crawler.distill(RULED, url, profile=tmp_path / "taught.toml")["text"].split() == ["Name", "By", "me"]

@@ -4,6 +4,8 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+/** Make a text one word for the shell. */
+const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function make(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);

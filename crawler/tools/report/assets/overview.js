@@ -109,7 +109,7 @@ function drawRow(row) {
     make("p", { class: "soft" }, row.url),
   );
   if (row.name && !isInspected) {
-    const command = `${data.commands.inspect} '${row.url.replaceAll("'", "'\\''")}'`;
+    const command = `${data.commands.inspect} ${quoted(row.url)}`;
     const hint = make("p", { class: "soft" }, "Run this, and reload the report:");
     page.append(make("details", {}, make("summary", {}, "Inspect"), hint, snippet(command)));
   }

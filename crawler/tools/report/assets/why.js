@@ -46,10 +46,12 @@ function corrections(index) {
   if (data.offers.settled.includes(index)) {
     return data.blocks[index].kind === "headline" ? [] : [soft("The profile's own options decide this, so no rule of a layout would.")];
   }
-  const offers = data.offers.by_block[index].map((place) => data.offers.rules[place]);
+  // The record may have another verdict than the one that the offers would turn.
+  const option = isKept(data.blocks[index]) ? "drop" : "keep";
+  const offers = data.offers.by_block[index].map((place) => data.offers.rules[place]).filter((offer) => offer.option === option);
   // A rule by name mends the most, so it comes first.
   offers.sort((a, b) => Boolean(a.harm) - Boolean(b.harm) || a.worded - b.worded);
-  return [...(canMark(index) ? [drawMarking(index, offers)] : []), ...offers.map(drawOffer)];
+  return [...(canMark(index) ? [drawMarking(index, offers)] : []), ...offers.map(drawOffer), ...(offers.length ? drawTryingAll() : [])];
 }
 
 // Offers
@@ -79,6 +81,12 @@ function drawOffer(offer) {
   );
   const heading = make("h3", {}, `A rule to ${offer.option} `, what, ` in the layout ${layout}`);
   return make("section", { class: "offer" }, heading, make("p", { class: "effect" }, `It ${verb}s ${effect}.`), make("ul", {}, ...examples), lines);
+}
+
+function drawTryingAll() {
+  const { size, tried } = data.offers;
+  const command = `${data.commands.inspect} ${quoted(data.url)} --try-on ${size}`;
+  return tried < size ? [soft("To try these on all pages, run this and reload:"), snippet(command)] : [];
 }
 
 // Marks
