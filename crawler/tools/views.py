@@ -31,7 +31,7 @@ def _groups(page: Page, profile: Profile) -> str:
 def _report(page: Page, profile: Profile) -> str:
     from crawler.tools.report.inspector import inspect
 
-    return inspect(page, stage=next(stage for stage in profile.stages if stage.name == "content"))
+    return inspect(page)
 
 
 VIEWS = {
@@ -41,5 +41,5 @@ VIEWS = {
     "json": OutputForm((), lambda page, _: to_line(page.to_dict()).decode().rstrip(), "application/json"),
     "tree": OutputForm((), lambda page, _: outline(page.document)),
     "groups": OutputForm(("entities", "groups"), _groups),
-    "report": OutputForm(("content", "sentences", "entities", "groups"), _report, "text/html"),
+    "report": OutputForm(("content", "metadata", "sentences", "entities", "groups", "product"), _report, "text/html"),
 }

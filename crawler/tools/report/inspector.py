@@ -39,7 +39,6 @@ def inspect(
     record: Mapping[str, Any] | None = None,
     notices: Sequence[str] = (),
     report: Surroundings | None = None,
-    stage: object = None,
 ) -> str:
     """Show a page that the content step has run on, with the stored ``record`` or else the page's own."""
     record = page if record is None else record
