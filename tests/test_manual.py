@@ -1,11 +1,14 @@
-"""The tutorial and the task pages do what they show. ``nightly.md`` is followed in test_scrapyd.py."""
+"""The tutorial and the task pages do what they show.
+
+``nightly.md`` is followed where the tests have a scrapyd, and ``mending.md`` where they have a browser.
+"""
 
 import pytest
 
 from tests.manual import WALKS, follow, matches
 
 
-@pytest.mark.parametrize("name", [name for name in WALKS if name != "nightly.md"])
+@pytest.mark.parametrize("name", [name for name in WALKS if name not in ("nightly.md", "mending.md")])
 def test_a_reader_sees_what_the_page_shows(name, tmp_path):
     follow(name, tmp_path)
 

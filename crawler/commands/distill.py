@@ -12,6 +12,10 @@ from crawler.store.records import to_line
 from crawler.tools.distilling import distill_named
 from crawler.tools.views import VIEWS
 
+# Nearly every single page has the first, and the second seldom spoils a text.
+_USUAL = ("no-sibling", "encoding-guessed")
+_REMEDIES = {"needs-javascript": ("render", "auto"), "needs-ocr": ("ocr", "eng")}
+
 
 class Distill(Command):
     def syntax(self) -> str:
@@ -61,6 +65,10 @@ class Distill(Command):
         pages = distill_named(
             profile, names, arguments.get("url"), self.settings, join=opts.join, render=render, ocr=ocr
         )
+        for warning in (warning for warning in pages[0].get("warnings", ()) if warning not in _USUAL):
+            option, value = _REMEDIES.get(warning, ("", ""))
+            advice = f"; add -a {option}={value}" if option and option not in arguments else ""
+            self.warn(f"warning: {warning}{advice}")
         if self.settings.getbool("SITEMILL_TIMINGS"):
             pages[0]["timings"] = pages[0].timings
         if topics:

@@ -1,4 +1,4 @@
-"""``scrapy serve``"""
+"""``sitemill serve``"""
 
 import argparse
 import os

@@ -42,3 +42,8 @@ def test_robots_txt_is_asked_only_for_the_siblings_that_are_found(serve, scrapy)
     assert site.paths == ["/a", "/c"]
     assert {hit.headers["Accept-Language"] for hit in site.hits} == {"*"}
     assert "-a url=" in scrapy("distill", "-", "--sibling", "auto").stderr
+
+
+def test_an_empty_text_is_explained(scrapy):
+    done = scrapy("distill", "-", input='<title>App</title><div id="root"></div><script src="/app.js"></script>')
+    assert (done.stdout, done.stderr) == ("\n", "sitemill: warning: needs-javascript; add -a render=auto\n")
