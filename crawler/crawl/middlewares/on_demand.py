@@ -14,8 +14,8 @@ from crawler.crawl.middlewares.robots import CACHED, RobotsMiddleware
 #: The key in ``Request.meta`` that is true if robots.txt is to be asked.
 AS_ROBOT = "sitemill_as_robot"
 
-# Seconds, beyond the usual delay. Clients and proxies seldom wait for twice as long.
-_LONGEST_WAIT = 30
+#: Seconds, beyond the usual delay. Clients and proxies seldom wait for twice as long.
+LONGEST_WAIT = 30
 
 
 class OnDemandRobots(RobotsMiddleware):
@@ -42,7 +42,7 @@ class OnDemandPoliteness(PolitenessMiddleware):
         return state
 
     async def process_request(self, request: Request) -> None:
-        state, latest = self.state_of(request.meta.get(HOST, "")), monotonic() + self._delay + _LONGEST_WAIT
+        state, latest = self.state_of(request.meta.get(HOST, "")), monotonic() + self._delay + LONGEST_WAIT
         while not request.meta.get(SUBRESOURCE) and (wait := state.not_before - monotonic()) > 0:
             if state.not_before > latest:
                 raise Refusal("host-busy", f"its host may be asked again in {ceil(min(wait, 1e9))} seconds")

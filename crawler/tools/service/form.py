@@ -5,8 +5,11 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from importlib import resources
 from typing import Any
+from urllib.parse import parse_qsl
 
 from jinja2 import Environment, Template
+
+from crawler.core.errors import PageError
 
 _VIEWS = {
     "text": "Text",
@@ -16,6 +19,13 @@ _VIEWS = {
     "json": "Record",
     "report": "Inspector",
 }
+
+
+def read_fields(body: bytes) -> dict[str, str]:
+    try:
+        return dict(parse_qsl(body.decode(), max_num_fields=20))
+    except ValueError:
+        raise PageError("bad-request", "the body is not from this form") from None
 
 
 def as_asked(fields: Mapping[str, str]) -> dict[str, Any]:

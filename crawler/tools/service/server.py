@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from http import HTTPStatus
-from urllib.parse import parse_qsl
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -20,10 +19,11 @@ from crawler.core.errors import PageError, SitemillError
 from crawler.crawl import defaults
 from crawler.crawl.fetching import Fetcher, with_network
 from crawler.crawl.logs import install_filters, quieten_scrapy
+from crawler.crawl.middlewares.on_demand import LONGEST_WAIT
 from crawler.crawl.options import Options
 from crawler.tools.service.access import check_access, is_loopback
 from crawler.tools.service.extraction import Extractor
-from crawler.tools.service.form import as_asked, form
+from crawler.tools.service.form import as_asked, form, read_fields
 from crawler.tools.service.openapi import description
 from crawler.tools.service.orders import offered_profiles, read_json, read_order
 from crawler.tools.service.statuses import status_of
@@ -41,7 +41,11 @@ _HEADERS = {
     # With no-referrer, a browser would send the form with an Origin of null.
     "Referrer-Policy": "same-origin",
 }
-_ADVICE = {401: {"WWW-Authenticate": 'Basic realm="Sitemill", charset="UTF-8"'}, 503: {"Retry-After": "1"}}
+_ADVICE = {
+    "unauthorized": {"WWW-Authenticate": 'Basic realm="Sitemill", charset="UTF-8"'},
+    "busy": {"Retry-After": "1"},
+    "host-busy": {"Retry-After": str(LONGEST_WAIT)},
+}
 _SETTINGS = {
     # A proxy looks names up itself, so the guard for private addresses could not see where they lead.
     "HTTPPROXY_ENABLED": False,
@@ -141,7 +145,7 @@ class _Routes:
         except Exception:
             logger.exception("Error answering %s %s", request.method, request.path)
             response = _failure("internal-error", "the service's log has the cause")
-        response.headers.extend(_HEADERS | _ADVICE.get(response.status, {}))
+        response.headers.extend(_HEADERS)
         return response
 
     @contextmanager
@@ -167,7 +171,7 @@ class _Routes:
         fields = None
         try:
             with self._place_in_queue():
-                fields = dict(parse_qsl((await _body(request)).decode(errors="replace")))
+                fields = read_fields(await _body(request))
                 answer = await self._extractor.answer(order := read_order(as_asked(fields), self._profiles))
         except PageError as error:
             return _html(form(self._listed, fields, cause=error.detail or error.reason), status_of(error.reason))
@@ -193,7 +197,8 @@ async def _body(request: web.Request) -> bytes:
 
 
 def _failure(reason: str, cause: str, status: int | None = None) -> web.Response:
-    return web.json_response({"error": reason, "cause": cause}, status=status or status_of(reason))
+    body = {"error": reason, "cause": cause}
+    return web.json_response(body, status=status or status_of(reason), headers=_ADVICE.get(reason))
 
 
 def _html(text: str, status: int = 200) -> web.Response:

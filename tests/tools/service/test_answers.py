@@ -155,7 +155,8 @@ def test_a_bad_order_is_told_why(service, body, cause):
     assert answer.failure == (400, "bad-request") and cause in answer.json["cause"]
 
 
-def test_other_paths_and_methods(service):
+def test_other_paths_methods_and_bodies(service):
+    assert service.send("POST", "/", b"\xff").status == 400
     assert service.send("GET", "/nothing").failure == (404, "not-found")
     answer = service.send("GET", "/distill")
     assert (answer.failure, answer.headers["Allow"]) == ((405, "method-not-allowed"), "POST")
