@@ -1,5 +1,6 @@
 """What the service has its workers do. Each job parses its page itself, so none waits for one particular worker."""
 
+import gc
 import pickle
 from collections.abc import Callable
 from functools import lru_cache
@@ -68,4 +69,8 @@ def _answer(recipe: Recipe, run: Callable[[Profile], Page]) -> bytes:
         raise
     if recipe.timings:
         page["timings"] = page.timings
-    return f"{VIEWS[recipe.view].show(page, profile)}\n".encode(errors="replace")
+    shown = VIEWS[recipe.view].show(page, profile)
+    if recipe.view == "report":
+        # Jinja leaves a cycle of few objects and many bytes. A worker's collector would let hundreds pile up.
+        gc.collect()
+    return f"{shown}\n".encode(errors="replace")
