@@ -1,4 +1,4 @@
-"""Crawls 100,000 pages on 200 loopback hosts, with resets, stalls and 5xx mixed in, and watches the memory.
+"""Crawls 100,000 pages on 200 loopback hosts, with resets, stalls and 5xx mixed in, and watches its cost.
 
 python -m bench.endurance [--pages N] [--hosts N]
 """
@@ -6,6 +6,7 @@ python -m bench.endurance [--pages N] [--hosts N]
 import argparse
 import random
 from collections import Counter
+from itertools import groupby
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -16,6 +17,8 @@ from crawler.store.verification import Verification
 
 #: The share of requests that get each fault. A URL fails twice at most, so that every page can be had.
 FAULTS = {"reset": 0.01, "stall": 0.002, "5xx": 0.02}
+#: The stretches of the crawl that are compared, as shares of its pages.
+PARTS = {"early": (0.1, 0.3), "late": (0.7, 0.9)}
 
 _WORDS = ["".join(random.Random(number).choices("aeioulmnrstbdg", k=3 + number % 6)) for number in range(5000)]
 
@@ -60,11 +63,16 @@ def main() -> None:
             seconds=run.seconds,
         )
 
-    def megabytes_at(pages: float) -> float:
-        return median(megabytes for _, megabytes in sorted(run.samples, key=lambda s: abs(s[0] - pages))[:20])
-
-    early, late = megabytes_at(total / 10), megabytes_at(total * 0.98)
-    show(mb_at_a_tenth=early, mb_at_the_end=late, growth=late / early, peak_mb=run.peak)
+    # run.json is written at intervals, so a count is exact only in the first sample that has it.
+    counted = [next(samples) for _, samples in groupby(run.samples, lambda sample: sample.records)]
+    for part, shares in PARTS.items():
+        first, last = (min(counted, key=lambda sample: abs(sample.records - share * total)) for share in shares)
+        if pages := last.records - first.records:
+            cpu, main_cpu = last.cpu_seconds - first.cpu_seconds, last.main_cpu_seconds - first.main_cpu_seconds
+            memory = median(s.megabytes for s in run.samples if first.records <= s.records < last.records)
+            show(part=part, cpu_ms=1000 * cpu / pages, main_ms=1000 * main_cpu / pages, mb=memory)
+    main_share = run.samples[-1].main_cpu_seconds / run.cpu_seconds
+    show(part="all", cpu_ms=1000 * run.cpu_seconds / total, main_share=main_share, peak_mb=run.peak)
 
 
 if __name__ == "__main__":

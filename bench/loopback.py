@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -85,16 +86,25 @@ async def _serve(answer: Answer, sites: int, announce: Callable[[list[int]], Non
     await asyncio.Event().wait()
 
 
+class Sample(NamedTuple):
+    #: The records that ``run.json`` has counted so far.
+    records: int
+    #: Resident, and like the CPU time that of all processes.
+    megabytes: float
+    cpu_seconds: float
+    main_cpu_seconds: float
+
+
 @dataclass
 class Watched:
     seconds: float = 0
     cpu_seconds: float = 0
-    #: The records written so far, and the resident megabytes of all processes, twice a second.
-    samples: list[tuple[int, float]] = field(default_factory=list)
+    #: Twice a second.
+    samples: list[Sample] = field(default_factory=list)
 
     @property
     def peak(self) -> float:
-        return max(megabytes for _, megabytes in self.samples)
+        return max(sample.megabytes for sample in self.samples)
 
 
 def watch(command: list[str], out: Path, cores: int | None = None) -> Watched:
@@ -103,8 +113,11 @@ def watch(command: list[str], out: Path, cores: int | None = None) -> Watched:
     with psutil.Popen(command, preexec_fn=pin, env=os.environ | {"no_proxy": "127.0.0.1"}) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                resident = sum(member.memory_info().rss for member in [process, *process.children(recursive=True)])
-                watched.samples.append((report(out).get("counts", {}).get("records", 0), resident / 1e6))
+                members = [process, *process.children(recursive=True)]
+                resident = sum(member.memory_info().rss for member in members)
+                cpu, main_cpu = sum(sum(member.cpu_times()[:4]) for member in members), sum(process.cpu_times()[:2])
+                records = report(out).get("counts", {}).get("records", 0)
+                watched.samples.append(Sample(records, resident / 1e6, cpu, main_cpu))
                 process.wait(0.5)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
