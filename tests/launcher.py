@@ -1,4 +1,4 @@
-"""Starts ``scrapy`` as a fork of a process that has the libraries imported, which would be most of a short crawl."""
+"""Starts ``scrapy`` as a fork of a process that has its modules imported, which would be most of a short crawl."""
 
 import multiprocessing
 import os
@@ -8,19 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(
-    [
-        "aiohttp.web",
-        "numpy",
-        "scrapy.cmdline",
-        "scrapy.core.downloader.handlers.http11",
-        "scrapy.core.engine",
-        "scrapy.extensions.feedexport",
-        "scrapy.extensions.telnet",
-        "turbohtml",
-        "warcio",
-    ]
-)
+_context.set_forkserver_preload(["tests.preloaded"])
 
 
 def _run(args, env, folder, pipes):

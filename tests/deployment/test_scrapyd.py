@@ -48,7 +48,7 @@ def test_a_job_is_cancelled_killed_and_resumed(servers, serve, wait_until):
     server, site = servers[1], serve(tree(120, delay=0.1))
 
     def schedule():
-        settings = "DOWNLOAD_DELAY=0", "SITEMILL_WORKERS=2", "CONCURRENT_REQUESTS_PER_DOMAIN=2"
+        settings = "DOWNLOAD_DELAY=0", "CONCURRENT_REQUESTS_PER_DOMAIN=2"
         return server.call("schedule", *settings, spider="site", seeds=f"{site.url}/p0", profile="text")["jobid"]
 
     for name, outcome in ("INT", "stopped"), ("KILL", "running"):

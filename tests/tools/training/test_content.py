@@ -39,7 +39,19 @@ def folder(tmp_path):
     return tmp_path
 
 
+SHORT_TRAINING = """
+from crawler.settings import *
+from crawler.tools.training import descent, examples
+
+descent._LEAST_STEPS = 60
+examples.practice_samples = lambda make=examples.practice_samples: make()[:12]
+examples.layout_samples = lambda make=examples.layout_samples: make()[:12]
+"""
+
+
 def test_the_command_learns_a_users_own_labels(scrapy, folder):
+    (folder / "short.py").write_text(SHORT_TRAINING)
+    scrapy.env["SCRAPY_SETTINGS_MODULE"] = "short"
     done = scrapy("train", folder, "--to", "own.npz")
     assert done.returncode == 0, done.stderr
     (folder / "own.toml").write_text('extends = "text"\n[content]\nmodel = "own.npz"')
