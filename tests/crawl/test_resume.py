@@ -7,7 +7,7 @@ import resource
 import signal
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -36,7 +36,11 @@ def assert_complete(result, pages):
 
 
 def ended(processes):
-    return not psutil.wait_procs(processes, timeout=0)[1] or all(p.status() == psutil.STATUS_ZOMBIE for p in processes)
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
 
 
 @pytest.mark.parametrize("seed", [1, 2])
