@@ -110,7 +110,8 @@ class Frontier:
         while (self._lanes or self._waiting) and not self._run.closing:
             if self._run.limit:
                 self._wind_down()
-            while self._waiting and len(self._lanes) < MAX_LANES:
+            # Only as many hosts as keep the machine busy, so that their connections and trees last until their use.
+            if self._waiting and not self._ready and len(self._lanes) < MAX_LANES:
                 host = next(iter(self._waiting))
                 self._lanes[host] = self._ready[host] = lane = _Lane(host, self._waiting.pop(host))
                 lane.unread = ReorderBuffer(_PATIENCE, partial(self.wake, host, lane.site))
@@ -147,7 +148,12 @@ class Frontier:
             self._queue.give_up(lane.host, host_state.given_up)
         elif host_state.given_up or self._full(lane, failing=host_state.failures > 0):
             return None
-        tasks = self._queue.next_tasks(lane.host, len(lane.busy) + 1, shuffle=host_state.failures >= _SHUFFLE_AFTER)
+        shuffle = host_state.failures >= _SHUFFLE_AFTER and not host_state.given_up
+        # Picking at random reads all of the host's queue, so it is put off until the pause is over.
+        if shuffle and monotonic() < host_state.not_before and self._queue.next_tasks(lane.host, 1):
+            self._sleep(lane, host_state.not_before - monotonic())
+            return None
+        tasks = self._queue.next_tasks(lane.host, len(lane.busy) + 1, shuffle=shuffle)
         task = next((task for task in tasks if task.key not in lane.busy), None)
         limited = task and self._max_pages and task.kind != "asset"
         if task is None or (limited and self._done[lane.site] >= self._max_pages):
