@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 
 from crawler.core.errors import PageError
@@ -204,7 +204,7 @@ def list_record(ledger: Ledger, file: str, record: Record) -> None:
 
 
 def _insert(ledger: Ledger, capture: Capture, facts: tuple[object, ...]) -> None:
-    ledger.run(f"INSERT INTO captures VALUES ({', '.join('?' * 15)})", *astuple(capture), *facts, surt(capture.url))
+    ledger.run(f"INSERT INTO captures VALUES ({', '.join('?' * 15)})", *capture.row, *facts, surt(capture.url))
 
 
 def _media_type(head: Head) -> str:

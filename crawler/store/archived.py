@@ -44,6 +44,11 @@ class Capture:
         return {"file": self.file, "offset": self.offset, "length": self.length, "record_id": self.record_id}
 
     @property
+    def row(self) -> tuple[Any, ...]:
+        """The values for ``COLUMNS``."""
+        return self.file, self.offset, self.length, self.record_id, self.url, self.fetched_at, self.ip, self.digest
+
+    @property
     def identity(self) -> str:
         return self.record_id or f"{self.file}:{self.offset}"
 

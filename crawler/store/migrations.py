@@ -46,6 +46,11 @@ ALTER TABLE queue ADD COLUMN linked INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE queue ADD COLUMN gone INTEGER NOT NULL DEFAULT 0;
 -- What is not fetched as a page never has a page's key.
 UPDATE queue SET key = site || ' ' || key WHERE kind IN ('sitemap', 'feed', 'guess');
+-- An outage is told by a host's pages, and by where a site's pages redirect.
+CREATE INDEX pages_host ON pages (host);
+CREATE INDEX queue_site ON queue (site);
+CREATE INDEX queue_redirects ON queue (site, substr(detail, 1, instr(detail || '?', '?') - 1))
+    WHERE reason = 'redirect';
 """
 # Format 1 knew only the texts that came first. All are learnt again from the records.
 _ALL_TEXTS = """

@@ -10,11 +10,11 @@ _PER_BAND = 8
 _WRITTEN = """original IS NULL AND key NOT IN (SELECT key FROM withheld)
     AND EXISTS (SELECT 1 FROM pages WHERE pages.key = texts.key AND gone IS NULL)"""
 # Most pages share nothing with any other, and are their own originals.
-_CONTESTED = """original NOT NULL OR rowid IN (SELECT text FROM shared)
-    OR place IN (SELECT place FROM shared_places)"""
+_CONTESTED = """SELECT text FROM bands WHERE band IN (SELECT band FROM bands GROUP BY 1 HAVING count(*) > 1)
+    UNION SELECT rowid FROM texts
+    WHERE original NOT NULL OR place IN (SELECT place FROM texts GROUP BY 1 HAVING count(*) > 1)"""
 _TABLES = {
-    "shared": "AS SELECT text FROM bands WHERE band IN (SELECT band FROM bands GROUP BY 1 HAVING count(*) > 1)",
-    "shared_places": "AS SELECT place FROM texts GROUP BY 1 HAVING count(*) > 1",
+    "contested": "(text INTEGER PRIMARY KEY)",
     "named": "(key TEXT PRIMARY KEY)",
     "rivals": "(key TEXT, named TEXT, defers, is_silent, length, is_plain, url)",
     "indexes": "(key TEXT, folder TEXT)",
@@ -40,7 +40,8 @@ class Originals:
         former = texts.get(text.key)
         standing = former.original if former and former.canonical == text.canonical else None
         met = "SELECT coalesce(original, url) FROM bands JOIN texts ON texts.rowid = text WHERE band = ? LIMIT ?"
-        urls = {url for band in text.bands for (url,) in self._ledger.run(met, band, _PER_BAND)} | {standing}
+        urls = {url for band in texts.taken(text.bands) for (url,) in self._ledger.run(met, band, _PER_BAND)}
+        urls.add(standing)
         rivals = (rival for url in urls - {None, text.url} for rival in texts.where(f"url = ? AND {_WRITTEN}", url))
         better = [
             rival
@@ -57,7 +58,8 @@ class Originals:
         ledger = self._ledger
         for name, definition in _TABLES.items():
             ledger.run(f"CREATE TEMP TABLE {name} {definition}")
-        for text in self._texts.walk(_CONTESTED):
+        ledger.run(f"INSERT INTO contested {_CONTESTED}")
+        for text in self._texts.walk("+rowid IN contested"):
             self._enter(text)
         order = "key NOT IN named, defers, is_silent, length, is_plain, url"
         for rank, (key, named) in enumerate(ledger.run(f"SELECT key, named FROM rivals ORDER BY {order}")):

@@ -1,6 +1,5 @@
 """The pages that show each host's layouts, and those that wait for more pages of their own layout."""
 
-from dataclasses import astuple
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -56,7 +55,7 @@ class Pools:
             return []
         waits = may_wait and lacking > 0 and self._can_wait(task, pool)
         pool.append(_Member(task.key, skeleton, is_sibling, waits, waits, capture))
-        values = task.host, self._round, *pool[-1][:-1], *astuple(capture)
+        values = task.host, self._round, *pool[-1][:-1], *capture.row
         self._ledger.run(
             f"REPLACE INTO pool (host, round, {_FIELDS}, {COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values
         )

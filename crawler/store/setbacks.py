@@ -34,6 +34,12 @@ _LAST_ANSWERS = """
             row_number() OVER (PARTITION BY pages.key ORDER BY rank DESC, queue.rowid DESC) AS age
         FROM queue JOIN pages ON pages.key IN (queue.key, queue.url) WHERE queue.host = ?)
     WHERE age = 1"""
+# Each page that has moved asks these, so neither may read all of a site.
+_REDIRECTED = """
+    SELECT count(*) FROM queue JOIN pages USING (key) WHERE site = ?1 AND reason = 'redirect' AND pages.gone IS NULL
+        AND substr(detail, 1, instr(detail || '?', '?') - 1) = ?2"""
+_KNOWN = """
+    SELECT count(*) FROM (SELECT 1 FROM queue JOIN pages USING (key) WHERE site = ? AND pages.gone IS NULL LIMIT ?)"""
 
 
 class Setback(PageError):
@@ -46,9 +52,11 @@ class Setbacks:
     def __init__(self, ledger: Ledger, records: Records, round_: int) -> None:
         self._ledger, self._records, self._round = ledger, records, round_
         self._failing: dict[str, bool] = {}
+        #: The sites that now mostly redirect to one URL, each with that URL less its query.
+        self._funnels: set[tuple[str, str]] = set()
         for table in _TABLES:
             ledger.run(f"CREATE TEMP TABLE {table}")
-        for column in "task", "key":
+        for column in "task", "key", "host":
             ledger.run(f"CREATE INDEX temp.held_{column} ON held ({column})")
 
     def holds(self, page: Page, ticket: Ticket) -> bool:
@@ -112,16 +120,19 @@ class Setbacks:
         if "block-page" in page.get("warnings", ()):
             self._refuse(ticket, "block-page")
         self._refuse_an_outage(page, ticket)
-        if ticket.was_held and ticket.task.hops:
-            known, redirected = self._ledger.row(
-                "SELECT count(*), total(reason = 'redirect' AND substr(detail || '?', 1, length(?2)) = ?2) "
-                "FROM queue JOIN pages USING (key) WHERE site = ?1 AND pages.gone IS NULL",
-                ticket.task.site,
-                ticket.task.url.partition("?")[0] + "?",
-            )
-            if redirected >= _OUTAGE_PAGES and redirected > known / 2:
-                self._refuse(ticket, "outage", "most of the site's pages now redirect here")
-        return ticket.task.hops > 0
+        task = ticket.task
+        if ticket.was_held and task.hops and self._is_funnel(task.site, task.url.partition("?")[0]):
+            self._refuse(ticket, "outage", "most of the site's pages now redirect here")
+        return task.hops > 0
+
+    def _is_funnel(self, site: str, url: str) -> bool:
+        """Tell whether most of a site's pages redirect to this URL, with any query."""
+        if (site, url) not in self._funnels:
+            redirected = self._ledger.value(_REDIRECTED, site, url)
+            if redirected < _OUTAGE_PAGES or self._ledger.value(_KNOWN, site, 2 * redirected) == 2 * redirected:
+                return False
+            self._funnels.add((site, url))
+        return True
 
     def _refuse_an_outage(self, page: Page, ticket: Ticket) -> None:
         def count(rows: str, *values: object) -> int:

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -113,7 +113,7 @@ class Sources:
         *,
         is_wanted: bool = True,
     ) -> None:
-        values = *astuple(capture), host, kind, *refers_to
+        values = *capture.row, host, kind, *refers_to
         added = self._ledger.run(f"INSERT OR IGNORE INTO sources VALUES ({', '.join('?' * len(values))})", *values)
         if added.rowcount and is_wanted and self._admits(capture.url):
             # By date, so that the last version of a page to be written is its latest.

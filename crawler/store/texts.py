@@ -97,6 +97,11 @@ class Texts:
     def get(self, key: str) -> Text | None:
         return next(iter(self.where("key = ?", key)), None)
 
+    def taken(self, keys: list[int]) -> list[int]:
+        """Give those of the bands that some text has. Most pages share none, and one query then says so."""
+        sql = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM bands WHERE band = value)"
+        return [band for (band,) in self._ledger.run(sql, str(keys))]
+
     def put(self, text: Text) -> None:
         ledger, former = self._ledger, self.get(text.key)
         values = [getattr(text, name) for name in _NAMES]
