@@ -44,7 +44,7 @@ def _rendered(url):
 
 def write_town(path):
     pages = {SHOP + path: html for path, html in shop(ITEMS).items()}
-    pages[f"{SHOP}/item/0"] += _declaring(PRODUCT)
+    pages[f"{SHOP}/item/0"] += _declaring(PRODUCT) + "\t" * 40 + "<!-- Indented -->"
     head = _declaring(ARTICLE) + '<meta name="robots" content="noai"><meta name="date" content="2024-03-09">'
     pages[f"{CLUB}/odd"] = page("odd", text=f"{prose('odd')} {ODD}", head=head)
     pages[f"{CLUB}/{'minutes' * 20}"] = story(LONG_TITLE)
