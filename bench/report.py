@@ -15,6 +15,7 @@ from time import process_time
 
 from bench.loopback import show, sitemill
 from crawler.commands.report import SAMPLE, TRIED
+from crawler.core.extract.template.choice import SIBLINGS
 from crawler.core.profiles.profile import load_profile
 from crawler.store.folder import Store
 from crawler.store.ledger import Ledger
@@ -132,7 +133,9 @@ def multiply(out: Path, real: list[dict], count: int) -> None:
     with closing(Ledger(out)) as ledger:
         profile = ledger.fact("profile")
     left_out = ("features", "markdown", "sentences", "spans", "images", "tables")
-    with closing(Store(out, "warc", profile, resume=False, part_size=1 << 30, compress=True)) as store:
+    with closing(
+        Store(out, "warc", profile, resume=False, part_size=1 << 30, compress=True, siblings=SIBLINGS)
+    ) as store:
         for number in range(len(real), count):
             record = {key: value for key, value in real[number % len(real)].items() if key not in left_out}
             url = record["url"] = f"{record['url']}?copy={number}"
