@@ -1,6 +1,6 @@
-"""Crawls 2,000 real pages on loopback, beside Scrapy + LinkExtractor + trafilatura + warcio.
+"""Crawls 600 real pages on loopback, beside Scrapy + LinkExtractor + trafilatura + warcio.
 
-python -m bench.crawl DATA
+python -m bench.crawl DATA [--pages N]
 """
 
 import argparse
@@ -16,7 +16,7 @@ SITES = 4
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--pages", type=int, default=2000)
+    parser.add_argument("--pages", type=int, default=600)
     options = parser.parse_args()
     pages, each = real_pages(options.data), options.pages // SITES
 
@@ -41,10 +41,14 @@ def main() -> None:
             pages=count,
             per_second=count / run.seconds,
             cpu_ms=1000 * run.cpu_seconds / count,
+            main_share=run.main_share,
             peak_mb=run.peak,
         )
-    rates = [count / run.seconds for run, count in runs.values()]
-    show(times_faster=rates[0] / rates[1])
+    (run, count), (peer, peers_count) = runs.values()
+    show(
+        times_faster=count / run.seconds / (peers_count / peer.seconds),
+        for_each_core=count / run.cpu_seconds / (peers_count / peer.cpu_seconds),
+    )
 
 
 if __name__ == "__main__":

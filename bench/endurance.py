@@ -71,8 +71,7 @@ def main() -> None:
             cpu, main_cpu = last.cpu_seconds - first.cpu_seconds, last.main_cpu_seconds - first.main_cpu_seconds
             memory = median(s.megabytes for s in run.samples if first.records <= s.records < last.records)
             show(part=part, cpu_ms=1000 * cpu / pages, main_ms=1000 * main_cpu / pages, mb=memory)
-    main_share = run.samples[-1].main_cpu_seconds / run.cpu_seconds
-    show(part="all", cpu_ms=1000 * run.cpu_seconds / total, main_share=main_share, peak_mb=run.peak)
+    show(part="all", cpu_ms=1000 * run.cpu_seconds / total, main_share=run.main_share, peak_mb=run.peak)
 
 
 if __name__ == "__main__":

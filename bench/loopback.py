@@ -106,6 +106,11 @@ class Watched:
     def peak(self) -> float:
         return max(sample.megabytes for sample in self.samples)
 
+    @property
+    def main_share(self) -> float:
+        """The main process's share of the CPU time."""
+        return self.samples[-1].main_cpu_seconds / self.cpu_seconds
+
 
 def watch(command: list[str], out: Path, cores: int | None = None) -> Watched:
     started, before, watched = time.monotonic(), os.times(), Watched()
