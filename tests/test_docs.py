@@ -24,6 +24,7 @@ RUN = ("README.md", "archives.md", "crawling.md", "exporting.md", "profiles.md",
 RUN += ("settings.md",)
 WIRING = {"ADDONS", "BOT_NAME", "COMMANDS_MODULE", "DOWNLOAD_HANDLERS", "DOWNLOAD_HANDLERS_BASE", "FEED_EXPORTERS"}
 WIRING |= {"FEEDS", "HTTPCACHE_ENABLED", "ITEM_PIPELINES", "LOG_ENABLED", "SPIDER_MODULES", "TWISTED_REACTOR"}
+WIRING |= {"DOWNLOADER_MIDDLEWARES"}
 UNITS = {"": 1, "MiB": 2**20, "GiB": 2**30, "GB": 10**9}
 
 

@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import pytest
 
@@ -13,6 +14,7 @@ def test_a_site_that_moved_has_its_latest_version_and_the_merged_folder_can_be_r
     stayed, moved = serve(star(2) | {"/p1": None}), serve(star(1))
     old = crawl(f"{stayed.url},{moved.url}", out="old").out
     moved.pages["/p0"] = page("/p0", text=prose("edited"))
+    time.sleep(1)  # The archive dates its responses in whole seconds.
     new = crawl(moved, out="new").out
     before = {path: path.read_bytes() for path in [*old.iterdir(), *new.iterdir()]}
 
