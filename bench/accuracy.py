@@ -5,7 +5,6 @@ python -m bench.accuracy DATA [pages] [news] [snippets] [sites] [siblings] [--mo
 No model is trained on a site that states no licence. Resiliparse and rs-trafilatura take part if they are installed.
 """
 
-import argparse
 import json
 import subprocess
 import sys
@@ -24,6 +23,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import crawler
+from bench.arguments import suite_parser
 from bench.gold import Result, mean_word_f1, page_types, shingle_f1, snippet_f1, word_f1
 from crawler.core.page import Page
 from crawler.store.reading import records
@@ -197,14 +197,9 @@ def _site_scores(results: list[Result]) -> dict[str, float]:
 
 
 def main() -> None:
-    suites = [*SETS, "siblings"]
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("suites", nargs="*", default=suites)
+    parser = suite_parser(__doc__, [*SETS, "siblings"])
     parser.add_argument("--models", type=Path, metavar="DIR", help="keep the folds' models here for another run")
     options = parser.parse_args()
-    if unknown := set(options.suites) - set(suites):
-        parser.error(f"no suite {min(unknown)!r}; there are: {', '.join(suites)}")
     with TemporaryDirectory() as scratch:
         bench = Bench(options.data, options.models or Path(scratch))
         bench.models.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,6 @@
 A forum page is labelled by the selectors of its software, which a model wrote. Sitemill has no such selectors.
 """
 
-import argparse
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from unittest.mock import patch
 from parsel import Selector
 
 import crawler
+from bench.arguments import suite_parser
 from crawler.core.extract.dates import parse_date
 from crawler.core.extract.types import model
 from crawler.tools.training.corpus import Sample, fold_of
@@ -120,12 +120,7 @@ def _take(label: tuple[str, str], left: list[tuple[str, str]]) -> bool:
 
 def main() -> None:
     suites = {"types": types, "posts": posts}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("suites", nargs="*", default=list(suites))
-    options = parser.parse_args()
-    if unknown := set(options.suites) - set(suites):
-        parser.error(f"no suite {min(unknown)!r}; there are: {', '.join(suites)}")
+    options = suite_parser(__doc__, suites).parse_args()
     for name in options.suites:
         for line in suites[name](options.data):
             print(json.dumps({"suite": name} | line), flush=True)

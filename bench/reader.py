@@ -3,7 +3,6 @@
 python -m bench.reader DATA [markdown] [language] [speed]
 """
 
-import argparse
 import html
 import json
 import re
@@ -16,6 +15,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 import crawler
+from bench.arguments import suite_parser
 from crawler.tools.training.entities_pages import labelled_pages
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -77,13 +77,8 @@ def speed(data: Path) -> dict[str, float]:
 
 def main() -> None:
     measures = {measure.__name__: measure for measure in (markdown, language, speed)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("measures", nargs="*", default=list(measures))
-    options = parser.parse_args()
-    if unknown := set(options.measures) - set(measures):
-        parser.error(f"no measure {min(unknown)!r}; there are: {', '.join(measures)}")
-    for name in options.measures:
+    options = suite_parser(__doc__, measures).parse_args()
+    for name in options.suites:
         figures = {key: round(value, 4) for key, value in measures[name](options.data).items()}
         print(json.dumps({"measure": name} | figures), flush=True)
 

@@ -7,7 +7,6 @@ memory    10,000 requests of all kinds, for small generated pages on 200 hosts.
 siblings  The text of ten pages of each labelled site, with no siblings and with those that the service finds.
 """
 
-import argparse
 import asyncio
 import json
 import subprocess
@@ -27,6 +26,7 @@ from urllib.parse import quote, unquote
 import aiohttp
 import psutil
 
+from bench.arguments import suite_parser
 from bench.endurance import page
 from bench.gold import word_f1
 from bench.loopback import real_pages, report, response, serving, show, with_links
@@ -154,12 +154,7 @@ def siblings(data: Path, count: int = 10) -> None:
 
 def main() -> None:
     suites = {suite.__name__: suite for suite in (busy, memory, siblings)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("suites", nargs="*", default=list(suites))
-    options = parser.parse_args()
-    if unknown := set(options.suites) - set(suites):
-        parser.error(f"no suite {min(unknown)!r}; there are: {', '.join(suites)}")
+    options = suite_parser(__doc__, suites).parse_args()
     for name in options.suites:
         suites[name](options.data)
 
