@@ -93,10 +93,12 @@ def described(samples: Iterable[Sample], weight: float = 1.0) -> list[TypedPage]
 
 def train(pages: Sequence[TypedPage]) -> TypeModel:
     """Fit by ridge regression. There are fewer pages than tokens, so it is solved for the pages."""
+    # The few pages with no text are mostly of one forum software, and would make a forum of every empty page.
+    pages = [page for page in pages if page.features.shape is not None]
     real = [page for page in pages if isinstance(page.sample.source, Path)]
     tokens, hosts, all_hosts = _widespread(real)
-    steps = np.quantile([p.features.shape for p in real if p.features.shape is not None], _STEPS, axis=0).T
-    blank = TypeModel(tokens, np.log(all_hosts / hosts) + 0.5, np.empty(0), steps, np.empty(0), np.empty(0))
+    steps = np.quantile(np.array([page.features.shape for page in real]), _STEPS, axis=0).T
+    blank = TypeModel(tokens, np.log(all_hosts / hosts) + 0.5, np.empty(0), steps, *np.empty((3, 0)))
     columns, values = zip(*(blank.weighed_tokens(page.features) for page in pages), strict=True)
     bounds = np.cumsum([0, *map(len, columns)])
     words = sparse.csr_array((np.concatenate(values), np.concatenate(columns), bounds), (len(pages), len(tokens)))
@@ -110,7 +112,7 @@ def train(pages: Sequence[TypedPage]) -> TypeModel:
     step_weights = scale * shapes.T @ dual
     bias = dual.sum(0) - usual @ step_weights - _ARTICLE_HANDICAP * (np.array(TYPES) == "article")
     rarity, token_weights = blank.rarity.astype(np.float16), (weighed.T @ dual).astype(np.float16)
-    return TypeModel(tokens, rarity, token_weights, steps, step_weights, bias)
+    return TypeModel(tokens, rarity, token_weights, steps, usual, step_weights, bias)
 
 
 def _widespread(pages: Sequence[TypedPage]) -> tuple[Ints, Ints, int]:

@@ -30,6 +30,8 @@ class TypeModel:
     token_weights: Floats
     #: For each measure of the shape, the steps that it can pass. Each has a weight for each type.
     steps: Floats
+    #: The share of pages that pass each step. It stands in where a page shows no text, and so has no shape.
+    usual: Floats
     step_weights: Floats
     bias: Floats
 
@@ -48,7 +50,7 @@ class TypeModel:
 
     def passed(self, page: TypeFeatures) -> Floats:
         if page.shape is None:
-            return np.zeros(self.steps.size)
+            return self.usual
         return (page.shape[:, None] > self.steps).ravel().astype(float)
 
     def save(self, path: Path) -> None:

@@ -41,6 +41,12 @@ def test_a_page_with_no_text_has_a_type_too():
     assert crawler.distill(html, "https://forum.example.org/t/belts/12", profile="text")["page_type"] == "forum"
 
 
+@pytest.mark.parametrize(("path", "kind"), [("/a", "article"), ("/docs/api/install", "documentation")])
+def test_an_empty_page_goes_by_its_address_and_is_else_an_article(path, kind):
+    html = "<div id=app></div><script src=app.js></script>"
+    assert crawler.distill(html, f"https://example.org{path}", profile="text")["page_type"] == kind
+
+
 def test_a_layouts_pages_settle_a_doubt_but_not_against_a_clear_case():
     article, manual = np.eye(len(TYPES))[:2]
     assert TYPES[vote(0.55 * article + 0.45 * manual, [manual] * 5).argmax()] == "documentation"
