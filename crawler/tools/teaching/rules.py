@@ -15,8 +15,8 @@ from crawler.tools.teaching.selectors import Proposer, steady_selectors
 _RISK = 0.05
 # A rule must gain this share of a page, and a longer selector a little more.
 _LEAST_GAIN, _GAIN_PER_CHARACTER = 0.002, 1e-6
-# Rules may overturn this many times as much on other pages as they mend on the examples. The rest counts against them.
-_ALLOWANCE, _HARM = 1.5, 0.5
+# Rules may overturn this many times as much on another page as they mend on an example. The rest counts against them.
+_ALLOWANCE = 1.5
 _MAX_RULES = 25
 
 
@@ -131,16 +131,18 @@ def _best(candidates: list[Rule], examples: list[Sample], others: list[Sample]) 
     for gain, rule in sorted(ranked, key=lambda entry: -entry[0]):
         if gain <= most:
             break
-        if (gain := gain - _HARM * max(0, _harm(rule, examples, others) - harm)) > most:
+        if (gain := gain - max(0, _harm(rule, examples, others) - harm)) > most:
             best, most = rule, gain
     return best
 
 
 def _harm(rule: Rule | None, examples: list[Sample], others: list[Sample]) -> float:
-    """Measure what the rules overturn on the other pages beyond what the examples give reason for."""
-    allowed = _ALLOWANCE * np.mean([sample.changes(rule) for sample in examples], 0)
-    overturned = np.mean([sample.changes(rule) for sample in others] or [allowed], 0)
-    return float(np.maximum(overturned - allowed, 0).sum())
+    """Measure what the rules overturn on the other pages beyond what the examples give reason for.
+
+    Each page counts by itself, so that one that is gutted does not hide among those that are left alone.
+    """
+    allowed = _ALLOWANCE * np.max([sample.changes(rule) for sample in examples], 0)
+    return float(np.mean([np.maximum(sample.changes(rule) - allowed, 0).sum() for sample in others] or [0]))
 
 
 def _outcome(rules: list[Rule], samples: list[Sample]) -> list[bytes]:
