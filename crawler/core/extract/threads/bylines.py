@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from crawler.core.extract.threads.division import SURE_NAME
-from crawler.core.extract.threads.marks import Mark
+from crawler.core.extract.threads.marks import Mark, around
 
 # A mark's own score and its kind's must add up to this.
 _LEAST_NAME, _LEAST_TIME = 1.6, 0.5
@@ -43,9 +43,23 @@ class Signature:
 
 
 def signatures(posts: Sequence[range], names: Sequence[Mark], times: Sequence[Mark]) -> list[Signature]:
+    names = _without_controls(names)
     when = _choose([_within(times, post) for post in posts], _LEAST_TIME, _in_order)
     found = [[_near(name, time) for name in _within(names, post)] for post, time in zip(posts, when, strict=True)]
     return list(map(Signature, _choose(found, _LEAST_NAME, _varied), when))
+
+
+def _without_controls(names: Sequence[Mark]) -> list[Mark]:
+    """One word that links to several places is a control, as "Find" is. One writer's name has one link."""
+    kinds = defaultdict[str, list[Mark]](list)
+    for name in names:
+        kinds[name.key].append(name)
+    controls = {
+        key
+        for key, marks in kinds.items()
+        if _varied(marks) and len({e.get("href") for m in marks for e in around(m.element, 3) if e.tag == "a"}) > 1
+    }
+    return [name for name in names if name.key not in controls]
 
 
 def _within(marks: Sequence[Mark], post: range) -> Sequence[Mark]:

@@ -40,6 +40,7 @@ _AUTHOR = re.compile(
 )
 _PROFILE = re.compile(
     r"(?:^|/)(?:u|users?|members?|profiles?|people|authors?|mitglied\w*|membres?)/[^/]|/[@~]\w"
+    r"|(?:^|/)(?:user|member|profile)-\d"
     r"|(?:member|profile|user)\w{0,9}(?:\.\w{3,4})?\?|[?;&](?:show)?u(?:ser|id)?="
 )
 _NO_NAME = re.compile(

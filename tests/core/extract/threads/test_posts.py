@@ -43,6 +43,10 @@ FORMS = {
     "two rows for a post": thread(
         "<tr><td>Posted by <b>{name}</b> on {written} 09:30<tr><td>{said}", "<table>{}</table>"
     ),
+    "a control that links to each writer": thread(
+        '<div class="a1"><strong><a href="/user-{n}.html">{name}</a></strong><div>Posts: 12</div><div>{written}</div>'
+        '<p>{said}</p><div class="author_buttons"><a href="search.php?uid={n}"><span>Find</span></a></div></div>'
+    ),
     "flat": thread("<h3>{name} wrote on {written}:</h3><p>{said}</p>"),
     "signed below": thread(
         '<div class="answer"><p>{said}</p>'
