@@ -33,10 +33,15 @@ def without_extensions(markdown: str) -> str:
 
 
 def markdown(data: Path) -> dict[str, float]:
-    """Give the share of pages whose Markdown, read by another parser, has the words of title and text in order."""
+    """Give the share of pages whose Markdown, read by another parser, has the words of title and text in order.
+
+    Threads are left out, since their Markdown has a heading of its own in place of each post's byline.
+    """
     same = total = 0
     for row, page in labelled_pages(data / "pages"):
         record = crawler.distill(page.body, page.url)
+        if record["posts"]:
+            continue
         shown = LexborHTMLParser(RENDERER.render(without_extensions(record["markdown"]))).text()
         agrees = words(shown) == words(f"{record['title'] or ''} {record['text']}")
         if not agrees:
