@@ -22,6 +22,8 @@ class ReadAhead:
 
     def __init__(self, run: Run, sources: Sources, is_stale: Callable[[Ticket], bool], window: int) -> None:
         self._run, self._sources, self._is_stale, self._window = run, sources, is_stale, window
+        #: The keys of the host's pages that wait no longer. The ledger says that they do until they are written.
+        self._released: set[str] = set()
 
     async def pages(self) -> AsyncIterator[ArchivedPage]:
         """Yield each page once it has its siblings."""
@@ -82,7 +84,7 @@ class ReadAhead:
     async def _advance(self, host: str, parsing: Awaitable[_Parsed | None] | None) -> AsyncIterator[ArchivedPage]:
         """Admit a page to its pool, or with none end the host. Yield the pages that are ready by that."""
         run, pools, own = self._run, self._run.store.pools, []
-        released = [] if parsing else pools.waiting(host)
+        released = [] if parsing else [task for task in pools.waiting(host) if task.key not in self._released]
         if parsing and (parsed := await parsing):
             page, ticket, is_stale = parsed
             # Only a page's last version may wait, or an older one could be written after it.
@@ -92,6 +94,7 @@ class ReadAhead:
             elif not is_stale:
                 ticket.siblings = ticket.siblings or pools.siblings(ticket)
                 own.append(page)
+        self._released = self._released | {task.key for task in released} if parsing else set()
         for task in released:
             try:
                 ticket = self._sources.ticket(task)

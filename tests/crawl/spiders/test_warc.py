@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import lzma
 import random
 import signal
@@ -20,6 +21,15 @@ from tests.web import Output, page, prose, rows, star
 
 def by_url(result):
     return {record["url"]: record for record in result.records}
+
+
+def test_a_page_that_has_waited_for_siblings_is_extracted_once(scrapy):
+    """The last page releases the others, which are still at the workers when their host ends."""
+    write(scrapy.folder / "in.warc.gz", [response(f"http://a.example/{number}") for number in range(6)])
+    result = scrapy.crawl("warc", path="in.warc.gz", profile="text", SITEMILL_WORKERS=2)
+
+    stats = json.loads((result.out / "run.json").read_bytes())["stats"]
+    assert (stats["item_scraped_count"], stats.get("item_dropped_count", 0)) == (6, 0)
 
 
 def test_archives_as_other_programs_write_them(scrapy):
