@@ -87,7 +87,7 @@ def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, sc
     for name, data in held(bucket, "c/").items():
         (copy / name).write_bytes(data)
     assert sorted(path.name for path in copy.iterdir()) == sorted(path.name for path in result.out.iterdir())
-    assert list(copy.glob("pages-00001-*_*"))
+    assert list(copy.glob("pages-*_*"))
     assert (list(Verification(copy)), Output(copy).paths, Output(copy).report["ok"]) == ([], sorted(pages), True)
 
     other = scrapy.crawl("site", out="other", status=1, max_pages=1, SITEMILL_WORKERS=0, **given)

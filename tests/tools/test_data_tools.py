@@ -137,7 +137,7 @@ def test_datatrove_gives_the_records_of_the_warc_spider(scrapy):
     found = [row["metadata"] | {"text": row["text"]} for row in rows(scrapy.folder / "documents", "*.jsonl")]
     assert len(found) == 12
     assert found[6:] == scrapy.crawl("warc", path="shards/b.warc.gz").records
-    assert "c.warc.gz at offset 0" in done.stderr
+    assert any("c.warc.gz at offset 0" in log.read_text() for log in scrapy.folder.glob("logs/logs/*.log"))
 
 
 def test_datatrove_applies_its_own_options(tmp_path):
