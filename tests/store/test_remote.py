@@ -76,7 +76,14 @@ def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, sc
     process = scrapy.start(*scrapy.crawl_args("site", **given))
     assert any("the crawl goes on, and tries again" in line for line in process.stderr)
     bucket.create()
-    wait_until(lambda: list(bucket.objects.filter(Prefix="c/pages-00001")))
+
+    def parts_with_the_copy():
+        """Pages wait for siblings, so which part that is depends on timing."""
+        parts = {name: data.splitlines() for name, data in held(bucket, "c/").items() if name.startswith("pages-")}
+        return [name for name, lines in parts.items() for line in lines if json.loads(line)["url"].endswith("/a-copy")]
+
+    wait_until(lambda: list(bucket.objects.filter(Prefix="c/pages-00001")) and parts_with_the_copy())
+    (sent,) = parts_with_the_copy()
     assert process.poll() is None
     process.kill()
     process.wait()
@@ -87,7 +94,7 @@ def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, sc
     for name, data in held(bucket, "c/").items():
         (copy / name).write_bytes(data)
     assert sorted(path.name for path in copy.iterdir()) == sorted(path.name for path in result.out.iterdir())
-    assert list(copy.glob("pages-*_*"))
+    assert list(copy.glob(f"{sent.removesuffix('.jsonl')}_*"))
     assert (list(Verification(copy)), Output(copy).paths, Output(copy).report["ok"]) == ([], sorted(pages), True)
 
     other = scrapy.crawl("site", out="other", status=1, max_pages=1, SITEMILL_WORKERS=0, **given)
