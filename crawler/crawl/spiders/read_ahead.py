@@ -83,18 +83,20 @@ class ReadAhead:
 
     async def _advance(self, host: str, parsing: Awaitable[_Parsed | None] | None) -> AsyncIterator[ArchivedPage]:
         """Admit a page to its pool, or with none end the host. Yield the pages that are ready by that."""
-        run, pools, own = self._run, self._run.store.pools, []
-        released = [] if parsing else [task for task in pools.waiting(host) if task.key not in self._released]
-        if parsing and (parsed := await parsing):
+        run, pools, own, released = self._run, self._run.store.pools, [], []
+        if parsing is None:
+            released = [task for task in pools.waiting(host) if task.key not in self._released]
+            self._released.clear()
+        elif parsed := await parsing:
             page, ticket, is_stale = parsed
             # Only a page's last version may wait, or an older one could be written after it.
             waits, released = run.admit(ticket, may_wait=not is_stale and self._sources.is_latest(ticket.task))
+            self._released.update(task.key for task in released)
             if waits:
                 run.end(ticket.task, "waiting")
             elif not is_stale:
                 ticket.siblings = ticket.siblings or pools.siblings(ticket)
                 own.append(page)
-        self._released = self._released | {task.key for task in released} if parsing else set()
         for task in released:
             try:
                 ticket = self._sources.ticket(task)

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import lzma
 import random
 import signal
@@ -28,7 +27,7 @@ def test_a_page_that_has_waited_for_siblings_is_extracted_once(scrapy):
     write(scrapy.folder / "in.warc.gz", [response(f"http://a.example/{number}") for number in range(6)])
     result = scrapy.crawl("warc", path="in.warc.gz", profile="text", SITEMILL_WORKERS=2)
 
-    stats = json.loads((result.out / "run.json").read_bytes())["stats"]
+    stats = result.report["stats"]
     assert (stats["item_scraped_count"], stats.get("item_dropped_count", 0)) == (6, 0)
 
 

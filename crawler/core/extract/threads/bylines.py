@@ -54,12 +54,16 @@ def _without_controls(names: Sequence[Mark]) -> list[Mark]:
     kinds = defaultdict[str, list[Mark]](list)
     for name in names:
         kinds[name.key].append(name)
-    controls = {
-        key
-        for key, marks in kinds.items()
-        if _varied(marks) and len({e.get("href") for m in marks for e in around(m.element, 3) if e.tag == "a"}) > 1
-    }
+    controls = {key for key, marks in kinds.items() if _are_one_word(marks) and len(_links_of(marks)) > 1}
     return [name for name in names if name.key not in controls]
+
+
+def _are_one_word(names: list[Mark]) -> bool:
+    return len(names) >= _MANY and len({name.value for name in names}) == 1
+
+
+def _links_of(names: list[Mark]) -> set[str]:
+    return {holder.get("href") for name in names for holder in around(name.element, 3) if holder.tag == "a"}
 
 
 def _within(marks: Sequence[Mark], post: range) -> Sequence[Mark]:
@@ -98,4 +102,4 @@ def _in_order(times: list[Mark]) -> float:
 
 
 def _varied(names: list[Mark]) -> float:
-    return -_ALL_THE_SAME * (len(names) >= _MANY and len({name.value for name in names}) == 1)
+    return -_ALL_THE_SAME * _are_one_word(names)
