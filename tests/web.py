@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import ClassVar
 
 from warcio.archiveiterator import ArchiveIterator
 
@@ -76,9 +77,15 @@ class Site(ThreadingHTTPServer):
 
     daemon_threads = True
     request_queue_size = 128
+    #: A service that outlives a test remembers a site by its host and port, so no two sites may share them.
+    _addresses: ClassVar = set()
 
     def __init__(self, pages, host="127.0.0.1", tls=None):
         super().__init__((host, 0), _Handler)
+        while self.server_address in self._addresses:
+            self.server_close()
+            super().__init__((host, 0), _Handler)
+        self._addresses.add(self.server_address)
         self.pages, self.hits = pages, []
         self.url = f"http{'s' if tls else ''}://{host}:{self.server_port}"
         if tls:
