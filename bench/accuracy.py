@@ -26,8 +26,8 @@ import crawler
 from bench.arguments import suite_parser
 from bench.gold import Result, mean_word_f1, page_types, shingle_f1, snippet_f1, word_f1
 from crawler.core.page import Page
-from crawler.store.reading import records
-from crawler.tools.teaching.teach import teach
+from crawler.store.records.reader import records
+from crawler.tools.rules.teach import teach
 from crawler.tools.training.content import train
 from crawler.tools.training.corpus import Sample, fold_of, read_corpus
 from crawler.tools.training.examples import make_examples, practice_examples

@@ -17,12 +17,12 @@ import crawler
 from bench.loopback import show
 from crawler.core.dom.document import Document
 from crawler.core.dom.passage import Passage
-from crawler.core.extract.chunks.cutting import cut_chunks
-from crawler.core.extract.chunks.excerpts import ExcerptView, excerpts
-from crawler.core.extract.chunks.pieces import CHARACTERS, Pieces, Rows, Size
-from crawler.core.extract.reader.markdown import to_markdown
-from crawler.core.extract.reader.recorded import RecordedPassage
-from crawler.core.extract.sentences.rules import rules_for
+from crawler.core.render.chunks.cutting import cut_chunks
+from crawler.core.render.chunks.excerpts import ExcerptView, excerpts
+from crawler.core.render.chunks.pieces import CHARACTERS, Pieces, Rows, Size
+from crawler.core.render.markdown import to_markdown
+from crawler.core.render.recorded import RecordedPassage
+from crawler.core.text.sentences.rules import rules_for
 
 SIZE = Size(CHARACTERS)
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -24,7 +24,7 @@ import lxml.html
 from markdown_it import MarkdownIt
 
 import crawler
-from crawler.core.formats.pdf.pdfium import PdfFile
+from crawler.core.documents.pdf.pdfium import PdfFile
 from tests.tools.report.browsing import chromium
 
 ROOT = Path(__file__).parents[1]

@@ -12,8 +12,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench.loopback import STALL, report, response, serving, show, sitemill, tree_links
-from crawler.store.reading import records
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import records
 
 #: The share of requests that get each fault. A URL fails twice at most, so that every page can be had.
 FAULTS = {"reset": 0.01, "stall": 0.002, "5xx": 0.02}

@@ -18,12 +18,12 @@ import orjson
 import crawler
 from bench.archives import write_warc
 from bench.loopback import real_pages, show, sitemill
-from crawler.store.archive import Exchange
 from crawler.store.folder import Store
-from crawler.store.ledger import Ledger
-from crawler.store.queue import Task
-from crawler.store.records import to_line
-from crawler.store.sieves import complete_sieves
+from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.queue import Task
+from crawler.store.records.word_filters import complete_sieves
+from crawler.store.records.writer import to_line
+from crawler.store.warc.archive import Exchange
 from tests.web import page, prose
 
 FORMS = {

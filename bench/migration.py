@@ -20,7 +20,7 @@ from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
 from bench.gold import word_f1
-from crawler.core.extract.layout.signature import layout_signature
+from crawler.core.layout.frames.signature import layout_signature
 from crawler.core.page import Page
 from crawler.tools.migration.discovery import find_layouts
 from crawler.tools.migration.site import Site

@@ -16,8 +16,8 @@ from parsel import Selector
 
 import crawler
 from bench.arguments import suite_parser
-from crawler.core.extract.dates import parse_date
-from crawler.core.extract.types import model
+from crawler.core.content.types import model
+from crawler.core.values.dates import parse_date
 from crawler.tools.training.corpus import Sample, fold_of
 from crawler.tools.training.types import labelled, site_samples, train, typed_pages
 

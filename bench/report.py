@@ -15,13 +15,13 @@ from time import process_time
 
 from bench.loopback import show, sitemill
 from crawler.commands.report import SAMPLE, TRIED
-from crawler.core.extract.template.choice import SIBLINGS
+from crawler.core.layout.template.choice import SIBLINGS
 from crawler.core.profiles.profile import load_profile
 from crawler.store.folder import Store
-from crawler.store.ledger import Ledger
-from crawler.store.queue import Task
-from crawler.store.reading import records
-from crawler.store.records import to_line
+from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.queue import Task
+from crawler.store.records.reader import records
+from crawler.store.records.writer import to_line
 from crawler.store.replay import Replay
 from crawler.tools.report.writing import write_report
 from crawler.tools.training.corpus import read_corpus

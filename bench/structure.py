@@ -15,10 +15,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import crawler
-from crawler.core.extract.entities.finder import EntityFinder
-from crawler.core.extract.entities.names.features import MARKUP_COLUMNS
-from crawler.core.extract.visible import visible_text
+from crawler.core.dom.visible_text import visible_text
 from crawler.core.page import Page
+from crawler.core.structure.entities.finder import EntityFinder
+from crawler.core.structure.entities.names.features import MARKUP_COLUMNS
 from crawler.tools.training.entities import examples, train
 from crawler.tools.training.entities_pages import Row, fold_of, labelled_pages
 from crawler.tools.training.entities_sentences import written_pages

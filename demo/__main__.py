@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
-from crawler.store.reading import records
+from crawler.store.records.reader import records
 from demo.site import serving
 
 

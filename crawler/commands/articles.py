@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from crawler.commands.base import Command
-from crawler.core.extract.articles import join_records
-from crawler.store.reading import records
-from crawler.store.records import to_line
+from crawler.core.render.articles import join_records
+from crawler.store.records.reader import records
+from crawler.store.records.writer import to_line
 from crawler.tools.articles import series
 
 

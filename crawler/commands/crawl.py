@@ -20,7 +20,7 @@ from crawler.commands.base import name_sitemill
 from crawler.core.errors import SitemillError
 from crawler.crawl.logs import ENDING, quieten_scrapy, without_credentials
 from crawler.crawl.run import Run
-from crawler.store.containers import is_archive
+from crawler.store.warc.containers import is_archive
 
 # What a shell gives for Ctrl-C.
 _INTERRUPTED = 130

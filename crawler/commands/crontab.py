@@ -8,8 +8,8 @@ from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
-from crawler.tools.schedules.cron import cron_line
-from crawler.tools.schedules.reading import read_jobs
+from crawler.tools.scrapyd.cron import cron_line
+from crawler.tools.scrapyd.schedule import read_jobs
 
 
 class Crontab(Command):
@@ -20,7 +20,7 @@ class Crontab(Command):
         return "Print the crontab lines that submit a schedule's jobs"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.tools.schedules.submission import prepare
+        from crawler.tools.scrapyd.submission import prepare
 
         if not args:
             raise UsageError("name a schedule file", print_help=False)

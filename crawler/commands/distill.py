@@ -7,8 +7,8 @@ from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
-from crawler.core.extract.articles import join_records
-from crawler.store.records import to_line
+from crawler.core.render.articles import join_records
+from crawler.store.records.writer import to_line
 from crawler.tools.distilling import distill_named
 from crawler.tools.views import VIEWS
 

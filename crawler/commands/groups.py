@@ -7,7 +7,7 @@ from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
-from crawler.store.reading import records
+from crawler.store.records.reader import records
 from crawler.tools.analysis.sheets import write_sheets
 
 

@@ -20,7 +20,7 @@ class Merge(Command):
         parser.add_argument("--to", type=Path, metavar="DIR", required=True, help="the folder to make")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.store.merging import merge
+        from crawler.store.maintenance.merging import merge
 
         if not args:
             raise UsageError("name the output folders", print_help=False)

@@ -14,7 +14,7 @@ class Rebuild(Command):
         return "Rebuild the ledger of a folder that has lost files, from those that are left"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.store.rebuilding import rebuild
+        from crawler.store.maintenance.rebuilding import rebuild
 
         out = self.folder(args)
         try:

@@ -6,8 +6,8 @@ from itertools import chain
 
 from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
-from crawler.store.reading import records
-from crawler.store.stream import SentenceStream
+from crawler.store.records.reader import records
+from crawler.store.records.sentence_stream import SentenceStream
 
 
 class Sentences(Command):

@@ -7,7 +7,7 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
-from crawler.tools.schedules.reading import read_jobs
+from crawler.tools.scrapyd.schedule import read_jobs
 
 
 class Shards(Command):
@@ -21,8 +21,8 @@ class Shards(Command):
         return f"{self.short_desc()}. Exits with 1 if a server is down, or a last run did not finish."
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.tools.schedules.shards import shards_of
-        from crawler.tools.schedules.states import state_of
+        from crawler.tools.scrapyd.shards import shards_of
+        from crawler.tools.scrapyd.states import state_of
 
         if not args:
             raise UsageError("name a schedule file", print_help=False)

@@ -7,8 +7,8 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
-from crawler.tools.schedules.reading import read_jobs
-from crawler.tools.schedules.servers import ServerError
+from crawler.tools.scrapyd.schedule import read_jobs
+from crawler.tools.scrapyd.servers import ServerError
 
 
 class Submit(Command):
@@ -23,7 +23,7 @@ class Submit(Command):
         parser.add_argument("--server", action="append", metavar="NAME", help="submit only this server's shards")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.tools.schedules.submission import prepare, submit
+        from crawler.tools.scrapyd.submission import prepare, submit
 
         if not args:
             raise UsageError("name a schedule file", print_help=False)

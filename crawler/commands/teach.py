@@ -26,7 +26,7 @@ class Teach(Command):
         parser.add_argument("--to", type=Path, metavar="PROFILE", help="where to write the profile")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler.tools.teaching.teach import teach
+        from crawler.tools.rules.teach import teach
 
         out = self.folder(args)
         if not opts.examples or not opts.to:

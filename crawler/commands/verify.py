@@ -5,7 +5,7 @@ import argparse
 from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
 from crawler.store.folder import in_use
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
 
 
 class Verify(Command):

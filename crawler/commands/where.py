@@ -7,8 +7,8 @@ from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
-from crawler.store.records import to_line
-from crawler.tools.where import Hit, Search
+from crawler.store.records.writer import to_line
+from crawler.tools.search.where import Hit, Search
 
 
 class Where(Command):

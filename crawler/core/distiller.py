@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from crawler.core.content.error_pages import is_block_page
+from crawler.core.documents.ocr import ocr_languages
+from crawler.core.documents.pages import as_html, document_format
+from crawler.core.documents.sniffing import MEDIA_TYPES, format_named
 from crawler.core.dom.collector import collector_paused
-from crawler.core.extract.error_pages import is_block_page
-from crawler.core.extract.rights import HEADERS, STATEMENTS, header_statements
-from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
-from crawler.core.formats.ocr import ocr_languages
-from crawler.core.formats.pages import as_html, document_format
-from crawler.core.formats.sniffing import MEDIA_TYPES, format_named
+from crawler.core.layout.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.metadata.rights import HEADERS, STATEMENTS, header_statements
 from crawler.core.page import Page
 from crawler.core.pipelines.step import ReadsSiblings, Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile

@@ -12,9 +12,9 @@ from crawler.core.dom.nodes import Range, SourceElement
 from crawler.core.dom.passage import Passage
 
 if TYPE_CHECKING:
-    from crawler.core.extract.content.selection import Selection
-    from crawler.core.extract.template.fingerprint import Fingerprint
-    from crawler.core.extract.template.overlay import Overlay
+    from crawler.core.content.selection import Selection
+    from crawler.core.layout.template.fingerprint import Fingerprint
+    from crawler.core.layout.template.overlay import Overlay
 
 SCHEMA = 1
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from crawler.core.documents.conversion import MAX_DOCUMENT_SIZE
 from crawler.core.dom.document import MAX_ELEMENTS
-from crawler.core.formats.conversion import MAX_DOCUMENT_SIZE
 from crawler.core.version import VERSION
-from crawler.store.archived import MAX_SIZE
+from crawler.store.warc.captures import MAX_SIZE
 
 USER_AGENT = f"Sitemill/{VERSION} (text corpus crawler)"
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from crawler.core.documents.conversion import Converted, made_by
+from crawler.core.documents.sniffing import MEDIA_TYPES
 from crawler.core.errors import PageError
-from crawler.core.formats.conversion import Converted, made_by
-from crawler.core.formats.sniffing import MEDIA_TYPES
 from crawler.crawl.options import Options
 from crawler.crawl.workers.converting import convert_archived
 from crawler.crawl.workers.pool import Workers
-from crawler.store.archive import Archive
-from crawler.store.archived import Capture
-from crawler.store.http import Head
+from crawler.store.warc.archive import Archive
+from crawler.store.warc.captures import Capture
+from crawler.store.warc.http import Head
 
 
 class Documents:

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 
 from crawler.core.page import Page
 from crawler.crawl.run import Result, Run
-from crawler.store.archived import Ticket
+from crawler.store.warc.captures import Ticket
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
-from crawler.store.stream import SentenceStream
+from crawler.store.records.sentence_stream import SentenceStream
 
 
 class SentenceExporter(BaseItemExporter):

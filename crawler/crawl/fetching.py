@@ -10,13 +10,13 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
 from crawler.core.distiller import page_from
+from crawler.core.documents.conversion import MAX_DOCUMENT_SIZE
+from crawler.core.documents.media import media_of
+from crawler.core.documents.pages import document_format
 from crawler.core.errors import PageError, SitemillError
-from crawler.core.extract.addresses import Address
-from crawler.core.extract.media import media_of
-from crawler.core.formats.conversion import MAX_DOCUMENT_SIZE
-from crawler.core.formats.pages import document_format
 from crawler.core.page import Page
-from crawler.core.routes import with_route
+from crawler.core.urls.keys import Address
+from crawler.core.urls.routes import with_route
 from crawler.crawl import defaults
 from crawler.crawl.browser import signs
 from crawler.crawl.browser.renderer import FAILED, INCOMPLETE, Renderer, browser_path, render_mode
@@ -27,8 +27,8 @@ from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.middlewares.failures import name_failure
 from crawler.crawl.middlewares.handler import PUBLIC_ONLY
 from crawler.crawl.middlewares.on_demand import AS_ROBOT
-from crawler.store.origin import MADE_TYPE
-from crawler.store.warc import timestamp
+from crawler.store.warc.building import timestamp
+from crawler.store.warc.origin import MADE_TYPE
 
 logger = logging.getLogger(__name__)
 

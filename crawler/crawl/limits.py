@@ -4,11 +4,11 @@ from scrapy import Request, Spider
 from scrapy.extensions.closespider import CloseSpider
 from scrapy.http import Response
 
-from crawler.core.extract.rights import TDMREP
+from crawler.core.metadata.rights import TDMREP
 from crawler.crawl.frontier.requests import TASK
 from crawler.crawl.middlewares.capture import REPLAYED, REUSE
 from crawler.crawl.run import Run
-from crawler.store.queue import PAGE_KINDS
+from crawler.store.ledger.queue import PAGE_KINDS
 
 
 class Limits(CloseSpider):

@@ -25,7 +25,7 @@ from crawler.crawl.export import Export
 from crawler.crawl.run import Run
 from crawler.crawl.workers.jobs import LanguageFilter
 from crawler.crawl.workers.pool import Workers
-from crawler.store.archived import ArchivedPage, Ticket
+from crawler.store.warc.captures import ArchivedPage, Ticket
 
 logger = logging.getLogger(__name__)
 

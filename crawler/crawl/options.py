@@ -10,13 +10,13 @@ from typing import TypeVar
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
+from crawler.core.documents.conversion import require_extra
+from crawler.core.documents.ocr import ocr_languages
 from crawler.core.errors import SitemillError, unknown
-from crawler.core.extract.rights import USES
-from crawler.core.formats.conversion import require_extra
-from crawler.core.formats.ocr import ocr_languages
+from crawler.core.metadata.rights import USES
 from crawler.crawl.defaults import OWN
 from crawler.crawl.workers.pool import available_cores
-from crawler.store.remote import is_remote
+from crawler.store.inputs.remote import is_remote
 
 Number = TypeVar("Number", int, float)
 

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
+from crawler.core.declared.meta_tags import meta_tags
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import PageError
-from crawler.core.extract.addresses import address
-from crawler.core.extract.metadata.tags import meta_tags
-from crawler.core.extract.rights import ROBOTS_TXT, STATEMENTS, TDMREP, Statement, meta_statements, verdicts
-from crawler.core.extract.urls import join
+from crawler.core.metadata.rights import ROBOTS_TXT, STATEMENTS, TDMREP, Statement, meta_statements, verdicts
 from crawler.core.page import Page
+from crawler.core.urls.keys import address
+from crawler.core.urls.resolving import join
 from crawler.crawl.frontier.robots_txt import read_robots_txt
 from crawler.crawl.frontier.site_files import ContentSignals, TdmRules
-from crawler.store.archived import COLUMNS, Capture, Ticket, read_archived
 from crawler.store.folder import Store
+from crawler.store.warc.captures import COLUMNS, Capture, Ticket, read_archived
 
 RESERVED = "rights-reserved"
 

@@ -24,17 +24,17 @@ from crawler.crawl.reservations import Reservations
 from crawler.crawl.workers.fingerprints import Fingerprints
 from crawler.crawl.workers.ordering import ReorderBuffer
 from crawler.crawl.workers.pool import Workers
-from crawler.store.archived import Ticket
 from crawler.store.folder import Store
-from crawler.store.listings import write_listings
-from crawler.store.migrations import FORMAT
-from crawler.store.parts import replace_file
-from crawler.store.queue import State, Task
-from crawler.store.setbacks import Setback
-from crawler.store.sieves import complete_sieves
-from crawler.store.tally import is_failure, unread_documents
-from crawler.store.uploads import Uploads
-from crawler.store.warc import timestamp
+from crawler.store.ledger.migrations import FORMAT
+from crawler.store.ledger.parts import replace_file
+from crawler.store.ledger.queue import State, Task
+from crawler.store.maintenance.uploads import Uploads
+from crawler.store.outages.guard import Setback
+from crawler.store.outages.tally import is_failure, unread_documents
+from crawler.store.records.indexes import write_listings
+from crawler.store.records.word_filters import complete_sieves
+from crawler.store.warc.building import timestamp
+from crawler.store.warc.captures import Ticket
 
 logger = logging.getLogger(__name__)
 

@@ -6,13 +6,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
 
+from crawler.core.documents.pages import document_format
 from crawler.core.errors import PageError
-from crawler.core.extract.addresses import Address
-from crawler.core.extract.template.choice import SIBLINGS, choose_siblings, same_layout
-from crawler.core.extract.template.places import Skeleton
-from crawler.core.formats.pages import document_format
+from crawler.core.layout.template.choice import SIBLINGS, choose_siblings, same_layout
+from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
-from crawler.core.routes import routed_address
+from crawler.core.urls.keys import Address
+from crawler.core.urls.routes import routed_address
 from crawler.crawl.fetching import Fetcher
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.seeds import Seed

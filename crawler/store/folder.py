@@ -10,21 +10,21 @@ from typing import Any
 
 from crawler.core.errors import BusyError, PageError, SitemillError, StoreError
 from crawler.core.page import Page
-from crawler.core.profiles.reading import read_spec, shipped_profiles
-from crawler.store.amending import Amendment
-from crawler.store.archive import Archive
-from crawler.store.archived import Ticket
-from crawler.store.inventory import check_files, check_ledger
-from crawler.store.ledger import Ledger, check_format
-from crawler.store.originals import Originals
-from crawler.store.parts import Parts, cut_back
+from crawler.core.profiles.spec import read_spec, shipped_profiles
+from crawler.store.duplicates.originals import Originals
+from crawler.store.duplicates.settling import Amendment
+from crawler.store.duplicates.sketches import Texts, text_of
+from crawler.store.ledger.database import Ledger, check_format
+from crawler.store.ledger.inventory import check_files, check_ledger
+from crawler.store.ledger.parts import Parts, cut_back
+from crawler.store.ledger.queue import Queue
+from crawler.store.outages.guard import Setbacks
 from crawler.store.pools import Pools
-from crawler.store.queue import Queue
-from crawler.store.records import Records, to_line
-from crawler.store.setbacks import Setbacks
-from crawler.store.texts import Texts, text_of
-from crawler.store.versions import content_digest
-from crawler.store.withheld import Kept, Withheld
+from crawler.store.records.dropped import Kept, Withheld
+from crawler.store.records.versions import content_digest
+from crawler.store.records.writer import Records, to_line
+from crawler.store.warc.archive import Archive
+from crawler.store.warc.captures import Ticket
 
 _PER_ROUND = ("queue", "sources", "choices", "scans")
 # A folder notes the steps that the shipped profiles had. Those of format 1 did not.

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from crawler.core.extract.template.choice import choose_siblings, may_be_chosen, same_layout
-from crawler.core.extract.template.places import Skeleton
-from crawler.store.archived import COLUMNS, Capture, Ticket
-from crawler.store.ledger import Ledger
-from crawler.store.queue import Queue, Task
+from crawler.core.layout.template.choice import choose_siblings, may_be_chosen, same_layout
+from crawler.core.layout.template.places import Skeleton
+from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.queue import Queue, Task
+from crawler.store.warc.captures import COLUMNS, Capture, Ticket
 
 # Forty layouts. It bounds what each page of a host is held against.
 _MAX_PAGES = 240

@@ -9,15 +9,15 @@ from typing import Any
 
 from crawler.core.distiller import sibling_of
 from crawler.core.errors import PageError, ProfileError
-from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile
-from crawler.store.archived import Capture, read_page
 from crawler.store.folder import has_profile
-from crawler.store.ledger import Ledger
-from crawler.store.origin import MADE_PREFIX
-from crawler.store.reading import Responses, archived_page
+from crawler.store.ledger.database import Ledger
+from crawler.store.records.reader import Responses, archived_page
+from crawler.store.warc.captures import Capture, read_page
+from crawler.store.warc.origin import MADE_PREFIX
 
 Record = Mapping[str, Any]
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import Any
 
 from crawler.core.errors import SitemillError
-from crawler.core.extract.pagination.addresses import address
+from crawler.core.metadata.pagination.addresses import address
 
 # One document is in memory at a time. A longer series is a listing or a thread, and goes on in the next document.
 MAX_PARTS = 100

@@ -13,16 +13,16 @@ from scrapy.exceptions import DropItem
 from scrapy.settings import Settings
 
 from crawler.core.distiller import run_profile
+from crawler.core.documents.media import media_of
+from crawler.core.documents.ocr import ocr_languages
+from crawler.core.documents.pages import as_html, document_format
 from crawler.core.errors import SitemillError, within
-from crawler.core.extract.addresses import address
-from crawler.core.extract.media import media_of
-from crawler.core.formats.ocr import ocr_languages
-from crawler.core.formats.pages import as_html, document_format
 from crawler.core.page import Page
 from crawler.core.profiles.profile import Profile
+from crawler.core.urls.keys import address
 from crawler.crawl.frontier.seeds import read_seed
-from crawler.store.archived import MAX_SIZE
-from crawler.store.http import decompress
+from crawler.store.warc.captures import MAX_SIZE
+from crawler.store.warc.http import decompress
 
 if TYPE_CHECKING:
     from crawler.crawl.fetching import Fetcher

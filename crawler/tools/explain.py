@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from crawler.core.dom import tags
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.errors import SitemillError
-from crawler.core.extract.pagination.choice import ENOUGH, candidates, choose
+from crawler.core.metadata.pagination.choice import ENOUGH, candidates, choose
 from crawler.core.page import Page
 
 # Enough of a text to find it on the page.

@@ -7,9 +7,9 @@ from typing import Any
 from crawler.core.dom.collector import collector_paused
 from crawler.core.dom.encoding import html_of
 from crawler.core.errors import PageError
-from crawler.core.extract.reader.recorded import RecordedPassage
 from crawler.core.page import Page
-from crawler.store.reading import archived_page
+from crawler.core.render.recorded import RecordedPassage
+from crawler.store.records.reader import archived_page
 
 
 class Passages:

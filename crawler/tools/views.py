@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from crawler.core.dom.outline import outline
 from crawler.core.page import Page
 from crawler.core.profiles.profile import Profile, load_profile
-from crawler.store.records import to_line
+from crawler.store.records.writer import to_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class OutputForm:
 
 
 def _groups(page: Page, profile: Profile) -> str:
-    from crawler.core.extract.groups.display import display
+    from crawler.core.structure.groups.display import display
 
     return display(page["groups"])
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import brotli
 import pytest
 
-from crawler.store.http import zstd
-from crawler.store.reading import archived_page, records
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page, records
+from crawler.store.warc.http import zstd
 from tests.conftest import Scrapy
 from tests.web import Reply, Site, page, prose, star
 

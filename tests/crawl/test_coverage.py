@@ -7,8 +7,8 @@ import zlib
 import brotli
 import pytest
 
-from crawler.store.http import zstd
-from crawler.store.reading import records
+from crawler.store.records.reader import records
+from crawler.store.warc.http import zstd
 from tests.web import Reply, page, prose, redirect, rows, star
 
 

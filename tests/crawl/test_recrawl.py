@@ -5,8 +5,8 @@ import zlib
 
 import pytest
 
-from crawler.store.reading import archived_page
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page
 from tests.crawl.test_archives import passes_other_checkers
 from tests.web import FOOTER, Reply, page, path_of, prose, rows, star
 

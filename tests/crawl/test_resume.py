@@ -12,8 +12,8 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from crawler.store.migrations import FORMAT
-from crawler.store.verification import Verification
+from crawler.store.ledger.migrations import FORMAT
+from crawler.store.maintenance.verification import Verification
 from tests.web import Output, Reply, in_turn, page, prose, star
 
 

@@ -4,8 +4,8 @@ import gzip
 from itertools import count
 from uuid import UUID
 
-from crawler.store.reading import records
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import records
 from tests.crawl.test_recrawl import changes
 from tests.web import Reply, in_turn, page, prose, redirect, rows, star
 

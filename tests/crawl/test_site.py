@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from crawler.store.reading import archived_page
+from crawler.store.records.reader import archived_page
 from tests.web import FOOTER, Reply, page, prose, redirect, star
 
 

@@ -4,9 +4,9 @@ import time
 import pytest
 
 from crawler.core.errors import SitemillError
-from crawler.store.merging import merge
-from crawler.store.reading import archived_page, records
-from crawler.store.verification import Verification
+from crawler.store.maintenance.merging import merge
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page, records
 from tests.web import Output, page, prose, star
 
 

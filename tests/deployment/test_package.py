@@ -54,7 +54,7 @@ def test_the_wheel_has_all_of_the_package_and_nothing_else(project, from_wheel):
         assert {"LICENSE", "NOTICE"} <= {name.rpartition(".dist-info/licenses/")[2] for name in wheel.namelist()}
     files = [path for name in ("crawler", "pipelines_config") for path in (project / name).rglob("*") if path.is_file()]
     assert shipped == {path.relative_to(project).as_posix() for path in files}
-    assert {"crawler/py.typed", "crawler/core/extract/entities/data/NOTICE.txt"} <= shipped
+    assert {"crawler/py.typed", "crawler/core/lexicon/data/NOTICE.txt"} <= shipped
 
 
 def test_the_command_runs_from_any_folder(from_wheel, serve, tmp_path):

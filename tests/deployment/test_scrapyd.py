@@ -8,9 +8,9 @@ from itertools import count, takewhile
 import psutil
 import pytest
 
-from crawler.store.reading import archived_page, records
-from crawler.store.verification import Verification
-from crawler.tools.schedules.shards import server_for
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page, records
+from crawler.tools.scrapyd.shards import server_for
 from tests.crawl.browser.apps import app, shell
 from tests.crawl.test_resume import assert_complete, ended, tree
 from tests.deployment.conftest import Client, copy_project, foreign_environment, free_port

@@ -10,17 +10,17 @@ import pytest
 from crawler.core.errors import PageError, StoreError
 from crawler.core.page import Page
 from crawler.core.pipelines.duplicates import Duplicates
-from crawler.store.archived import Capture, Ticket
 from crawler.store.folder import Store
-from crawler.store.ledger import Ledger
-from crawler.store.listings import write_listings
-from crawler.store.merging import merge
-from crawler.store.parts import Parts
-from crawler.store.queue import Task
-from crawler.store.reading import records
-from crawler.store.rebuilding import rebuild
-from crawler.store.uploads import Uploads
-from crawler.store.verification import Verification
+from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.parts import Parts
+from crawler.store.ledger.queue import Task
+from crawler.store.maintenance.merging import merge
+from crawler.store.maintenance.rebuilding import rebuild
+from crawler.store.maintenance.uploads import Uploads
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.indexes import write_listings
+from crawler.store.records.reader import records
+from crawler.store.warc.captures import Capture, Ticket
 from crawler.tools.export.exporting import Request, export
 from tests.conftest import ROOT
 from tests.crawl.test_recrawl import changes, with_etags

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from crawler.store import journal
-from crawler.store.ledger import Ledger
+from crawler.store.ledger import journal
+from crawler.store.ledger.database import Ledger
 
 
 @pytest.mark.parametrize(("kind", "mode"), [("ext4", "wal"), ("nfs4", "delete"), ("fuse.sshfs", "delete")])

@@ -6,9 +6,9 @@ import pytest
 
 from crawler.core.errors import SitemillError
 from crawler.store.folder import Store
-from crawler.store.reading import archived_page, records
-from crawler.store.rebuilding import rebuild
-from crawler.store.verification import Verification
+from crawler.store.maintenance.rebuilding import rebuild
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page, records
 from tests.conftest import Scrapy
 from tests.crawl.test_recrawl import with_etags
 from tests.web import Site, page, star

@@ -8,7 +8,7 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
 from tests import warcs
 from tests.web import Output, Reply, page, prose, star
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.store.surt import surt
+from crawler.store.warc.surt import surt
 
 SESSION = "0123456789abcdef" * 2
 

@@ -12,11 +12,11 @@ from pathlib import Path
 import pytest
 
 import crawler
-from crawler.store.reading import archived_page, records
-from crawler.store.verification import Verification
-from crawler.tools.schedules.orders import order_for
-from crawler.tools.schedules.reading import read_jobs
-from crawler.tools.schedules.shards import shards_of
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page, records
+from crawler.tools.scrapyd.orders import order_for
+from crawler.tools.scrapyd.schedule import read_jobs
+from crawler.tools.scrapyd.shards import shards_of
 from tests.conftest import ROOT
 from tests.web import Output, page, prose, star
 

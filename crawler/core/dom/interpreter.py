@@ -6,7 +6,7 @@ the few elements whose tag, class or style gives a cue.
 
 import re
 
-from crawler.core.dom import assembly, formulas, listings, notes, raised, signs, tabs, tags, tree
+from crawler.core.dom import assembly, code_blocks, formulas, notes, raised, signs, tabs, tags, tree
 from crawler.core.dom.cues import cue_of
 from crawler.core.dom.parser import ElementNode
 from crawler.core.dom.readings import APART, Reading, Readings
@@ -44,7 +44,7 @@ class Interpreter:
         self.styled: set[ElementNode] = set()
         self._rearrange(root.select(_CANDIDATES))
         for listing in root.iter_elements("pre"):
-            listings.read_listing(listing, self.readings)
+            code_blocks.read_listing(listing, self.readings)
 
     def _rearrange(self, candidates: list[ElementNode]) -> None:
         """Move labels to their panels and notes out of their lines, and list the other candidates for the walk."""
@@ -82,7 +82,7 @@ class Interpreter:
             if (reading := signs.read_cell(node)) or not (cue or node in self.styled):
                 return reading
         elif tag == "table":
-            if reading := listings.read_table(node, kind == "code", self.readings):
+            if reading := code_blocks.read_table(node, kind == "code", self.readings):
                 return reading
         elif tag == "script":
             return formulas.read_formula(node) if (node.attr("type") or "").startswith("math/") else None
@@ -132,9 +132,9 @@ class Interpreter:
             return signs.read_in_heading(node)
         if kind != "code" and cue == "line" and (holder := tree.parent(node)) is not None:
             if tree.beside(node, forwards=False) is None:
-                self._add_listing(listings.holder_of(holder), is_passed=True)
-        elif kind != "code" and (cue == "listing" or tag == "code" or listings.is_styled_as_code(style)):
-            self._add_listing(listings.find_listing(node))
+                self._add_listing(code_blocks.holder_of(holder), is_passed=True)
+        elif kind != "code" and (cue == "listing" or tag == "code" or code_blocks.is_styled_as_code(style)):
+            self._add_listing(code_blocks.find_listing(node))
             return self.readings.get(node)
         if node not in self.styled:
             return None
@@ -160,5 +160,5 @@ class Interpreter:
     def _add_listing(self, listing: ElementNode | None, is_passed: bool = False) -> None:
         if listing is not None and listing not in self.readings:
             count = len(self.readings)
-            listings.read_listing(listing, self.readings)
+            code_blocks.read_listing(listing, self.readings)
             self.is_late |= is_passed or len(self.readings) > count + 1

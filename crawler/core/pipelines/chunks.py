@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crawler.core.dom.nodes import Range
-from crawler.core.extract.chunks.cutting import cut_chunks
-from crawler.core.extract.chunks.pieces import CHARACTERS, Pieces, Rows, Size
-from crawler.core.extract.reader.view import view_of
-from crawler.core.extract.sentences.rules import rules_for
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.render.chunks.cutting import cut_chunks
+from crawler.core.render.chunks.pieces import CHARACTERS, Pieces, Rows, Size
+from crawler.core.render.view import view_of
+from crawler.core.text.sentences.rules import rules_for
 
 
 @dataclass(frozen=True)

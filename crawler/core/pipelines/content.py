@@ -7,31 +7,31 @@ from typing import Any, Literal
 
 import numpy as np
 
+from crawler.core.content import engines
+from crawler.core.content.comments import find_replies, set_apart
+from crawler.core.content.completion import complete
+from crawler.core.content.entries import restore_titles
+from crawler.core.content.error_pages import error_page_warning
+from crawler.core.content.learned import judged_places, learned
+from crawler.core.content.model.groups import BlockGroups, block_groups
+from crawler.core.content.model.weights import load_model
+from crawler.core.content.rules import LayoutRules, apply_rules
+from crawler.core.content.selection import KEPT, Lean, Selection, Verdict
+from crawler.core.content.shell import shell_warning
+from crawler.core.content.threads.writing import written_comments, written_posts
+from crawler.core.content.title import Title, find_title
+from crawler.core.content.types.model import chances_of, vote
+from crawler.core.content.types.shaping import LISTS, settle
+from crawler.core.documents.marks import headline_of, is_converted, place_of, reasons_of
+from crawler.core.dom.selectors import to_xpath
 from crawler.core.errors import within
-from crawler.core.extract.content import engines
-from crawler.core.extract.content.comments import find_replies, set_apart
-from crawler.core.extract.content.completion import complete
-from crawler.core.extract.content.groups import BlockGroups, block_groups
-from crawler.core.extract.content.learned import judged_places, learned
-from crawler.core.extract.content.model import load_model
-from crawler.core.extract.content.rules import LayoutRules, apply_rules
-from crawler.core.extract.content.selection import KEPT, Lean, Selection, Verdict
-from crawler.core.extract.content.shell import shell_warning
-from crawler.core.extract.content.words import count_words
-from crawler.core.extract.date_order import day_first, orders_in
-from crawler.core.extract.dates import DayFirst
-from crawler.core.extract.entries import restore_titles
-from crawler.core.extract.error_pages import error_page_warning
-from crawler.core.extract.selectors import to_xpath
-from crawler.core.extract.template.fingerprint import Fingerprint
-from crawler.core.extract.threads.writing import written_comments, written_posts
-from crawler.core.extract.title import Title, find_title
-from crawler.core.extract.types.model import chances_of, vote
-from crawler.core.extract.types.shaping import LISTS, settle
-from crawler.core.formats.marks import headline_of, is_converted, place_of, reasons_of
+from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.text.words import count_words
 from crawler.core.validation import validate
+from crawler.core.values.date_order import day_first, orders_in
+from crawler.core.values.dates import DayFirst
 
 
 @dataclass(frozen=True)

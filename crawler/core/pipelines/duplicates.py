@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from crawler.core.extract.resemblance import sketch_of
-from crawler.core.extract.urls import Resolver
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.text.minhash import sketch_of
+from crawler.core.urls.resolving import Resolver
 
 #: The key in ``Page.notes`` for the URL that the page's headers or its HTML name as canonical.
 CANONICAL = "canonical"

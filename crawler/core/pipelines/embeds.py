@@ -1,8 +1,8 @@
 """Lists the videos, sounds and posts that are embedded in the content."""
 
-from crawler.core.extract.reader.view import view_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.render.view import view_of
 
 
 class Embeds(Step):

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crawler.core.extract.entities.custom import EntityPatterns, WordLists
-from crawler.core.extract.entities.entity import Entity
-from crawler.core.extract.entities.finder import EntityFinder
-from crawler.core.extract.entities.locale import is_country, locale_of
-from crawler.core.extract.entities.names.crf import load_crf
-from crawler.core.extract.entities.spreading import TypePropagator
-from crawler.core.extract.entities.values import ValueReader
-from crawler.core.extract.metadata.sources import attributes_of
-from crawler.core.extract.visible import visible_text
+from crawler.core.dom.visible_text import visible_text
+from crawler.core.metadata.sources import attributes_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.structure.entities.custom import EntityPatterns, WordLists
+from crawler.core.structure.entities.entity import Entity
+from crawler.core.structure.entities.finder import EntityFinder
+from crawler.core.structure.entities.names.crf import load_crf
+from crawler.core.structure.entities.spreading import TypePropagator
+from crawler.core.structure.entities.values import ValueReader
 from crawler.core.textfile import read_text
+from crawler.core.values.locale import is_country, locale_of
 
 
 @dataclass

@@ -1,9 +1,9 @@
 """Writes what class names, ids and other attributes say about each block."""
 
-from crawler.core.extract.features import block_features
-from crawler.core.extract.urls import Resolver
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.structure.class_features import block_features
+from crawler.core.urls.resolving import Resolver
 
 
 class Features(Step):

@@ -1,9 +1,9 @@
 """Writes the fields that a profile names, each by a CSS or XPath selector."""
 
-from crawler.core.extract.fields import FieldReader
-from crawler.core.extract.selectors import to_xpath
+from crawler.core.dom.selectors import to_xpath
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.structure.fields import FieldReader
 
 
 class Fields(Step):

@@ -4,24 +4,24 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from crawler.core.extract.entities.locale import locale_of
-from crawler.core.extract.entities.spreading import TypePropagator
-from crawler.core.extract.entities.values import ValueReader
-from crawler.core.extract.groups.examples import ExampleMatcher
-from crawler.core.extract.groups.mining import find_groups, mine
-from crawler.core.extract.groups.ranking import Ranker
-from crawler.core.extract.groups.shapes import Shapes
-from crawler.core.extract.groups.structures import StructureLibrary, own_structure
-from crawler.core.extract.groups.writing import written
-from crawler.core.extract.template.fingerprint import Fingerprint
-from crawler.core.extract.template.spots import place_of
-from crawler.core.extract.types.model import TYPES
-from crawler.core.extract.types.shaping import LISTS
-from crawler.core.extract.urls import Resolver
-from crawler.core.extract.visible import visible_text
+from crawler.core.content.types.model import TYPES
+from crawler.core.content.types.shaping import LISTS
+from crawler.core.dom.visible_text import visible_text
+from crawler.core.layout.shapes import Shapes
+from crawler.core.layout.template.fingerprint import Fingerprint
+from crawler.core.layout.template.spots import place_of
 from crawler.core.page import Page
 from crawler.core.pipelines.entities import write_entities
 from crawler.core.pipelines.step import Step
+from crawler.core.structure.entities.spreading import TypePropagator
+from crawler.core.structure.entities.values import ValueReader
+from crawler.core.structure.groups.examples import ExampleMatcher
+from crawler.core.structure.groups.mining import find_groups, mine
+from crawler.core.structure.groups.ranking import Ranker
+from crawler.core.structure.groups.structures import StructureLibrary, own_structure
+from crawler.core.structure.groups.writing import written
+from crawler.core.urls.resolving import Resolver
+from crawler.core.values.locale import locale_of
 
 
 @dataclass

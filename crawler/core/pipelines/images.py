@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from crawler.core.extract.reader.images import lead_image, pictures_of
-from crawler.core.extract.reader.view import view_of
-from crawler.core.extract.template.fingerprint import Fingerprint
-from crawler.core.extract.urls import Resolver
+from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.render.images import lead_image, pictures_of
+from crawler.core.render.view import view_of
+from crawler.core.urls.resolving import Resolver
 
 
 class Images(Step):

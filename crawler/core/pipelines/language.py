@@ -1,8 +1,8 @@
 """Names the language of the text, and of each block that is in another."""
 
-from crawler.core.extract.language import declared_language, detect_language, other_languages
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.text.language import declared_language, detect_language, other_languages
 
 
 class Language(Step):

@@ -1,10 +1,10 @@
 """Writes the content as Markdown, under its title."""
 
-from crawler.core.extract.reader.markdown import to_markdown
-from crawler.core.extract.reader.view import view_of
-from crawler.core.formats.pages import title_above
+from crawler.core.documents.pages import title_above
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.render.markdown import to_markdown
+from crawler.core.render.view import view_of
 
 
 class Markdown(Step):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from crawler.core.extract.metadata.fallback import FallbackExtractor
-from crawler.core.extract.metadata.merge import read_metadata, spots_in
-from crawler.core.extract.template.fingerprint import Fingerprint
-from crawler.core.extract.types.shaping import LISTS
+from crawler.core.content.types.shaping import LISTS
+from crawler.core.layout.template.fingerprint import Fingerprint
+from crawler.core.metadata.fallback import FallbackExtractor
+from crawler.core.metadata.merge import read_metadata, spots_in
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.core.extract.pagination.choice import Algorithm, candidates, choose
+from crawler.core.metadata.pagination.choice import Algorithm, candidates, choose
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 

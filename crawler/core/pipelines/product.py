@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from crawler.core.extract.entities.locale import locale_of
-from crawler.core.extract.products.merge import read_product, sure_fields
-from crawler.core.extract.products.placed import product_sources, read_placed, spots_of
-from crawler.core.extract.template.fingerprint import Fingerprint
-from crawler.core.extract.visible import VisibleText, visible_text
+from crawler.core.dom.visible_text import VisibleText, visible_text
+from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.structure.products.merge import read_product, sure_fields
+from crawler.core.structure.products.placed import product_sources, read_placed, spots_of
+from crawler.core.values.locale import locale_of
 
 
 class Product(Step):

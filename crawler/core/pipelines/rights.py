@@ -1,7 +1,7 @@
 """Writes which uses the publisher allows or reserves, and the page's licence."""
 
-from crawler.core.extract.metadata.tags import meta_tags
-from crawler.core.extract.rights import STATEMENTS, licence_statements, meta_statements, rights_of
+from crawler.core.declared.meta_tags import meta_tags
+from crawler.core.metadata.rights import STATEMENTS, licence_statements, meta_statements, rights_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 

@@ -1,10 +1,10 @@
 """Cuts the text into sentences, each with its place in the source."""
 
-from crawler.core.extract.language import declared_language
-from crawler.core.extract.sentences.rules import rules_for
-from crawler.core.extract.sentences.splitter import split_block
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.text.language import declared_language
+from crawler.core.text.sentences.rules import rules_for
+from crawler.core.text.sentences.splitter import split_block
 
 
 class Sentences(Step):

@@ -1,6 +1,6 @@
 """Writes inline tags as annotations on the text."""
 
-from crawler.core.extract.caching import spans_of
+from crawler.core.dom.caching import spans_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from crawler.core.dom.collector import collector_paused
 from crawler.core.errors import PageError
-from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 
 

@@ -1,8 +1,8 @@
 """Writes the content's data tables as headers and rows."""
 
-from crawler.core.extract.reader.view import view_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.render.view import view_of
 
 
 class Tables(Step):

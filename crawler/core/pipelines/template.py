@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from crawler.core.extract.layout.signature import layout_signature
-from crawler.core.extract.template.overlay import DEFAULT_THRESHOLD, overlay
-from crawler.core.formats.marks import is_converted
+from crawler.core.documents.marks import is_converted
+from crawler.core.layout.frames.signature import layout_signature
+from crawler.core.layout.template.overlay import DEFAULT_THRESHOLD, overlay
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 

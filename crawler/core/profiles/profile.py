@@ -14,7 +14,7 @@ from crawler.core import pipelines
 from crawler.core.errors import ProfileError, unknown, within
 from crawler.core.pipelines.step import Stage, Step
 from crawler.core.profiles.options import build
-from crawler.core.profiles.reading import Options, ProfileSpec, is_inline, read_spec
+from crawler.core.profiles.spec import Options, ProfileSpec, is_inline, read_spec
 
 #: The class ``Spans`` in ``crawler.pipelines.spans`` is called ``spans``. Any other is named by its import path.
 SHIPPED = {

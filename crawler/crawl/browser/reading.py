@@ -13,9 +13,9 @@ from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 
 from crawler.core.errors import PageError, SitemillError, StoreError
-from crawler.core.extract.addresses import Address, address
 from crawler.core.page import Page
-from crawler.core.routes import route_of
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.routes import route_of
 from crawler.crawl.browser import signs
 from crawler.crawl.browser.renderer import FAILED, INCOMPLETE, Renderer
 from crawler.crawl.browser.sampling import LINK, Sampler, Trial
@@ -26,9 +26,9 @@ from crawler.crawl.middlewares.failures import Stopping
 from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, page_of, with_html
 from crawler.crawl.reservations import RESERVED
 from crawler.crawl.workers import trees
-from crawler.store.archived import Ticket, read_page
-from crawler.store.origin import LEADS_ON, MADE_PREFIX
-from crawler.store.queue import Task
+from crawler.store.ledger.queue import Task
+from crawler.store.warc.captures import Ticket, read_page
+from crawler.store.warc.origin import LEADS_ON, MADE_PREFIX
 
 if TYPE_CHECKING:
     from crawler.crawl.spiders.site import SiteSpider

@@ -17,7 +17,7 @@ from scrapy.http import Response
 
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import StoreError
-from crawler.core.extract.addresses import Address
+from crawler.core.urls.keys import Address
 from crawler.crawl.browser.clock import Clock
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests, tries_allowed

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from zlib import crc32
 
+from crawler.core.content.shell import shell_warning
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
-from crawler.core.extract.addresses import Address
-from crawler.core.extract.content.shell import shell_warning
-from crawler.core.extract.template.places import Skeleton
+from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
+from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
 from crawler.crawl.workers import jobs, trees
 

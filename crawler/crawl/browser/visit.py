@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from crawler.core.extract.addresses import Address, address
-from crawler.core.routes import routed_address, split_anchor
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.routes import routed_address, split_anchor
 from crawler.crawl.browser.chromium import Tab
 from crawler.crawl.browser.clock import Clock
 from crawler.crawl.browser.resources import Download, Resources, reply

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.encoding import decode
-from crawler.core.extract.addresses import Address, address
-from crawler.core.extract.urls import join
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.resolving import join
 
 _TAGS = ("img", "source", "video", "audio", "track", "embed", "object", "input", "script", "body", "table", "td", "th")
 _ATTRIBUTES = ("src", "data-src", "poster", "data", "background")

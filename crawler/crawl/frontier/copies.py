@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from crawler.core.dom.document import Document
-from crawler.core.extract.addresses import Address
-from crawler.store.wording import wording
+from crawler.core.urls.keys import Address
+from crawler.store.outages.notice_digest import wording
 
 _NOT_RELATIVE = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/?]|$)", re.I)
 _DOTS = re.compile(r"^\s*(?:\.\.?/)*|\?.*", re.S)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from crawler.core.extract.addresses import Address, address
-from crawler.core.formats.sniffing import names_document
+from crawler.core.documents.sniffing import names_document
+from crawler.core.urls.keys import Address, address
 from crawler.crawl.frontier.links import FoundLinks
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests
@@ -13,7 +13,7 @@ from crawler.crawl.frontier.scope import Patterns, Sites
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.frontier.sitemaps import Entry
 from crawler.store.folder import Store
-from crawler.store.queue import LEVEL, PAGE_KINDS, UNLINKED, Kind, Task
+from crawler.store.ledger.queue import LEVEL, PAGE_KINDS, UNLINKED, Kind, Task
 
 # Assets come first, so that no page is without them when a limit ends the crawl. A site's first sitemap comes
 # before its seed, since it may be all that names siblings. The others take turns with the pages that they list.

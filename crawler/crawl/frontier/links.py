@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from zlib import crc32
 
+from crawler.core.documents.sniffing import names_document
+from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.addresses import Address, address
-from crawler.core.extract.caching import per_document
-from crawler.core.extract.urls import Resolver
-from crawler.core.formats.sniffing import names_document
-from crawler.core.routes import routed_address, split_anchor
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.resolving import Resolver
+from crawler.core.urls.routes import routed_address, split_anchor
 from crawler.crawl.frontier.assets import page_assets
 from crawler.crawl.frontier.copies import RelativeLinks, relative_links
 

@@ -10,8 +10,8 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.settings import BaseSettings
 from w3lib.http import basic_auth_header
 
-from crawler.core.extract.addresses import Address, address
-from crawler.core.extract.urls import join
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.resolving import join
 from crawler.crawl.frontier.links import refresh_reference
 from crawler.crawl.frontier.privacy import has_private_name, hostname, is_link_local
 from crawler.crawl.frontier.seeds import Seed

@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from crawler.crawl.middlewares.politeness import PolitenessMiddleware
 from crawler.crawl.run import Run
 from crawler.crawl.workers.ordering import ReorderBuffer
-from crawler.store.queue import LEVEL, PAGE_KINDS, State, Task
+from crawler.store.ledger.queue import LEVEL, PAGE_KINDS, State, Task
 
 # At one request a second each, these keep a large machine busy. The cap bounds the templates and rules in memory.
 MAX_LANES = 500

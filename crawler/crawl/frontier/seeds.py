@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from crawler.core.errors import SitemillError
-from crawler.core.extract.addresses import Address, address
-from crawler.core.routes import with_route
 from crawler.core.textfile import read_text
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.routes import with_route
 from crawler.crawl.frontier.privacy import has_private_name, hostname
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from crawler.core.extract.rights import Statement, signals
+from crawler.core.metadata.rights import Statement, signals
 
 _SCOPED = re.compile(r"([/*]\S*)?\s*(.*)", re.S)
 # An escaped slash is no slash.

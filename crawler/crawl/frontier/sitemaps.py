@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from crawler.core.dom.encoding import decode
-from crawler.core.extract.addresses import Address, address
-from crawler.core.extract.urls import join
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.resolving import join
 
 _ROOT = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 # Sites forget to escape the ampersands of their URLs.

@@ -5,7 +5,7 @@ from collections import Counter, OrderedDict
 from dataclasses import dataclass
 
 from crawler.crawl.frontier.links import GIST_BITS
-from crawler.store.queue import Task
+from crawler.store.ledger.queue import Task
 
 # A relative link on a page that answers to any path repeats its segments. Real paths repeat one twice at most.
 _REPEATS = re.compile(r"((?:/[^/]*[^\d/][^/]*){1,5})\1\1(?:/|$)")

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import sqrt
 
-from crawler.core.extract.url_words import POOR_SIBLINGS
+from crawler.core.urls.words import POOR_SIBLINGS
 
 _WORDS = re.compile(r"[a-z]+")
 _DIGITS = re.compile(r"\d+")

@@ -19,8 +19,8 @@ from scrapy.http import Response
 
 from crawler.core.errors import PageError
 from crawler.crawl.frontier.privacy import is_public
-from crawler.store.archived import HEAD_SIZE
-from crawler.store.http import HEAD_END
+from crawler.store.warc.captures import HEAD_SIZE
+from crawler.store.warc.http import HEAD_END
 
 #: The key in ``Request.meta`` that holds the ``RawHeads`` after a download.
 RAW_HEADS = "sitemill_wire"

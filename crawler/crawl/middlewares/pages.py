@@ -9,18 +9,18 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
+from crawler.core.documents.media import media_of
+from crawler.core.documents.sniffing import TEXT_FORMATS, format_of
 from crawler.core.errors import PageError
-from crawler.core.extract.addresses import Address, address
-from crawler.core.extract.media import media_of
-from crawler.core.formats.sniffing import TEXT_FORMATS, format_of
+from crawler.core.urls.keys import Address, address
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url, head_of
 from crawler.crawl.run import Run
-from crawler.store.archived import ArchivedPage, Capture, Ticket, captured_page, read_archived, read_page
-from crawler.store.origin import MADE_TYPE
-from crawler.store.queue import Task
-from crawler.store.tally import UNREAD_DOCUMENT
-from crawler.store.warc import timestamp
+from crawler.store.ledger.queue import Task
+from crawler.store.outages.tally import UNREAD_DOCUMENT
+from crawler.store.warc.building import timestamp
+from crawler.store.warc.captures import ArchivedPage, Capture, Ticket, captured_page, read_archived, read_page
+from crawler.store.warc.origin import MADE_TYPE
 
 PAGE_STATUSES = (200, 203)
 #: The flag of a response that stands for the HTML of a document.

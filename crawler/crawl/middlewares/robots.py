@@ -12,7 +12,7 @@ from scrapy.http import Response
 
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import StoreError
-from crawler.core.extract.addresses import address
+from crawler.core.urls.keys import address
 from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
 from crawler.crawl.frontier.robots_txt import RobotsTxt, product_token, read_robots_txt
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure

@@ -8,11 +8,11 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
+from crawler.core.documents.media import media_of
 from crawler.core.errors import PageError, StoreError
-from crawler.core.extract.addresses import Address
-from crawler.core.extract.media import media_of
 from crawler.core.page import Page
-from crawler.core.routes import routed_address
+from crawler.core.urls.keys import Address
+from crawler.core.urls.routes import routed_address
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.requests import redirect_target
 from crawler.crawl.frontier.sibling_trail import SiblingTrail
@@ -21,8 +21,8 @@ from crawler.crawl.middlewares.capture import REUSE
 from crawler.crawl.middlewares.failures import Stopping
 from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, has_capture, header, page_of
 from crawler.crawl.run import Run
-from crawler.store.archived import Ticket
-from crawler.store.queue import Task
+from crawler.store.ledger.queue import Task
+from crawler.store.warc.captures import Ticket
 
 
 class SiblingPolicy:

@@ -12,7 +12,7 @@ from crawler.core.errors import PageError
 from crawler.crawl.manager import PipelineManager
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy, SiblingSearch
 from crawler.crawl.run import Run
-from crawler.store.archived import ArchivedPage, Ticket
+from crawler.store.warc.captures import ArchivedPage, Ticket
 
 
 class SiblingMiddleware:

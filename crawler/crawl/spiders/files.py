@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from crawler.core.documents.media import media_of
+from crawler.core.documents.sniffing import MEDIA_TYPES, SNIFF_SIZE, format_of, may_be_document, names_document
 from crawler.core.errors import PageError, SitemillError
-from crawler.core.extract.addresses import address
-from crawler.core.extract.media import media_of
-from crawler.core.extract.rights import ROBOTS_TXT, TDMREP
-from crawler.core.formats.sniffing import MEDIA_TYPES, SNIFF_SIZE, format_of, may_be_document, names_document
+from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP
 from crawler.core.page import Page
+from crawler.core.urls.keys import address
 from crawler.crawl.options import reads_documents
 from crawler.crawl.reservations import RESERVED
 from crawler.crawl.spiders.offline import OfflineSpider
-from crawler.store.http import decompress
-from crawler.store.queue import Task
-from crawler.store.sources import Sources, folder_host
-from crawler.store.tally import UNREAD_DOCUMENT
-from crawler.store.warc import timestamp
+from crawler.store.inputs.sources import Sources, folder_host
+from crawler.store.ledger.queue import Task
+from crawler.store.outages.tally import UNREAD_DOCUMENT
+from crawler.store.warc.building import timestamp
+from crawler.store.warc.http import decompress
 
 _PAGE_NAME = re.compile(r"(?!\._).+\.(?:[sx]?html?)(\.gz)?", re.I | re.S)
 

@@ -11,10 +11,10 @@ from crawler.core.errors import SitemillError
 from crawler.core.page import Page
 from crawler.crawl.spiders.base import LedgerSpider
 from crawler.crawl.spiders.read_ahead import ReadAhead
-from crawler.store.archived import Ticket
-from crawler.store.queue import State, Task
-from crawler.store.remote import is_remote
-from crawler.store.sources import Sources
+from crawler.store.inputs.remote import is_remote
+from crawler.store.inputs.sources import Sources
+from crawler.store.ledger.queue import State, Task
+from crawler.store.warc.captures import Ticket
 
 #: Starts the error of a run whose input gave no page.
 NOTHING_READ = "no page could be read"

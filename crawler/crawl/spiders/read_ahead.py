@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from crawler.core.errors import PageError
 from crawler.crawl.run import Run
-from crawler.store.archived import ArchivedPage, Ticket, read_page
-from crawler.store.sources import Sources, page_for
+from crawler.store.inputs.sources import Sources, page_for
+from crawler.store.warc.captures import ArchivedPage, Ticket, read_page
 
 # So many pages that an earlier round has extracted are parsed again, to be siblings of their host's new pages.
 _STALE_SIBLINGS = 200

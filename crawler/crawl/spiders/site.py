@@ -13,13 +13,13 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from crawler.core.documents.media import media_of
+from crawler.core.documents.sniffing import TEXT_FORMATS, format_of, names_document
 from crawler.core.errors import PageError, SitemillError, StoreError
-from crawler.core.extract.addresses import Address, address
-from crawler.core.extract.media import media_of
-from crawler.core.extract.urls import join
-from crawler.core.formats.sniffing import TEXT_FORMATS, format_of, names_document
 from crawler.core.page import Page
-from crawler.core.routes import with_route
+from crawler.core.urls.keys import Address, address
+from crawler.core.urls.resolving import join
+from crawler.core.urls.routes import with_route
 from crawler.crawl.browser.reading import RenderingReader
 from crawler.crawl.browser.renderer import FAILED, browser_path, render_mode
 from crawler.crawl.conclusion import conclude_round
@@ -44,8 +44,8 @@ from crawler.crawl.options import number, truth
 from crawler.crawl.spiders.base import LedgerSpider
 from crawler.crawl.spiders.site_siblings import SitePolicy
 from crawler.crawl.workers import jobs
-from crawler.store.queue import PAGE_KINDS, Task
-from crawler.store.tally import UNREAD_DOCUMENT
+from crawler.store.ledger.queue import PAGE_KINDS, Task
+from crawler.store.outages.tally import UNREAD_DOCUMENT
 
 #: Arguments that start so continue ``seeds``, since the system limits the length of one argument.
 MORE_SEEDS = "_seeds_"

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.core.extract.addresses import Address
+from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.traps import shape_trap
 from crawler.crawl.middlewares.capture import REUSE
 from crawler.crawl.middlewares.pages import Reading
 from crawler.crawl.middlewares.sibling_search import SiblingPolicy
-from crawler.store.queue import PAGE_KINDS, Task
+from crawler.store.ledger.queue import PAGE_KINDS, Task
 
 if TYPE_CHECKING:
     from crawler.crawl.spiders.site import SiteSpider

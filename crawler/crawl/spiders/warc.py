@@ -5,12 +5,12 @@ from typing import Any
 
 from crawler.core.errors import PageError, SitemillError
 from crawler.crawl.spiders.offline import OfflineSpider
-from crawler.store.archived import Ticket, read_page
-from crawler.store.containers import archives_in
-from crawler.store.pointers import pointed_archives
-from crawler.store.queue import State, Task
-from crawler.store.remote import is_remote, remote_archives
-from crawler.store.sources import Sources
+from crawler.store.inputs.pointers import pointed_archives
+from crawler.store.inputs.remote import is_remote, remote_archives
+from crawler.store.inputs.sources import Sources
+from crawler.store.ledger.queue import State, Task
+from crawler.store.warc.captures import Ticket, read_page
+from crawler.store.warc.containers import archives_in
 
 
 class WarcSpider(OfflineSpider):

@@ -5,13 +5,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from crawler.core.documents.conversion import Converted, convert
+from crawler.core.documents.pages import as_html, document_format
+from crawler.core.documents.sniffing import TEXT_FORMATS, format_of
 from crawler.core.errors import PageError, SitemillError
-from crawler.core.formats.conversion import Converted, convert
-from crawler.core.formats.pages import as_html, document_format
-from crawler.core.formats.sniffing import TEXT_FORMATS, format_of
 from crawler.core.page import Page
-from crawler.store.archived import Capture, read_archived
-from crawler.store.http import Head, decode_body
+from crawler.store.warc.captures import Capture, read_archived
+from crawler.store.warc.http import Head, decode_body
 
 
 def convert_archived(out: Path, response: Capture, ocr: str, max_size: int, memory: int) -> tuple[Head, Converted]:

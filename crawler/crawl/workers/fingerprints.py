@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crawler.core.errors import PageError
-from crawler.core.extract.template.fingerprint import Fingerprint
+from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 from crawler.crawl.workers import jobs, trees
 from crawler.crawl.workers.pool import Workers
-from crawler.store.archived import Capture
+from crawler.store.warc.captures import Capture
 
 # Eight for each of the hosts that are crawled at once. A fingerprint has about 20 KB.
 _KEPT = 4000

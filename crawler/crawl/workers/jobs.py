@@ -4,20 +4,20 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
+from crawler.core.content.error_pages import is_block_page
 from crawler.core.distiller import sibling_of
+from crawler.core.documents.marks import is_converted
 from crawler.core.errors import PageError
-from crawler.core.extract.error_pages import is_block_page
-from crawler.core.extract.template.fingerprint import Fingerprint
-from crawler.core.extract.template.places import Skeleton, places_of
-from crawler.core.formats.marks import is_converted
+from crawler.core.layout.template.fingerprint import Fingerprint
+from crawler.core.layout.template.places import Skeleton, places_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step, run_stages
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
 from crawler.crawl.frontier.sitemaps import Entry, read_listing
 from crawler.crawl.workers import trees
-from crawler.store.archived import Capture, read_page
-from crawler.store.http import decode_body
-from crawler.store.setbacks import SHOWN
+from crawler.store.outages.guard import SHOWN
+from crawler.store.warc.captures import Capture, read_page
+from crawler.store.warc.http import decode_body
 
 # A notice of an outage is no longer than this, with a menu and a footer.
 _NOTICE_LENGTH = 5000

@@ -1,8 +1,8 @@
 """The jobs for a page that is in no archive."""
 
-from crawler.core.extract.addresses import Address
-from crawler.core.extract.template.places import Skeleton
+from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
+from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.workers import jobs, trees
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler.core.dom.document import Document
+from crawler.core.dom.visible_text import visible_text
 from crawler.core.errors import SitemillError
-from crawler.core.extract.visible import visible_text
-from crawler.store.reading import archived_page, records
+from crawler.store.records.reader import archived_page, records
 from crawler.tools.analysis.sites import site_of
 
 #: The site of the figures for the whole crawl.

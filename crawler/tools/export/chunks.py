@@ -10,12 +10,12 @@ from typing import Any
 import orjson
 
 from crawler.core.errors import SitemillError, missing_extra
-from crawler.core.extract.chunks.anchors import Anchors
-from crawler.core.extract.chunks.cutting import cut_chunks
-from crawler.core.extract.chunks.excerpts import ExcerptView, excerpts
-from crawler.core.extract.chunks.pieces import CHARACTERS, Pieces, Rows, Size
-from crawler.core.extract.sentences.rules import rules_for
-from crawler.store.history import Record, Versions
+from crawler.core.render.chunks.anchors import Anchors
+from crawler.core.render.chunks.cutting import cut_chunks
+from crawler.core.render.chunks.excerpts import ExcerptView, excerpts
+from crawler.core.render.chunks.pieces import CHARACTERS, Pieces, Rows, Size
+from crawler.core.text.sentences.rules import rules_for
+from crawler.store.records.history import Record, Versions
 from crawler.tools.passages import Passages
 
 Row = dict[str, Any]

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from crawler.core.errors import SitemillError
-from crawler.store.remote import asking, is_remote, locate
+from crawler.store.inputs.remote import asking, is_remote, locate
 from crawler.tools.export.paths import CONTENTS
 
 _UPLOADS_AT_ONCE = 100

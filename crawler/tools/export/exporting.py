@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from crawler.core.errors import SitemillError
-from crawler.store.ledger import Ledger
-from crawler.store.reading import lines
-from crawler.store.records import to_line
+from crawler.store.ledger.database import Ledger
+from crawler.store.records.reader import lines
+from crawler.store.records.writer import to_line
 from crawler.tools.export import chunks
 from crawler.tools.export.destination import draft_of
 from crawler.tools.export.files import SUFFIXES, write_files

@@ -11,12 +11,12 @@ from operator import itemgetter
 from pathlib import Path
 from urllib.parse import quote
 
-from crawler.core.extract.reader.escaping import escape
-from crawler.core.extract.reader.markdown import to_markdown
-from crawler.core.extract.reader.view import ReaderView
-from crawler.core.routes import route_of
-from crawler.store.history import Record
-from crawler.store.records import to_line
+from crawler.core.render.escaping import escape
+from crawler.core.render.markdown import to_markdown
+from crawler.core.render.view import ReaderView
+from crawler.core.urls.routes import route_of
+from crawler.store.records.history import Record
+from crawler.store.records.writer import to_line
 from crawler.tools.export.paths import CHANGES, CONTENTS, Paths
 from crawler.tools.export.rows import Keys, page_rows
 from crawler.tools.export.selection import Selection

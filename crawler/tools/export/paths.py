@@ -6,8 +6,8 @@ import unicodedata
 from hashlib import blake2b
 from urllib.parse import unquote
 
-from crawler.core.routes import route_of, routed_address
-from crawler.store.ledger import Ledger
+from crawler.core.urls.routes import route_of, routed_address
+from crawler.store.ledger.database import Ledger
 
 #: The files beside the hosts' folders.
 CONTENTS, CHANGES = "llms.txt", "changes.jsonl"

@@ -6,9 +6,9 @@ from typing import Any
 
 from crawler.core.errors import SitemillError
 from crawler.crawl.frontier.scope import Patterns
-from crawler.store.history import History, Record, Versions
-from crawler.store.ledger import Ledger
-from crawler.store.reading import records
+from crawler.store.ledger.database import Ledger
+from crawler.store.records.history import History, Record, Versions
+from crawler.store.records.reader import records
 
 PAGE_TYPES = ("article", "documentation", "forum", "product", "collection", "listing", "service")
 

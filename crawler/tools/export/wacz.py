@@ -17,14 +17,14 @@ from isal import isal_zlib
 
 from crawler.core.errors import ArchiveError, SitemillError
 from crawler.core.version import VERSION
-from crawler.store import warc
-from crawler.store.archived import Archived, digest_of
-from crawler.store.listings import index_line
-from crawler.store.origin import MADE_PREFIX
-from crawler.store.reading import read_bytes
-from crawler.store.records import to_line
-from crawler.store.scanning import Record, read_record
-from crawler.store.surt import surt
+from crawler.store.records.indexes import index_line
+from crawler.store.records.reader import read_bytes
+from crawler.store.records.writer import to_line
+from crawler.store.warc import building
+from crawler.store.warc.captures import Archived, digest_of
+from crawler.store.warc.origin import MADE_PREFIX
+from crawler.store.warc.scanning import Record, read_record
+from crawler.store.warc.surt import surt
 from crawler.tools.export.selection import Filters, Selection
 
 _READ_SIZE = 1024 * 1024
@@ -78,7 +78,7 @@ class _Writer:
         for record in filter(None, (versions.now for versions in self._selection.versions())):
             for key in "url", "fetched_at":
                 self._selection.require(record, key, "A WACZ")
-            url, date = record["url"], record["fetched_at"] or warc.timestamp(0)
+            url, date = record["url"], record["fetched_at"] or building.timestamp(0)
             self._db.execute("REPLACE INTO pages VALUES (?, 1)", (url,))
             self._db.execute("REPLACE INTO pages VALUES (?, 1)", (url.partition("#")[0],))
             self._first_page = self._first_page or {"mainPageUrl": url, "mainPageDate": date}
@@ -104,7 +104,7 @@ class _Writer:
 
     def copies(self) -> Iterator[bytes]:
         """Copy the chosen pages, and all that is no page: assets, redirects and robots.txt."""
-        yield (data := warc.build_warcinfo(_COPIES))
+        yield (data := building.build_warcinfo(_COPIES))
         offset = len(data)
         for record in self._records():
             head, digest = (archived := Archived.of(record)).head, record.headers.get("warc-payload-digest")
@@ -112,7 +112,7 @@ class _Writer:
             row = self._db.execute("SELECT chosen FROM pages WHERE url = ?", (record.url.removeprefix(MADE_PREFIX),))
             is_page = "html" in mime.lower() and head.status in (None, 200, 203)
             if head.status != 304 and (row.fetchone() or [not is_page])[0]:
-                date = record.headers.get("warc-date") or warc.timestamp(0)
+                date = record.headers.get("warc-date") or building.timestamp(0)
                 yield (data := _rebuilt(record, date))
                 facts = mime, head.status or 200, digest or digest_of(archived.body), len(data), offset, _COPIES
                 line = index_line(surt(record.url), date[:19], record.url, *facts)
@@ -151,7 +151,7 @@ class _Writer:
 
     def add_manifest(self) -> None:
         facts = {"profile": "data-package", "wacz_version": "1.1.1", "title": self._ledger.out.resolve().name}
-        facts |= {"created": warc.timestamp(), "software": f"Sitemill {VERSION}", **self._first_page}
+        facts |= {"created": building.timestamp(), "software": f"Sitemill {VERSION}", **self._first_page}
         self.add("datapackage.json", [json.dumps(facts | {"resources": self._resources}, indent=2).encode()])
         self.add("datapackage-digest.json", [to_line({key: self._resources[-1][key] for key in ("path", "hash")})])
 
@@ -163,5 +163,8 @@ def _rebuilt(record: Record, date: str) -> bytes:
         for name, value in record.headers.items()
         if name not in _REBUILT
     }
-    record_id, media_type = record.headers.get("warc-record-id") or warc.new_id(), record.headers.get("content-type")
-    return warc.build_record(record.type, record_id, date, media_type, fields, record.block)
+    record_id, media_type = (
+        record.headers.get("warc-record-id") or building.new_id(),
+        record.headers.get("content-type"),
+    )
+    return building.build_record(record.type, record_id, date, media_type, fields, record.block)

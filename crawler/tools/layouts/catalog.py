@@ -8,8 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.template.choice import SAME_LAYOUT, likeness
-from crawler.core.extract.template.places import Skeleton, places_of
+from crawler.core.layout.template.choice import SAME_LAYOUT, likeness
+from crawler.core.layout.template.places import Skeleton, places_of
 
 # A page is held against so many of a layout's first pages.
 _MODELS = 4

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from crawler.core.dom import tags
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.layout.parts import LANDMARKS
+from crawler.core.layout.frames.parts import LANDMARKS
 from crawler.tools.layouts.evidence import CHROME, CONTENT, WeighedPage, Weight
 from crawler.tools.layouts.xpaths import by_name, literal, name_test
 

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.selectors import SelectorTree, to_xpath
+from crawler.core.dom.selectors import SelectorTree, to_xpath
 
 #: A text node, by its parent and its words.
 Loose = tuple[Element, str]

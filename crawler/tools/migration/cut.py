@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.layout.parts import body_of
+from crawler.core.layout.frames.parts import body_of
 from crawler.tools.layouts.derivation import Selectors
 from crawler.tools.layouts.judged import JudgedPage
 from crawler.tools.layouts.tree import Loose, RuleTree

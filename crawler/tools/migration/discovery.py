@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from crawler.core.dom.nodes import Element
-from crawler.core.extract.layout.frame import Fitting, Frame, name_of
-from crawler.core.extract.layout.signature import layout_signature, whole_signature
+from crawler.core.layout.frames.frame import Fitting, Frame, name_of
+from crawler.core.layout.frames.signature import layout_signature, whole_signature
 from crawler.tools.layouts.catalog import some
 from crawler.tools.layouts.derivation import derive
 from crawler.tools.layouts.grouping import best_fit, find_frames, least_pages

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from crawler.core.dom.encoding import WHATWG, decode
-from crawler.core.extract.urls import join
+from crawler.core.urls.resolving import join
 
 _DIRECTIVE = re.compile(r"<!--#([a-z]+)\b((?:(?!-->|<!--).){0,2000})-->", re.I | re.S)
 _ARGUMENT = re.compile(r"""\b([a-z]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""", re.I)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from crawler.core.dom import tags
-from crawler.core.extract.reader import markdown, outline
-from crawler.core.extract.reader.escaping import escape
-from crawler.core.extract.reader.inline import CODE, STYLES, Marks, Piece, Verbatim, nest, with_mark
-from crawler.core.extract.reader.outline import Code, Container, Paragraph, code_language, list_start
+from crawler.core.render import markdown, outline
+from crawler.core.render.escaping import escape
+from crawler.core.render.inline import CODE, STYLES, Marks, Piece, Verbatim, nest, with_mark
+from crawler.core.render.outline import Code, Container, Paragraph, code_language, list_start
 from crawler.tools.migration.markup import Node, Tag, is_block, names, text_of, to_html, walk
 
 # Site generators run Markdown files through a template language, whose expressions start like this.

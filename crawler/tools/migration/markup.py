@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from crawler.core.dom import tags
-from crawler.core.extract.lexicon import lexicon
+from crawler.core.lexicon import lexicon
 
 _KNOWLEDGE = lexicon("markup", __package__)
 RENAMED: dict[str, str] = _KNOWLEDGE["renamed"]

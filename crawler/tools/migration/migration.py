@@ -8,10 +8,10 @@ from xml.parsers import expat
 
 from markupsafe import Markup
 
+from crawler.core.content.selection import Selection
 from crawler.core.errors import PageError
-from crawler.core.extract.content.selection import Selection
-from crawler.core.extract.content.words import tokens
-from crawler.core.extract.metadata.merge import read_metadata
+from crawler.core.metadata.merge import read_metadata
+from crawler.core.text.words import tokens
 from crawler.tools.layouts.judged import JudgedPage
 from crawler.tools.layouts.tree import RuleTree
 from crawler.tools.migration.cut import Cut, by_content_step, by_rules, share_outside

@@ -10,10 +10,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from crawler.core.errors import PageError
-from crawler.core.extract.addresses import address
-from crawler.core.extract.urls import join
-from crawler.store.ledger import Ledger
-from crawler.store.reading import Responses
+from crawler.core.urls.keys import address
+from crawler.core.urls.resolving import join
+from crawler.store.ledger.database import Ledger
+from crawler.store.records.reader import Responses
 
 #: The names under which servers look for a folder's page, in their usual order.
 INDEXES = tuple(f"{stem}.{ext}" for stem in ("index", "default") for ext in ("html", "htm", "shtml", "xhtml"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from crawler.core.extract.layout.frame import Frame
+from crawler.core.layout.frames.frame import Frame
 from crawler.tools.layouts.derivation import Selectors
 from crawler.tools.layouts.grouping import best_fit
 from crawler.tools.layouts.judged import JudgedPage

@@ -9,9 +9,9 @@ from zlib import crc32
 
 from msgspec import Meta, Struct
 
+from crawler.core.dom.selectors import to_xpath
 from crawler.core.errors import SitemillError, within
-from crawler.core.extract.layout.frame import Level
-from crawler.core.extract.selectors import to_xpath
+from crawler.core.layout.frames.frame import Level
 from crawler.core.textfile import read_text
 from crawler.core.validation import Strings, Table, Trimmed, read_toml, validate
 from crawler.tools.layouts.derivation import Selectors

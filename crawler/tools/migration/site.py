@@ -9,12 +9,12 @@ from typing import Any
 
 import orjson
 
+from crawler.core.documents.conversion import is_document
 from crawler.core.dom.nodes import Block
 from crawler.core.errors import PageError, SitemillError
-from crawler.core.formats.conversion import is_document
 from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
-from crawler.store.reading import lines, records
+from crawler.store.records.reader import lines, records
 from crawler.store.replay import Replay
 from crawler.tools.layouts.catalog import some, sort_into_layouts
 from crawler.tools.layouts.judged import JudgedPage

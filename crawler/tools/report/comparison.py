@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crawler.core.extract.content.words import count_words
-from crawler.store.ledger import NAME, Ledger
-from crawler.store.reading import records
+from crawler.core.text.words import count_words
+from crawler.store.ledger.database import NAME, Ledger
+from crawler.store.records.reader import records
 from crawler.tools.report.lookup import RecordsByUrl
 from crawler.tools.report.trial import excerpt
-from crawler.tools.teaching.teach import is_gutted
+from crawler.tools.rules.teach import is_gutted
 
 # So many of the pages that changed most are listed, each with so many lines of either kind.
 LISTED, _LINES = 500, 3

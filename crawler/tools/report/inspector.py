@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
+from crawler.core.content.selection import KEPT
 from crawler.core.dom.collector import collector_paused
-from crawler.core.extract.content.selection import KEPT
-from crawler.core.extract.lexicon import lexicon
+from crawler.core.lexicon import lexicon
 from crawler.core.page import Page
 from crawler.tools.report.facsimile import facsimile
 from crawler.tools.report.offers import Offers

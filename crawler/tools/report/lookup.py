@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 
 from crawler.core.errors import SitemillError
-from crawler.store.ledger import Ledger
-from crawler.store.reading import read_line, records
+from crawler.store.ledger.database import Ledger
+from crawler.store.records.reader import read_line, records
 
 
 class RecordsByUrl(Mapping[str, dict[str, Any]]):

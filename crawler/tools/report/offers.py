@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from crawler.core.extract.content.selection import KEPT
+from crawler.core.content.selection import KEPT
 from crawler.core.page import Page
 from crawler.store.replay import Replay
 from crawler.tools.report.proposals import Proposals, ProposalTree
 from crawler.tools.report.trial import Change, Rule, Trial, settled_blocks, turned
-from crawler.tools.teaching.profile import layouts_header, profile_lines
-from crawler.tools.teaching.selectors import conditions
-from crawler.tools.teaching.teach import is_gutted
+from crawler.tools.rules.profile import layouts_header, profile_lines
+from crawler.tools.rules.selectors import conditions
+from crawler.tools.rules.teach import is_gutted
 
 # A rule may remove this share of its pages' own words, or add this share in template and menus, or else so many words.
 _MOST_SHARE, _FEW_WORDS = 0.1, 100

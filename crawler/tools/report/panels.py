@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawler.core.dom.document import Document
-from crawler.store.records import to_line
+from crawler.store.records.writer import to_line
 
 # These have a panel of their own, or say again what the text says.
 _ELSEWHERE = frozenset(

@@ -16,7 +16,7 @@ from lxml import etree
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
-from crawler.core.extract.selectors import SelectorTree
+from crawler.core.dom.selectors import SelectorTree
 
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 # A name that needs no escapes. One with three digits in a row belongs to this page or this build of the site alone.

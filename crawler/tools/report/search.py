@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from crawler.core.folding import fold
-from crawler.core.scripts import IDEOGRAPHS, UNSPACED_LETTERS
+from crawler.core.lexicon.unspaced import IDEOGRAPHS, UNSPACED_LETTERS
+from crawler.core.text.folding import fold
 
 # A batch is what is in memory. The distance from one page of a term to the next is written as one character, which
 # comes after the control characters and before the surrogates.

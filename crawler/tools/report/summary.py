@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import orjson
 
 from crawler.core.errors import PageError
-from crawler.store.reading import archived_page, records
+from crawler.store.records.reader import archived_page, records
 from crawler.tools.report.panels import removal
 from crawler.tools.report.search import WordIndex
 from crawler.tools.report.traits import form_of, posts_of, rights_of

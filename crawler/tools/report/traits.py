@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from sys import intern
 from typing import Any
 
-from crawler.core.formats.conversion import is_document
+from crawler.core.documents.conversion import is_document
 
 _USES = ("ai_train", "ai_input", "search")
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
+from crawler.core.content.rules import apply_rules, hidden_below
+from crawler.core.content.selection import KEPT
+from crawler.core.documents.marks import is_converted
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.errors import PageError
-from crawler.core.extract.content.rules import apply_rules, hidden_below
-from crawler.core.extract.content.selection import KEPT
-from crawler.core.extract.content.words import count_words
-from crawler.core.formats.marks import is_converted
 from crawler.core.page import Page
+from crawler.core.text.words import count_words
 from crawler.store.replay import Record, Replay
 from crawler.tools.layouts.catalog import Layout, all_selectors, host_of, some, sort_into_layouts
 from crawler.tools.report.proposals import Proposals, ProposalTree, holder_of
-from crawler.tools.teaching.profile import table_for, table_in_force
+from crawler.tools.rules.profile import table_for, table_in_force
 
 # However many sites share the pages that are tried, each gets so many.
 _LEAST_TRIED = 30

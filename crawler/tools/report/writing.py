@@ -11,9 +11,9 @@ from typing import Any
 
 from crawler.core.errors import PageError, SitemillError
 from crawler.core.page import Page
-from crawler.core.routes import routed_address
-from crawler.store.parts import replace_file
-from crawler.store.reading import records
+from crawler.core.urls.routes import routed_address
+from crawler.store.ledger.parts import replace_file
+from crawler.store.records.reader import records
 from crawler.store.replay import Replay
 from crawler.tools.report.advice import commands
 from crawler.tools.report.charts import charts

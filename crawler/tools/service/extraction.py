@@ -3,8 +3,8 @@
 import asyncio
 import re
 
+from crawler.core.documents.pages import document_format
 from crawler.core.errors import PageError
-from crawler.core.formats.pages import document_format
 from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
 from crawler.crawl.documents import crash_explained

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from crawler.core.distiller import run_profile, sibling_of
 from crawler.core.errors import PageError
-from crawler.core.extract.addresses import Address
-from crawler.core.extract.template.choice import choose_siblings, same_layout
-from crawler.core.extract.template.places import Skeleton
+from crawler.core.layout.template.choice import choose_siblings, same_layout
+from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.core.pipelines.step import run_stages
 from crawler.core.profiles.profile import Profile
+from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.workers.jobs import is_drop
 from crawler.crawl.workers.loose import survey

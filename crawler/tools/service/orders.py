@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from crawler.core.errors import PageError, SitemillError, unknown
-from crawler.core.extract.groups.examples import ExampleMatcher
 from crawler.core.profiles.profile import load_profile
-from crawler.core.profiles.reading import shipped_profiles
+from crawler.core.profiles.spec import shipped_profiles
+from crawler.core.structure.groups.examples import ExampleMatcher
 from crawler.crawl.frontier.seeds import Seed, read_seed
 from crawler.crawl.logs import without_credentials
 from crawler.tools.views import VIEWS

@@ -5,14 +5,14 @@ from itertools import chain
 
 import numpy as np
 
+from crawler.core.arrays import Floats, sigmoid
+from crawler.core.content.learned import choose
+from crawler.core.content.model.confidence import signs
+from crawler.core.content.model.features import describe
+from crawler.core.content.model.network import Network, Pools
+from crawler.core.content.model.review import second_look
+from crawler.core.content.model.weights import Model, Vocabulary
 from crawler.core.errors import SitemillError
-from crawler.core.extract.content.arrays import Floats, sigmoid
-from crawler.core.extract.content.confidence import signs
-from crawler.core.extract.content.features import describe
-from crawler.core.extract.content.learned import choose
-from crawler.core.extract.content.model import Model, Vocabulary
-from crawler.core.extract.content.network import Network, Pools
-from crawler.core.extract.content.review import second_look
 from crawler.tools.training.corpus import fold_of
 from crawler.tools.training.descent import NetworkInput, train_network
 from crawler.tools.training.examples import Example

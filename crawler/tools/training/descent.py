@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from scipy import sparse
 
-from crawler.core.extract.content.arrays import Floats, sigmoid
-from crawler.core.extract.content.network import Network, Pools
+from crawler.core.arrays import Floats, sigmoid
+from crawler.core.content.model.network import Network, Pools
 from crawler.tools.training.examples import Example
 
 

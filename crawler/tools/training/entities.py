@@ -16,16 +16,16 @@ from typing import NamedTuple
 import orjson
 import pycrfsuite
 
-from crawler.core.extract.entities import data
-from crawler.core.extract.entities.custom import key_of
-from crawler.core.extract.entities.emails import find_emails
-from crawler.core.extract.entities.finder import owners_of
-from crawler.core.extract.entities.names.crf import LABELS, SHIPPED, Rows
-from crawler.core.extract.entities.names.features import COLUMNS, describe
-from crawler.core.extract.entities.names.phrases import TOKEN, capitalised, find_phrases
-from crawler.core.extract.entities.names.words import word
-from crawler.core.extract.visible import visible_text
+from crawler.core.dom.visible_text import visible_text
+from crawler.core.lexicon import data
+from crawler.core.lexicon.name_words import word
 from crawler.core.page import Page
+from crawler.core.structure.entities.custom import key_of
+from crawler.core.structure.entities.emails import find_emails
+from crawler.core.structure.entities.finder import owners_of
+from crawler.core.structure.entities.names.crf import LABELS, SHIPPED, Rows
+from crawler.core.structure.entities.names.features import COLUMNS, describe
+from crawler.core.structure.entities.names.phrases import TOKEN, capitalised, find_phrases
 from crawler.tools.training.entities_pages import Row, host_of, labelled_pages
 from crawler.tools.training.entities_sentences import written_pages
 

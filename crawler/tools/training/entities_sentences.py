@@ -5,8 +5,8 @@ import random
 import re
 from collections.abc import Iterator
 
-from crawler.core.extract.entities.vocabulary import KnownName, known_names, table
-from crawler.core.extract.lexicon import lexicon
+from crawler.core.lexicon import lexicon
+from crawler.core.lexicon.vocabulary import KnownName, known_names, table
 from crawler.core.page import Page
 from crawler.tools.training.entities_pages import Row
 

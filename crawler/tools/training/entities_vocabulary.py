@@ -1,4 +1,4 @@
-"""Rebuilds the vocabularies in ``crawler/core/extract/entities/data``.
+"""Rebuilds the vocabularies in ``crawler/core/lexicon/data``.
 
     python -m crawler.tools.training.entities_vocabulary DATA
 
@@ -15,9 +15,9 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 
-from crawler.core.extract.entities import data
-from crawler.core.extract.entities.vocabulary import fold
-from crawler.core.extract.visible import visible_text
+from crawler.core.dom.visible_text import visible_text
+from crawler.core.lexicon import data
+from crawler.core.lexicon.vocabulary import fold
 from crawler.tools.training.entities_pages import host_of, labelled_pages
 
 # Small towns are listed where the names are English, since the model can then tell them from ordinary words.

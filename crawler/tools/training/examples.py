@@ -7,20 +7,20 @@ from random import Random
 
 import numpy as np
 
+from crawler.core.arrays import Floats
+from crawler.core.content.comments import find_replies
+from crawler.core.content.model.features import Evidence
+from crawler.core.content.model.groups import BlockGroups
+from crawler.core.content.model.site import SiteEvidence, place_table, site_evidence
+from crawler.core.content.model.table import block_table
+from crawler.core.content.title import find_title
 from crawler.core.dom.document import Document
-from crawler.core.extract.content.alignment import align
-from crawler.core.extract.content.arrays import Floats
-from crawler.core.extract.content.comments import find_replies
-from crawler.core.extract.content.features import Evidence
-from crawler.core.extract.content.groups import BlockGroups
-from crawler.core.extract.content.site import SiteEvidence, place_table, site_evidence
-from crawler.core.extract.content.table import block_table
-from crawler.core.extract.content.words import count_words
-from crawler.core.extract.template.choice import choose_siblings
-from crawler.core.extract.template.fingerprint import Fingerprint, fingerprint
-from crawler.core.extract.template.overlay import overlay
-from crawler.core.extract.template.places import PlaceTable
-from crawler.core.extract.title import find_title
+from crawler.core.layout.template.choice import choose_siblings
+from crawler.core.layout.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.layout.template.overlay import overlay
+from crawler.core.layout.template.places import PlaceTable
+from crawler.core.text.alignment import align
+from crawler.core.text.words import count_words
 from crawler.tools.training.corpus import Sample
 from crawler.tools.training.omissions import left_out
 from crawler.tools.training.practice import practice_samples

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import optimize, sparse
 
-from crawler.core.extract.content.arrays import Floats, Ints, Mask, sigmoid
-from crawler.core.extract.content.groups import BlockGroups
-from crawler.core.extract.content.model import Vocabulary
-from crawler.core.extract.content.tokens import SLOTS, Tokens
+from crawler.core.arrays import Floats, Ints, Mask, sigmoid
+from crawler.core.content.model.groups import BlockGroups
+from crawler.core.content.model.weights import Vocabulary
+from crawler.core.text.tokens import SLOTS, Tokens
 
 # A token that fewer hosts use could only describe those hosts, and may be somebody's name.
 _LEAST_HOSTS = 4

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crawler.core.extract.content.arrays import Floats, Mask
-from crawler.core.extract.content.groups import PLACE, BlockGroups
+from crawler.core.arrays import Floats, Mask
+from crawler.core.content.model.groups import PLACE, BlockGroups
 
 # A tail of fewer blocks, or with less than this share of the gold text's length, may be a real end, such as a plea.
 _LEAST_BLOCKS = 5

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from crawler.core.extract.content.arrays import Floats, sigmoid
-from crawler.core.extract.content.network import Network
-from crawler.core.extract.content.review import describe_again
+from crawler.core.arrays import Floats, sigmoid
+from crawler.core.content.model.network import Network
+from crawler.core.content.model.review import describe_again
 from crawler.tools.training.descent import REVIEW, NetworkInput, train_network
 from crawler.tools.training.examples import Example
 

@@ -6,10 +6,10 @@ own, as teasers and bylines are, so that the model does not take all that is uns
 
 import numpy as np
 
-from crawler.core.extract.content.arrays import Floats, Ints, Mask, running
-from crawler.core.extract.content.engines import LABEL_LENGTH
-from crawler.core.extract.content.features import Evidence
-from crawler.core.extract.content.groups import BlockGroups
+from crawler.core.arrays import Floats, Ints, Mask, running
+from crawler.core.content.engines import LABEL_LENGTH
+from crawler.core.content.model.features import Evidence
+from crawler.core.content.model.groups import BlockGroups
 
 #: A crawl gives a page five siblings, and a small site or a caller of distill gives it fewer.
 SIBLING_COUNTS = (1, 2, 5, 5, 5)

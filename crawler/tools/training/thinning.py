@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from crawler.core.extract.content.arrays import Floats, Ints, Mask, running
-from crawler.core.extract.content.groups import NEAR, BlockGroups
-from crawler.core.extract.content.table import BlockTable
+from crawler.core.arrays import Floats, Ints, Mask, running
+from crawler.core.content.model.groups import NEAR, BlockGroups
+from crawler.core.content.model.table import BlockTable
 from crawler.tools.training.siblings import boilerplate_parts
 
 # The least and the most words of content that are left, before the entry that they end in is completed.

@@ -13,16 +13,16 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from crawler.core.arrays import Ints
+from crawler.core.content.comments import find_replies
+from crawler.core.content.model.groups import BlockGroups
+from crawler.core.content.model.table import block_table
+from crawler.core.content.title import find_title
+from crawler.core.content.types import model
+from crawler.core.content.types.features import TypeFeatures, type_features
+from crawler.core.content.types.model import SHIPPED, TYPES, TypeModel
 from crawler.core.dom.document import Document
-from crawler.core.extract.content.arrays import Ints
-from crawler.core.extract.content.comments import find_replies
-from crawler.core.extract.content.groups import BlockGroups
-from crawler.core.extract.content.table import block_table
-from crawler.core.extract.content.tokens import SLOTS
-from crawler.core.extract.title import find_title
-from crawler.core.extract.types import model
-from crawler.core.extract.types.features import TypeFeatures, type_features
-from crawler.core.extract.types.model import SHIPPED, TYPES, TypeModel
+from crawler.core.text.tokens import SLOTS
 from crawler.core.textfile import read_json_lines
 from crawler.tools.training.corpus import GOLD, Sample, sample_of
 from crawler.tools.training.practice import practice_samples

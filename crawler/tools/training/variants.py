@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from crawler.core.extract.content.features import Evidence
-from crawler.core.extract.content.groups import BlockGroups
+from crawler.core.content.model.features import Evidence
+from crawler.core.content.model.groups import BlockGroups
 from crawler.tools.training.examples import Example, block_weights
 from crawler.tools.training.siblings import imagined_evidence
 from crawler.tools.training.thinning import misnamed, only, thinned_blocks

@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.core.errors import ProfileError
-from crawler.core.extract.groups.display import display
+from crawler.core.structure.groups.display import display
 from tests.mining import AIRLINES, mine, table
 
 PAGE = AIRLINES + table(("New York", "£310"), ("Chicago", "£340"), header=("To", "Fare"))

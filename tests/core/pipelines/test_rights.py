@@ -2,7 +2,7 @@ import pytest
 from scrapy.http import HtmlResponse
 
 import crawler
-from crawler.core.extract.rights import Statement, header_statements, rights_of
+from crawler.core.metadata.rights import Statement, header_statements, rights_of
 
 CC = "https://creativecommons.org/licenses/by/4.0/"
 

@@ -4,8 +4,8 @@ import gzip
 import subprocess
 from xml.etree import ElementTree
 
-from crawler.store.reading import archived_page
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page
 from tests.web import page, prose, rows
 
 GERMAN = "Die alte Mühle steht am Fluss, und jeden Morgen öffnet der Müller die Schleuse. Dann dreht sich das Rad."

@@ -9,11 +9,11 @@ import zipfile
 
 import pytest
 
-from crawler.store.containers import Packed
-from crawler.store.http import zstd
-from crawler.store.reading import archived_page, records
-from crawler.store.scanning import Damage, scan
-from crawler.store.verification import Verification
+from crawler.store.maintenance.verification import Verification
+from crawler.store.records.reader import archived_page, records
+from crawler.store.warc.containers import Packed
+from crawler.store.warc.http import zstd
+from crawler.store.warc.scanning import Damage, scan
 from tests.warcs import arc, digest, http, response, warc, write
 from tests.web import Output, page, prose, rows, star
 

@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 from parsel import Selector
 
 import crawler
-from crawler.core.extract.chunks.pieces import Size
-from crawler.core.extract.reader.recorded import RecordedPassage
+from crawler.core.render.chunks.pieces import Size
+from crawler.core.render.recorded import RecordedPassage
 from crawler.tools.export.chunks import Chunker, read_size
 from crawler.tools.export.exporting import Request, export
 from tests.conftest import ROOT

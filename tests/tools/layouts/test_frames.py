@@ -1,6 +1,6 @@
 from crawler.core.dom.document import Document
-from crawler.core.extract.layout.frame import Fitting, Level
-from crawler.core.extract.layout.signature import layout_signature, whole_signature
+from crawler.core.layout.frames.frame import Fitting, Level
+from crawler.core.layout.frames.signature import layout_signature, whole_signature
 from crawler.tools.layouts.derivation import derive
 from crawler.tools.layouts.grouping import best_fit, find_frames
 from crawler.tools.layouts.judged import JudgedPage, trail_of

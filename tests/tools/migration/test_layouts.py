@@ -2,7 +2,7 @@ import pytest
 from parsel import Selector
 
 from crawler.core.errors import SitemillError
-from crawler.store.reading import records
+from crawler.store.records.reader import records
 from crawler.tools.migration import discovery
 from crawler.tools.migration.rulesfile import read_rules
 from tests.tools.migration.conftest import FILES

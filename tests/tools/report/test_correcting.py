@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from crawler.store.reading import records
+from crawler.store.records.reader import records
 from crawler.tools.report.comparison import compare, source_folder
 from crawler.tools.report.writing import add_pages, write_report
 from tests import warcs

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from crawler.core.folding import fold
-from crawler.store.reading import records
+from crawler.core.text.folding import fold
+from crawler.store.records.reader import records
 from crawler.tools.layouts.catalog import Layout
 from crawler.tools.report.layout_names import with_layout_names
 from crawler.tools.report.summary import Row

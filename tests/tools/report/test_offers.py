@@ -8,9 +8,9 @@ import pytest
 
 import crawler
 from crawler.core.profiles.profile import load_profile
-from crawler.store.reading import records
+from crawler.store.records.reader import records
 from crawler.tools.report.writing import add_pages, write_report
-from crawler.tools.teaching.teach import teach
+from crawler.tools.rules.teach import teach
 from demo.site import build
 from tests import warcs
 from tests.conftest import Scrapy

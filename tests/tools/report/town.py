@@ -2,7 +2,7 @@
 
 import json
 
-from crawler.store.origin import MADE_PREFIX, MADE_TYPE, ORIGIN_FIELD
+from crawler.store.warc.origin import MADE_PREFIX, MADE_TYPE, ORIGIN_FIELD
 from crawler.tools.report.summary import name_of
 from tests import documents, warcs
 from tests.shop import shop, story

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import crawler
+from crawler.core.arrays import sigmoid
+from crawler.core.content.model.network import Network
 from crawler.core.errors import SitemillError
-from crawler.core.extract.content.arrays import sigmoid
-from crawler.core.extract.content.network import Network
 from crawler.tools.training import descent
 from crawler.tools.training.content import make_inputs, train
 from crawler.tools.training.corpus import Sample, read_corpus

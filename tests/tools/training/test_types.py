@@ -1,4 +1,4 @@
-from crawler.core.extract.types.model import TYPES
+from crawler.core.content.types.model import TYPES
 from crawler.tools.training.corpus import Sample
 from crawler.tools.training.types import described, train
 

@@ -3,7 +3,7 @@
 import json
 from importlib import resources
 
-from crawler.core.extract.lexicon import lexicon
+from crawler.core.lexicon import lexicon
 
 #: The global through which the crawler calls ``settle`` and ``explore``.
 HANDLE = "__sitemill"

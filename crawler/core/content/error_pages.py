@@ -1,0 +1,47 @@
+"""Is this an error page, a bot check or a notice of downtime that was sent as if it were content?"""
+
+import re
+from collections.abc import Iterable
+
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block
+from crawler.core.lexicon import lexicon
+
+# An article about error pages has the same headline, but more to say.
+_MAX_LENGTH = 800
+_SEPARATOR = re.compile(r" [-–—|·:»]+ |[|:!.…。]")
+_FRAME = {site + name for site in ("", "site-") for name in ("nav", "menu", "header", "footer", "aside", "sidebar")}
+_APOLOGY = r"(?:(?:oops|whoops|sorry|error)\W+)*"
+
+_PHRASES = {
+    warning: re.compile(f"{_APOLOGY}(?:{'|'.join(phrases)})") for warning, phrases in lexicon("error_pages").items()
+}
+
+
+def error_page_warning(document: Document, title: str | None, text: str) -> str | None:
+    """Give ``soft-404`` or ``block-page``, from the title, the headline and the first line of a short text."""
+    if len(text) > _MAX_LENGTH:
+        return None
+    return _warning((document.title, title or "", text.partition("\n")[0]))
+
+
+def is_block_page(document: Document) -> bool:
+    """Tell so before any content has been chosen. What is not evidently a menu or the like stands in for it."""
+    blocks, length = [], 0
+    for block in document.blocks:
+        if block.tag == "h1" or not (block.hidden or 2 * block.link_length > len(block.text) or _in_frame(block)):
+            blocks.append(block)
+            if (length := length + len(block.text)) > _MAX_LENGTH:
+                return False
+    first = next((block.text for block in blocks if block.tag != "h1"), "")
+    return _warning((document.title, first, *(block.text for block in blocks if block.tag == "h1"))) == "block-page"
+
+
+def _in_frame(block: Block) -> bool:
+    boxes = (box for box in (block.element, *block.element.ancestors()) if box.tag not in ("html", "body"))
+    return any(not _FRAME.isdisjoint((box.tag, *box.classes.split(), box.get("id"))) for box in boxes)
+
+
+def _warning(lines: Iterable[str]) -> str | None:
+    parts = {part.strip(" ?") for line in lines for part in _SEPARATOR.split(line[:_MAX_LENGTH].lower())}
+    return next((warning for warning, phrases in _PHRASES.items() if any(map(phrases.fullmatch, parts))), None)

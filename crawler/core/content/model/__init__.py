@@ -1,0 +1,1 @@
+"""The learned model that judges blocks: its inputs, its arithmetic and its file."""

@@ -1,0 +1,87 @@
+"""A small neural network that judges all of a page's blocks together.
+
+A first layer reads each block's features. In each round after that, every block writes a short message, and reads the
+mean message of each of its pools: its containers, its neighbours, the blocks in like places, and the whole page.
+"""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from crawler.core.arrays import Floats, running
+from crawler.core.content.model.groups import BlockGroups
+
+# Up to so many blocks, the running sums are exact enough in single precision, which is faster.
+_SINGLE_PRECISION = 2000
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keep BLAS from spreading such small matrices over all cores, whose threads then spin between the pages."""
+    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limit
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+class Pools:
+    """Averages messages over each block's pools. A long block has more say, but not in proportion."""
+
+    def __init__(self, groups: BlockGroups) -> None:
+        self.order = groups.order
+        self.starts = np.vstack([groups.starts, np.zeros(groups.count, np.intp)]).T.copy()
+        self.ends = np.vstack([groups.ends, np.full(groups.count, groups.count)]).T.copy()
+        say = np.sqrt(groups.size)
+        self.say = say.astype(np.float32 if groups.count <= _SINGLE_PRECISION else np.float64)[:, None]
+        before = running(say[self.order])
+        self.scale = (1 / (before.take(self.ends) - before.take(self.starts) + 1e-3)).astype(np.float32)[:, :, None]
+
+    def means(self, messages: Floats) -> Floats:
+        said = messages * self.say
+        before = np.zeros((len(self.order) + 1, said.shape[1]), said.dtype)
+        said.take(self.order, 0).cumsum(0, out=before[1:])
+        sums = before.take(self.ends, 0)
+        sums -= before.take(self.starts, 0)
+        sums *= self.scale
+        return sums.reshape(len(messages), -1).astype(messages.dtype, copy=False)
+
+
+class Round(NamedTuple):
+    """What one round started from and worked out, which training needs in order to go back through it."""
+
+    state: Floats
+    messages: Floats
+    heard: Floats
+    change: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    entry: Floats
+    entry_bias: Floats
+    #: These four have a first axis for the round.
+    write: Floats
+    read: Floats
+    recall: Floats
+    bias: Floats
+    exit: Floats
+
+    def logits(self, inputs: Floats, pools: Pools) -> Floats:
+        """Give the log odds that each block is content. ``inputs`` has a row for each block."""
+        return self.run(inputs, pools)[0] @ self.exit
+
+    def run(self, inputs: Floats, pools: Pools) -> tuple[Floats, list[Round]]:
+        state, rounds = np.maximum(inputs @ self.entry + self.entry_bias, 0), []
+        for write, read, recall, bias in zip(self.write, self.read, self.recall, self.bias, strict=True):
+            messages = np.tanh(state @ write)
+            heard = pools.means(messages)
+            change = np.maximum(heard @ read + state @ recall + bias, 0)
+            rounds.append(Round(state, messages, heard, change))
+            state = state + change
+        return state, rounds

@@ -1,0 +1,105 @@
+"""Chooses each post's name and time. A kind of mark that most posts have, and that looks right in them, wins."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from crawler.core.content.threads.division import SURE_NAME
+from crawler.core.content.threads.marks import Mark, around
+
+# A mark's own score and its kind's must add up to this.
+_LEAST_NAME, _LEAST_TIME = 1.6, 0.5
+# A mark whose kind few posts have, as in an opening post, counts this share of its own score in place of that.
+_ALONE = 0.4
+# What a name gains in the line of the time, and in the line before or after it.
+_BESIDE_TIME = (1.2, 0.9)
+# What a kind of name loses if it is one word in so many posts, as a button's label is.
+_ALL_THE_SAME, _MANY = 1.5, 3
+# What it loses if one post has that many of it, as of the comments on an answer.
+_CROWDED = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    name: Mark | None
+    time: Mark | None
+
+    @property
+    def author(self) -> str | None:
+        return self.name.value if self.name else None
+
+    @property
+    def published(self) -> str | None:
+        return self.time.value if self.time else None
+
+    @property
+    def is_sure(self) -> bool:
+        return self.time is not None or (self.name is not None and self.name.score >= SURE_NAME)
+
+    @property
+    def blocks(self) -> set[int]:
+        return {mark.block for mark in (self.name, self.time) if mark and mark.is_shown}
+
+
+def signatures(posts: Sequence[range], names: Sequence[Mark], times: Sequence[Mark]) -> list[Signature]:
+    names = _without_controls(names)
+    when = _choose([_within(times, post) for post in posts], _LEAST_TIME, _in_order)
+    found = [[_near(name, time) for name in _within(names, post)] for post, time in zip(posts, when, strict=True)]
+    return list(map(Signature, _choose(found, _LEAST_NAME, _varied), when))
+
+
+def _without_controls(names: Sequence[Mark]) -> list[Mark]:
+    """One word that links to several places is a control, as "Find" is. One writer's name has one link."""
+    kinds = defaultdict[str, list[Mark]](list)
+    for name in names:
+        kinds[name.key].append(name)
+    controls = {key for key, marks in kinds.items() if _are_one_word(marks) and len(_links_of(marks)) > 1}
+    return [name for name in names if name.key not in controls]
+
+
+def _are_one_word(names: list[Mark]) -> bool:
+    return len(names) >= _MANY and len({name.value for name in names}) == 1
+
+
+def _links_of(names: list[Mark]) -> set[str]:
+    return {holder.get("href") for name in names for holder in around(name.element, 3) if holder.tag == "a"}
+
+
+def _within(marks: Sequence[Mark], post: range) -> Sequence[Mark]:
+    first, end = (bisect_left(marks, edge, key=lambda mark: mark.block) for edge in (post.start, post.stop))
+    return marks[first:end]
+
+
+def _near(name: Mark, time: Mark | None) -> Mark:
+    distance = abs(name.block - time.block) if time else len(_BESIDE_TIME)
+    return replace(name, score=name.score + _BESIDE_TIME[distance]) if distance < len(_BESIDE_TIME) else name
+
+
+def _choose(posts: Sequence[Sequence[Mark]], least: float, bonus: Callable[[list[Mark]], float]) -> list[Mark | None]:
+    kinds = defaultdict[str, list[Mark]](list)
+    crowded = {key for marks in posts for key, count in Counter(m.key for m in marks).items() if count >= _MANY}
+    for marks in posts:
+        for mark in {mark.key: mark for mark in sorted(marks, key=lambda mark: (mark.score, -mark.block))}.values():
+            kinds[mark.key].append(mark)
+    agreed = {
+        key: (sum(m.score for m in marks) + len(marks) * bonus(marks)) / len(posts) for key, marks in kinds.items()
+    }
+    chosen = []
+    for marks in posts:
+        scores = [
+            mark.score + max(agreed[mark.key], _ALONE * mark.score) - _CROWDED * (mark.key in crowded) for mark in marks
+        ]
+        best = max(scores, default=0)
+        chosen.append(marks[scores.index(best)] if best >= least else None)
+    return chosen
+
+
+def _in_order(times: list[Mark]) -> float:
+    """Posts come in the order of their times. The days on which their writers joined do not."""
+    values = [time.value for time in times if time.value]
+    return float(len(values) >= _MANY and values in (sorted(values), sorted(values, reverse=True)))
+
+
+def _varied(names: list[Mark]) -> float:
+    return -_ALL_THE_SAME * _are_one_word(names)

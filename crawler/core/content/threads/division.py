@@ -1,0 +1,98 @@
+"""Cuts a page into posts: so that each has one mark of a byline, and a text of its own."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from crawler.core.content.entries import own_boxes
+from crawler.core.content.threads.marks import Mark
+from crawler.core.dom.nodes import Element
+from crawler.core.layout.shapes import label_of
+
+# A byline lies at most so deep in its post.
+_DEPTH = 14
+# A cut scores the sum of its posts' weights to this power. So it gains from more text, and from more posts.
+_POWER = 0.8
+# Each post costs this much, so that a byline with next to no text is better left in another post.
+_COST = 2.0
+# An opening post counts a little less than one that is cut like the others.
+_OPENER = 0.85
+# Posts that are runs of elements take in whatever lies between them, so they must be clearly better.
+_RUNS = 0.88
+# Only so many kinds of mark are tried, the commonest first.
+_KINDS = 12
+#: A name that scores this is known by its markup, or by a word before it.
+SURE_NAME = 2.0
+
+
+class Part(NamedTuple):
+    #: The element that the post is, or starts with.
+    element: Element
+    blocks: range
+
+
+def divide(
+    times: Sequence[Mark], names: Sequence[Mark], weights: Sequence[float], believed: Sequence[bool], top: int
+) -> list[Part]:
+    """Give the posts that have one markup. What stands between the block ``top`` and them counts as one more.
+
+    ``weights`` say how much each block looks like what somebody wrote, and ``believed`` whether it could be.
+    """
+    before, count = [0.0, *accumulate(weights)], [0, *accumulate(believed)]
+
+    def worth(blocks: range) -> float:
+        return float(max(0.0, before[blocks.stop] - before[blocks.start]) ** _POWER)
+
+    best, most = list[Part](), 0.0
+    for marks in _kinds(times, [name for name in names if name.score >= SURE_NAME]):
+        for cut, factor in _cuts(marks):
+            parts = _alike(cut, worth)
+            if 2 * sum(count[part.blocks.stop] > count[part.blocks.start] for part in parts) >= len(parts) > 0:
+                score = factor * sum(worth(part.blocks) - _COST for part in parts)
+                if (score := score + _OPENER * worth(range(top, parts[0].blocks.start))) >= most:
+                    best, most = parts, score
+    return best
+
+
+def _alike(parts: list[Part], worth: Callable[[range], float]) -> list[Part]:
+    """Keep the posts of the weightiest markup. That of the first alone does not count."""
+    labels, worths = (
+        [label_of(part.element.tag, part.element.classes) for part in parts],
+        defaultdict[str, float](float),
+    )
+    for label, part in zip(labels, parts, strict=True):
+        worths[label] += worth(part.blocks)
+    usual = max(labels[1:], key=worths.__getitem__, default=None)
+    return [part for label, part in zip(labels, parts, strict=True) if label == usual]
+
+
+def _kinds(times: Sequence[Mark], names: Sequence[Mark]) -> list[list[Mark]]:
+    """Group the marks by their markup, and by less of it, since an opening post often has wrappers of its own."""
+    kinds = defaultdict[tuple[int, str], list[Mark]](list)
+    for number, marks in enumerate((names, times)):
+        for mark in marks:
+            kinds[number, mark.key].append(mark)
+            kinds[number, mark.key.partition(" ")[0] + "*"].append(mark)
+    distinct = {tuple(map(id, marks)): marks for marks in kinds.values() if len(marks) > 1}
+    return sorted(distinct.values(), key=len)[-_KINDS:]
+
+
+def _cuts(marks: list[Mark]) -> Iterator[tuple[list[Part], float]]:
+    """Try each height above the marks, and the highest element that each mark has to itself."""
+    elements = sorted({mark.element for mark in marks}, key=lambda element: element.index)
+    levels = [own_boxes(elements)]
+    for _ in range(_DEPTH):
+        elements = sorted({element.parent or element for element in elements}, key=lambda element: element.index)
+        levels.append(elements)
+    for level in levels:
+        if len(boxes := [element for element in level if element.end_block > element.first_block]) > 1:
+            yield _parts(boxes, [box.end_block for box in boxes]), 1.0
+            yield _parts(boxes, [(box.parent or box).end_block for box in boxes]), _RUNS
+
+
+def _parts(boxes: list[Element], ends: list[int]) -> list[Part]:
+    """A post ends where the next starts, also if that is an answer inside it."""
+    limits = [following.first_block for _, following in pairwise(boxes)] + ends[-1:]
+    parts = (Part(b, range(b.first_block, min(end, limit))) for b, end, limit in zip(boxes, ends, limits, strict=True))
+    return [part for part in parts if part.blocks]

@@ -1,0 +1,77 @@
+"""The linear model of page types, and the vote of a layout's pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+
+from crawler.core.arrays import Floats, Ints
+from crawler.core.content.model.groups import BlockGroups
+from crawler.core.content.types.features import FIELDS, TypeFeatures, type_features
+from crawler.core.dom.caching import per_document
+from crawler.core.dom.document import Document
+from crawler.core.text.tokens import SLOTS
+
+TYPES = ("article", "documentation", "forum", "product", "collection", "listing", "service")
+SHIPPED = "model.npz"
+
+# What all other pages of a layout weigh together beside the page itself. A layout can serve two types.
+_VOTE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class TypeModel:
+    #: The known tokens in rising order, and for each its rarity and its weight for each type.
+    tokens: Ints
+    rarity: Floats
+    token_weights: Floats
+    #: For each measure of the shape, the steps that it can pass. Each has a weight for each type.
+    steps: Floats
+    #: The share of pages that pass each step. It stands in where a page shows no text, and so has no shape.
+    usual: Floats
+    step_weights: Floats
+    bias: Floats
+
+    def scores(self, page: TypeFeatures) -> Floats:
+        """Give about the chance of each type."""
+        rows, values = self.weighed_tokens(page)
+        scores: Floats = values @ self.token_weights[rows] + self.passed(page) @ self.step_weights + self.bias
+        return scores
+
+    def weighed_tokens(self, page: TypeFeatures) -> tuple[Ints, Floats]:
+        """Each field counts the same, however many tokens it has."""
+        rows = self.tokens.searchsorted(page.tokens)
+        rows = rows[self.tokens.take(rows, mode="clip") == page.tokens]
+        values, field = self.rarity[rows], self.tokens[rows] // SLOTS
+        return rows, values / np.sqrt(np.bincount(field, values**2, len(FIELDS)))[field]
+
+    def passed(self, page: TypeFeatures) -> Floats:
+        if page.shape is None:
+            return self.usual
+        return (page.shape[:, None] > self.steps).ravel().astype(float)
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez_compressed(file, **{field.name: getattr(self, field.name) for field in fields(self)})
+
+
+@cache
+def type_model() -> TypeModel:
+    with resources.files(__package__).joinpath(SHIPPED).open("rb") as file, np.load(file) as arrays:
+        parts = (arrays[field.name] for field in fields(TypeModel))
+        return TypeModel(*(part.astype(np.float32) if part.dtype == np.float16 else part for part in parts))
+
+
+def vote(own: Floats, siblings: Sequence[Floats]) -> Floats:
+    """Add to a page's chances those of its layout's other pages. The more there are, the more they count."""
+    weight = _VOTE / (len(siblings) + 1)
+    chances: Floats = (own + weight * np.sum(siblings, 0)) / (1 + weight * len(siblings))
+    return chances
+
+
+@per_document
+def chances_of(document: Document, url: str | None, groups: BlockGroups | None) -> Floats:
+    return type_model().scores(type_features(document, url, groups))

@@ -1,0 +1,1 @@
+"""What a page declares in its markup: meta tags, JSON-LD and microdata."""

@@ -1,0 +1,48 @@
+"""Which pages of a site are a page's siblings?"""
+
+from collections.abc import Iterable, Sequence
+
+from crawler.core.layout.template.places import Skeleton
+
+#: Two pages are of one layout if they have this share of their skeletons in common. A product and a category of one
+#: shop have up to 0.65, and two posts of one blog seldom less than 0.8.
+SAME_LAYOUT = 0.75
+#: Pages of a page's own layout that it is compared with. More add nothing measurable.
+SIBLINGS = 5
+# Pages of one site share a fifth of their skeletons or more, and those of two sites seldom this much. Below it, no page
+# is nearer than another, so the first ones serve: they have been read already.
+_UNRELATED = 0.15
+# Other layouts, with one page of each, show what the whole site has in common.
+_OTHER_LAYOUTS = 3
+
+
+def likeness(page: Skeleton, others: Iterable[Skeleton]) -> list[float]:
+    """Give the share of their parts that a page has in common with each of the others."""
+    parts = set(memoryview(page).cast("I"))
+    sizes = ((len(parts.intersection(memoryview(other).cast("I"))), len(other) // 4) for other in others)
+    return [common / (len(parts) + size - common) for common, size in sizes]
+
+
+def same_layout(page: Skeleton, others: Iterable[Skeleton]) -> list[int]:
+    return [position for position, share in enumerate(likeness(page, others)) if share >= SAME_LAYOUT]
+
+
+def choose_siblings(page: Skeleton, pool: Sequence[Skeleton], count: int = SIBLINGS) -> list[int]:
+    """Choose ``count`` pages of the layout, or else the nearest to it, and then some of other layouts.
+
+    Once ``pool`` has enough pages of the layout, what is added to it later changes nothing.
+    """
+    shares = [share * (share >= _UNRELATED) for share in likeness(page, pool)]
+    near = sorted(range(len(pool)), key=lambda position: -min(shares[position], SAME_LAYOUT))[:count]
+    is_whole = near and len(near) == count and shares[near[-1]] >= SAME_LAYOUT
+    others: list[int] = []
+    for position in range(near[-1] if is_whole else len(pool)):
+        is_wanted = position not in near and len(others) < min(count, _OTHER_LAYOUTS)
+        if is_wanted and not same_layout(pool[position], [page, *(pool[other] for other in others)]):
+            others.append(position)
+    return near + others
+
+
+def may_be_chosen(page: Skeleton, pool: Sequence[Skeleton]) -> bool:
+    """Tell whether a page that joins a pool is likely to become a sibling."""
+    return len(pool) < SIBLINGS + _OTHER_LAYOUTS or max(likeness(page, pool)) >= _UNRELATED

@@ -1,0 +1,240 @@
+"""Finds the authors and dates that a page shows to its readers, around its headline or at the end of its text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import filterfalse
+
+from crawler.core.content.entries import in_teaser
+from crawler.core.content.threads.marks import MODIFIED, PUBLISHED, UNRELATED, around, machine_time
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block, Element, Text
+from crawler.core.lexicon import terms
+from crawler.core.values.authors import LEAD, is_personal, shown_names
+from crawler.core.values.dates import DateMatch, DayFirst, find_dates, is_weekday
+
+# How many blocks from the headline, and from either end of the text, a byline can be.
+_AFTER_HEADLINE = 14
+_BEFORE_HEADLINE = 4
+_AROUND_TEXT = 5
+# A longer block is prose, and its names and dates are what it is about.
+_MAX_LINE = 200
+# Without a label, a date is the page's own only in a line with this few other characters.
+_MAX_BESIDE_DATE = 80
+# A label stands within this many characters before its date.
+_LABEL_REACH = 32
+# How many elements above a piece of text can say what it is.
+_LEVELS = 4
+# A name that nothing marks as one is believed only in the lines nearest to the headline.
+_BARE_LINES = 5
+# After a name, a byline has no more words than this, unless they say where, when or as what.
+_MAX_AFTER_NAME = 6
+
+_AUTHOR_NAME = re.compile(r"author(?!it|iz)|byline|by-line|autor|auteur|writer|username|posted-?by|\bfn\b|creator")
+_FOREIGN_NAME = re.compile(
+    r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|(?<!p)review(?:s|er|[-_])|teaser"
+)
+_AUTHOR_URL = re.compile(
+    r"/(?:authors?|autor(?:en|in|es)?|auteurs?|writers?|contributors?|staff|byline|u|users?|members?|profiles?)/"
+    r"(?!sign|log|regist|join|new|account)[^/]|(?:member|profile)\w{0,9}\.php"
+)
+_ANY_LEAD = re.compile(r"(?:by|von|par|por|door|:)\s")
+_INNER_LEAD = re.compile(r"(?:^|(\w*)\W*\s)(?:by|von|par|por|door|autor(?:in)?:|author:|text:)\s+", re.I)
+_DATELINE = re.compile(r"(?:[^\n]*\n)?(?:[A-ZÄÖÜ][\w ./-]{2,30}[,(] ?(?:den )?)?")
+_AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
+_BETWEEN = re.compile(r"[|•·\n]| [-–—/] | in ")
+_YEAR = re.compile(r"20\d\d")
+_DIGIT = re.compile(r"\d")
+_PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
+
+
+class Byline:
+    """``kept`` are the blocks of the text, and ``headline`` is the index of the block that shows the title."""
+
+    def __init__(self, document: Document, kept: Sequence[Block], headline: int | None, day_first: DayFirst) -> None:
+        self._document, self._kept, self._headline, self._day_first = document, kept, headline, day_first
+        self._is_authors: dict[Element, bool] = {}
+
+    def authors(self) -> list[str]:
+        """Names after "By" are the surest, then those that the markup calls an author's, then a name by the date."""
+        for read, lines in (
+            (self._announced, self.lines),
+            (self._marked, self.lines),
+            (self._bare, self.lines[:_BARE_LINES]),
+            (self._personal, self.lines[:_BARE_LINES] if self._headline is not None else []),
+        ):
+            for block in lines:
+                if (names := read(block)) and not self.is_foreign(block):
+                    return names
+        return []
+
+    @cached_property
+    def dates(self) -> dict[str, str]:
+        """The nearest date of each kind: ``published`` or ``modified``."""
+        found: dict[str, str] = {}
+        for block in self.lines:
+            if _DIGIT.search(block.text) or len(block.text) <= _LABEL_REACH:
+                for kind, value in self._dates_in(block):
+                    if kind not in found and not self.is_foreign(block):
+                        found[kind] = value
+        # Press releases open with their date, and some pages set it in the heading.
+        tops = [] if self._headline is None else self._document.blocks[self._headline : self._headline + _BARE_LINES]
+        for block in [] if found else filterfalse(self.is_foreign, tops):
+            for dated in find_dates(block.text[:_MAX_LINE], self._day_first):
+                if _DATELINE.fullmatch(block.text, 0, dated.start) and _AFTER_DATELINE.match(block.text, dated.end):
+                    return {"published": dated.value}
+        return found
+
+    def stray_date(self) -> str | None:
+        """Give the date of a page that has only one, wherever it is, provided that it is set apart from prose."""
+        found = set[str]()
+        for block in self._document.blocks:
+            if len(block.text) <= _MAX_BESIDE_DATE and _YEAR.search(block.text) and not block.hidden:
+                if block.kind in ("cell", "code") or not self._kept or self.is_foreign(block):
+                    continue
+                found.update(value for _, value in self._dates_in(block))
+                if len(found) > 1:
+                    return None
+        return found.pop() if found else None
+
+    @cached_property
+    def lines(self) -> list[Block]:
+        """The short blocks where a byline can be, the likeliest first."""
+        blocks, places = self._document.blocks, list[int]()
+        if (top := self._headline) is not None:
+            places += sorted(
+                range(top - _BEFORE_HEADLINE, top + _AFTER_HEADLINE), key=lambda i: max(i - top, 3 * (top - i))
+            )
+        for edge in (*self._kept[:1], *self._kept[-1:]):
+            places += sorted(
+                range(edge.index - _AROUND_TEXT, edge.index + _AROUND_TEXT), key=lambda i: abs(i - edge.index)
+            )
+        near = (blocks[index] for index in dict.fromkeys(places) if 0 <= index < len(blocks) and index != top)
+        return [b for b in near if len(b.text) <= _MAX_LINE and b.kind != "code"]
+
+    def is_foreign(self, block: Block) -> bool:
+        """Tell whether a block belongs to a comment, a teaser or a picture."""
+        if block.kind == "caption" or in_teaser(self._document, block, self._headline):
+            return True
+        anchor = self._headline if self._headline is not None else self._kept[len(self._kept) // 2].index
+        for element in around(block.element, 2 * _LEVELS):
+            if element.first_block <= anchor < element.end_block:
+                break
+            if element.tag == "nav" or _FOREIGN_NAME.search(_names(element)):
+                return True
+        return False
+
+    def _announced(self, block: Block) -> list[str]:
+        """Read the names after "By", which may also be a block of its own."""
+        text, blocks = block.text, self._document.blocks
+        lead = LEAD.match(text)
+        if lead is None:
+            lead = _INNER_LEAD.search(text) if _ANY_LEAD.search(text.lower()) else None
+            if lead is None or not self._opens_byline(lead, block):
+                return []
+        if lead.end() == len(text):
+            return shown_names(blocks[block.index + 1].text) if block.index + 1 < len(blocks) else []
+        # An element that starts right after the lead tells where the name ends.
+        own = next((piece for piece in block.texts if piece.start == lead.end()), None)
+        names = shown_names(text[lead.end() :])
+        if own and len(names) <= 1 and (marked := shown_names(text[own.start : own.end])):
+            return marked
+        return [] if names and _goes_on(text[lead.end() :], names) else names
+
+    @staticmethod
+    def _opens_byline(lead: re.Match[str], block: Block) -> bool:
+        before = block.text[: lead.end()].lower()
+        if (lead[1] or "").lower() in terms("bylines", "other_roles") or block.kind == "heading":
+            return False
+        return not lead[1] or bool(PUBLISHED.search(before) or next(find_dates(block.text), None))
+
+    def _marked(self, block: Block) -> list[str]:
+        """Read the names in elements that are classed, or linked, as an author's."""
+        if not terms("bylines", "other_roles").isdisjoint(block.text.lower().split()[:2]):
+            return []
+        names = list[str]()
+        for piece in block.texts:
+            for element in around(piece.parent, _LEVELS):
+                if element.end_block - element.first_block > _AROUND_TEXT:
+                    break
+                if element not in self._is_authors:
+                    self._is_authors[element] = _marks_author(element)
+                if self._is_authors[element]:
+                    found = shown_names(block.text[piece.start : piece.end])
+                    if names and not (found and element.tag == "a"):
+                        break
+                    names += [name for name in found if name not in names]
+                    break
+        return names
+
+    def _bare(self, block: Block) -> list[str]:
+        """Read a line that has the shape of a person's name, if a portrait with that name or a date is beside it."""
+        if not block.text.istitle() or not _PERSON.fullmatch(block.text):
+            return []
+        elements, blocks = self._document.elements, self._document.blocks
+        before = elements[max(0, block.element.index - 2 * _LEVELS) : block.element.end]
+        has_portrait = any(e.tag == "img" and block.text in e.get("alt") for e in before)
+        beside = [other for other in blocks[block.index + 1 : block.index + 3] if len(other.text) <= _LABEL_REACH]
+        is_dated = any(next(self._dates_in(other), None) for other in beside)
+        return shown_names(block.text) if is_dated and (has_portrait or not block.link_length) else []
+
+    def _personal(self, block: Block) -> list[str]:
+        """Read a known given name and a family name, if they are a line or a part of one."""
+        if block.kind not in ("paragraph", "item") or len(block.text) > _MAX_BESIDE_DATE:
+            return []
+        parts = (part.strip() for part in _BETWEEN.split(block.text) if part.istitle())
+        return next(([part] for part in parts if is_personal(part) and part not in self._document.title), [])
+
+    def _dates_in(self, block: Block) -> Iterator[tuple[str, str]]:
+        text = block.text
+        dates = defaultdict[Text, list[DateMatch]](list)
+        for dated in find_dates(text, self._day_first):
+            dates[next(piece for piece in block.texts if piece.end > dated.start)].append(dated)
+        for piece in block.texts:
+            for element in (piece.parent, piece.parent.parent):
+                if (
+                    element
+                    and element.tag in ("time", "abbr", "relative-time")
+                    and (value := machine_time(element, self._day_first))
+                ):
+                    dates[piece] = [DateMatch(value, piece.start, piece.end)]
+        previous = 0
+        for piece, (value, start, end) in ((node, date) for node in block.texts for date in dates.get(node, ())):
+            label = text[max(previous, start - _LABEL_REACH) : start].lower()
+            if not start and block.index and len(above := self._document.blocks[block.index - 1].text) < _LABEL_REACH:
+                label = "" if any(map(str.isdigit, above)) else above.lower()
+            previous = end
+            if UNRELATED.search(label):
+                continue
+            names = _names(piece.parent)
+            if MODIFIED.search(label) or (MODIFIED.search(names) and not PUBLISHED.search(f"{label} {names}")):
+                yield "modified", value
+            elif PUBLISHED.search(label) or len(text) - (end - start) <= _MAX_BESIDE_DATE:
+                yield "published", value
+
+
+def _goes_on(text: str, names: list[str]) -> bool:
+    """Tell whether what looks like a name opens a sentence, as in "By Easter Monday the ice had gone"."""
+    if any(is_weekday(word) and len(word) > 3 for word in names[0].split()):
+        return True
+    rest = text.rpartition(names[-1])[2].strip(" ,").split()
+    small = terms("bylines", "stops") | terms("bylines", "jobs") | {"for", "with", "from"}
+    is_sentence = text[-1] in ".!?,;:" or len(rest) > _MAX_AFTER_NAME
+    plain = [word for word in rest[:_MAX_AFTER_NAME] if word.islower()]
+    return (
+        is_sentence and len(plain) > 1 and rest[0].islower() and small.isdisjoint(word.strip(",.") for word in rest[:3])
+    )
+
+
+def _marks_author(element: Element) -> bool:
+    if not element.attr_names:
+        return False
+    return bool(
+        _AUTHOR_NAME.search(_names(element)) or (element.tag == "a" and _AUTHOR_URL.search(element.get("href")))
+    )
+
+
+def _names(element: Element) -> str:
+    attr = element.attr
+    return f"{element.classes} {attr('id')} {attr('rel')} {attr('itemprop')} {attr('data-testid')}".lower()

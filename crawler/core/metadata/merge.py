@@ -1,0 +1,169 @@
+"""Fills each field from the first source that has it."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from crawler.core.content.selection import Selection
+from crawler.core.content.types.shaping import LISTS
+from crawler.core.declared.fields import DeclaredMetadata
+from crawler.core.declared.pictures import declared_images
+from crawler.core.declared.schema import as_text, type_names
+from crawler.core.declared.site_name import letters
+from crawler.core.dom.document import Document
+from crawler.core.layout.template.fingerprint import Fingerprint
+from crawler.core.layout.template.spots import Spot, literal, spot_of
+from crawler.core.lexicon import terms
+from crawler.core.metadata.byline import Byline
+from crawler.core.metadata.shown import ShownMetadata
+from crawler.core.metadata.sources import metadata_sources, same_day
+from crawler.core.urls.resolving import Resolver
+from crawler.core.values.authors import declared_names
+from crawler.core.values.date_order import Orders, day_first, order_of
+from crawler.core.values.dates import DayFirst, in_local_time, parse_date
+from crawler.core.values.locale import host_name
+from crawler.core.values.owners import owner_names
+
+# A copyright line is among this many last blocks, and is no longer than this.
+_FOOTER_BLOCKS = 12
+_MAX_NOTICE = 200
+
+_DATE_IN_URL = re.compile(r"(?<![\da-zA-Z])((?:19|20)\d\d)([/-])(\d\d?)\2(\d\d?)(?=[/._-]|$)")
+_NOTICE = re.compile(r"(?:copyright\s*)?©|copyright\s+(?:\(c\)|\d{4})", re.I)
+_DIRECTIVE = re.compile(r"[a-z-]+(?:\s*:\s*[^,;]+)?")
+_WORD = re.compile(r"\w+")
+_WITH_VALUE = ("max-", "unavailable")
+
+
+def read_metadata(
+    document: Document,
+    url: str | None,
+    selection: Selection,
+    robots_header: str = "",
+    siblings: Sequence[Fingerprint] = (),
+    akin: Sequence[Fingerprint] = (),
+) -> tuple[dict[str, Any], dict[str, list[int]]]:
+    """Give the record's ``metadata`` and ``metadata_sources``. ``akin`` are the siblings of the page's layout."""
+    declared, resolve = DeclaredMetadata(document, selection.page_type in LISTS), Resolver(document, url)
+    order = day_first(document, url, [sibling.date_orders for sibling in siblings])
+    shown = ShownMetadata(document, selection, order, akin)
+    publisher = declared.first("publisher") or _publisher_attribute(document)
+    link = document.select_one('link[rel~="canonical" i][href]')
+    canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
+    found = {
+        "authors": _authors(declared, shown, publisher, url or canonical),
+        "published": _published(declared, shown, url or canonical, order),
+        "modified": _date(declared, "modified", order) or shown.modified(),
+        "expires": _date(declared, "expires", order),
+        "section": declared.first("section"),
+        "description": declared.first("description"),
+        "publisher": publisher,
+        "copyright": _copyright(declared, document),
+        "type": _type(declared),
+        "canonical": canonical,
+        "images": declared_images(declared, resolve),
+        "robots": _robots([*declared.tags.all("robots"), robots_header]),
+        "product": None,
+    }
+    return found, metadata_sources(document, found, shown.lines)
+
+
+def spots_in(document: Document, selection: Selection) -> tuple[dict[str, Spot], Orders]:
+    """Note where a sibling shows the author and the date that it declares, and how it writes that date."""
+    declared, byline = DeclaredMetadata(document), Byline(document, (), selection.headline, lambda: None)
+    if selection.headline is None:
+        return {}, (0, 0)
+    lines = [block for block in byline.lines if not byline.is_foreign(block)]
+    names = next(filter(None, map(declared_names, declared.values("authors"))), [])
+    names = [name for name in names if name != declared.first("publisher")] or byline.authors()
+    spots = {"author": names and spot_of(document, literal(names[0]), lines)}
+    orders = (0, 0)
+    if day := _date(declared, "published", None):
+        spots["published"] = spot_of(document, same_day(day), lines)
+        orders = order_of(day, [block.text for block in lines])
+    return {field: spot for field, spot in spots.items() if spot}, orders
+
+
+def _publisher_attribute(document: Document) -> str | None:
+    """IE Reading View also takes the publisher from an attribute of any element."""
+    named = document.select_one("[publisher], [source_organization]")
+    return None if named is None else as_text(named.get("publisher") or named.get("source_organization"))
+
+
+def _authors(declared: DeclaredMetadata, byline: ShownMetadata, publisher: str | None, url: str | None) -> list[str]:
+    """The site's own name, or the name of an account, is believed only if nothing names a person."""
+    own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
+    own.update(owner_names([host_name(url)]))
+
+    def is_own(name: str) -> bool:
+        words = [word for word in _WORD.findall(name.lower()) if word not in terms("bylines", "collectives")]
+        return not words or letters(name) in own or "".join(words) in own
+
+    doubtful: list[str] = []
+    for values in declared.values("authors"):
+        names = declared_names(values)
+        if any(not is_own(name) and (" " in name or not name.isascii()) for name in names):
+            return names
+        if not doubtful or (names and is_own(doubtful[0])):
+            doubtful = names
+    shown = byline.authors()
+    if not shown and not doubtful and declared.tags.first("twitter:label1") in ("Written by", "Author"):
+        return declared_names(declared.tags.all("twitter:data1"))
+    if not shown and not doubtful and declared.tags.first("og:type") == "profile":
+        return declared_names([" ".join(declared.tags.all("profile:first_name", "profile:last_name"))])
+    return (
+        shown
+        if shown and (not doubtful or " " in shown[0] or (is_own(doubtful[0]) and shown[0][0] != "@"))
+        else doubtful
+    )
+
+
+def _published(declared: DeclaredMetadata, shown: ShownMetadata, url: str | None, order: DayFirst) -> str | None:
+    if found := _date(declared, "published", order):
+        # Some site builders write the time of their last build into both fields.
+        if found == _date(declared, "modified", order) and (shown.published or found)[:7] < found[:7]:
+            return shown.published
+        return in_local_time(found, shown.published) if found.endswith("+00:00") else found
+    if shown.published:
+        return shown.published
+    if (match := _DATE_IN_URL.search(url or "")) and (found := parse_date("-".join(match.group(1, 3, 4)))):
+        return found
+    # A page that shows one date only, that of its last update, was published in this form on that day.
+    return _date(declared, "published", order, partial=True) or shown.modified() or shown.stray_date()
+
+
+def _date(declared: DeclaredMetadata, field: str, order: DayFirst | None, partial: bool = False) -> str | None:
+    return next((date for values in declared.values(field) if (date := parse_date(values[0], partial, order))), None)
+
+
+def _type(declared: DeclaredMetadata) -> str | None:
+    """OpenGraph comes first here: its few types can be compared between sites."""
+    if kind := declared.tags.first("og:type"):
+        return kind.lower()
+    names = (
+        name.lower() for _, items in (declared.json_ld, declared.microdata) for i in items for name in type_names(i)
+    )
+    kind = next(filter(None, names), None)
+    return "article" if kind and kind.endswith(("article", "blogposting")) else kind
+
+
+def _copyright(declared: DeclaredMetadata, document: Document) -> str | None:
+    if notice := declared.first("copyright"):
+        return notice
+    if holder := declared.first("copyright_holder"):
+        return " ".join(filter(None, ["©", declared.first("copyright_year"), holder]))
+    for block in reversed(document.blocks[-_FOOTER_BLOCKS:]):
+        if len(block.text) <= _MAX_NOTICE and block.kind != "caption" and (match := _NOTICE.search(block.text)):
+            return re.split(r"\n| [|•·] ", block.text[match.start() :])[0]
+    return None
+
+
+def _robots(values: list[str]) -> list[str]:
+    """List the directives for all robots. In the header, those after ``name:`` are for that robot alone."""
+    directives = list[str]()
+    for line in "\n".join(values).lower().splitlines():
+        for directive in _DIRECTIVE.findall(line):
+            if ":" in directive and not directive.startswith(_WITH_VALUE):
+                break
+            directives += ["noindex", "nofollow"] if directive == "none" else [directive.strip()]
+    return list(dict.fromkeys(directives))

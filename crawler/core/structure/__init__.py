@@ -1,0 +1,1 @@
+"""The data in a page: entities, lists of records, products and a user's own fields."""

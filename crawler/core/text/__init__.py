@@ -1,0 +1,1 @@
+"""What is asked of plain text: its words, its sentences, its language, and its likeness to another."""

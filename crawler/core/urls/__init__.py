@@ -1,0 +1,1 @@
+"""Resolves URLs, and tells which of them name one page."""

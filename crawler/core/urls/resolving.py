@@ -1,0 +1,75 @@
+"""Makes references absolute, as a browser would."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+import ada_url
+
+from crawler.core.dom.caching import per_document
+from crawler.core.dom.document import Document
+
+# Browsers drop these from a URL before they read its scheme, so "java\nscript:" is a script.
+_IGNORED = re.compile(r"[\t\n\r]")
+_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.S)
+_WEB = frozenset({"http", "https"})
+_WEB_STARTS = ("http://", "https://")
+_PATHLESS = ("/", *_WEB_STARTS)
+# A longer reference is not kept, which bounds the memory.
+_USUAL_LENGTH = 300
+_HARMLESS = _WEB | {"ftp", "mailto", "sms", "tel"}
+_ASCII = "".join(map(chr, range(128)))
+_CONTROLS = _ASCII[:33]
+
+
+def join(base: str, reference: str, encoding: str = "utf-8") -> str | None:
+    """Resolve by the WHATWG rules, or give ``None`` if that fails. A query is sent in the ``encoding`` of its page."""
+    if not reference.isascii() and not encoding.startswith("utf") and (parts := _QUERY.fullmatch(reference)):
+        reference = parts[1] + quote(parts[2], _ASCII, encoding, "xmlcharrefreplace") + parts[3]
+    try:
+        return ada_url.join_url(base, reference)
+    except ValueError:
+        return None
+
+
+_remembered = lru_cache(maxsize=8192)(join)
+
+
+class Resolver:
+    """Resolves against the page's URL and its ``<base>``. With neither, a relative reference stays relative."""
+
+    def __init__(self, document: Document, url: str | None) -> None:
+        self._base, self._encoding, self._root = url and join(url, ""), document.encoding, None
+        if (base := self(_base_href(document))) and _SCHEME.match(base):
+            self._base = base
+        if self._base and self._base.startswith(_WEB_STARTS):
+            self._root = join(self._base, "/")
+
+    def __call__(self, reference: str) -> str | None:
+        """Give the URL of a link, or ``None`` if it is empty, malformed, or would run a script."""
+        return self._resolve(reference, _HARMLESS)
+
+    def web(self, reference: str) -> str | None:
+        """The same for something that is fetched, which only HTTP can be."""
+        return self._resolve(reference, _WEB)
+
+    def _resolve(self, reference: str, schemes: frozenset[str]) -> str | None:
+        reference = reference.strip(_CONTROLS)
+        if not reference.isprintable():
+            reference = _IGNORED.sub("", reference)
+        scheme = _SCHEME.match(reference)
+        if not reference or (scheme and scheme[1].lower() not in schemes):
+            return None
+        if not (self._base or scheme or reference.startswith("//")):
+            return reference
+        # What does not depend on the page's path is worked out once for a whole site.
+        base = (reference.startswith(_PATHLESS) and self._root) or self._base
+        resolve = _remembered if len(reference) <= _USUAL_LENGTH else join
+        return resolve(base or ("about:blank" if scheme else "https://host/"), reference, self._encoding)
+
+
+@per_document
+def _base_href(document: Document) -> str:
+    hrefs = (base.attr("href") for base in document.find("base"))
+    return next((href for href in hrefs if href is not None), "")

@@ -1,0 +1,1 @@
+"""Reads dates and authors' names out of text, by the page's locale."""

@@ -1,0 +1,1 @@
+"""Finds the pages that have one text, and chooses their original."""

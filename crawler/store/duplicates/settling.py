@@ -1,0 +1,125 @@
+"""Gives each record its final ``duplicate_of``, once a round knows all of its pages."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from zlib import crc32
+
+import orjson
+
+from crawler.core.errors import SitemillError
+from crawler.store.duplicates.originals import Originals
+from crawler.store.duplicates.sketches import Texts
+from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.parts import Parts, cut_back
+from crawler.store.records.dropped import Withheld
+from crawler.store.records.reader import read_bytes, read_line
+from crawler.store.records.writer import Records, stored, to_line
+
+_LATEST = "SELECT rowid, round, file, offset, length, crc FROM records WHERE key = ? AND latest"
+
+
+class Amendment:
+    """A part of this round is replaced by a corrected copy. A page of an earlier round gets a new version.
+
+    No file is changed in place, and ``texts`` changes in one commit with the record. So a kill loses nothing, and the
+    next amendment does the rest.
+    """
+
+    def __init__(self, ledger: Ledger, parts: Parts) -> None:
+        self._ledger, self._parts, self._round = ledger, parts, ledger.fact("round")
+        self._records, self._withheld = Records(ledger, parts, self._round), Withheld(ledger)
+        #: How many records it has added, less those that it has taken back.
+        self.gain = 0
+
+    def apply(self) -> None:
+        ledger = self._ledger
+        Texts(ledger).complete()
+        ledger.run("CREATE TEMP TABLE corrections (record INTEGER PRIMARY KEY, file, original, is_dropped)")
+        for verdict in Originals(ledger).decide():
+            self._settle(*verdict)
+        self._parts.seal()
+        for (name,) in ledger.run("SELECT DISTINCT file FROM corrections").fetchall():
+            self._replace(name)
+        for column in "key", "url":
+            ledger.run(
+                "UPDATE queue SET state = 'dropped', reason = 'duplicate', detail = texts.original "
+                f"FROM withheld JOIN texts USING (key) WHERE texts.{column} = queue.{column} "
+                "AND (state = 'done' OR reason = 'duplicate')"
+            )
+
+    def _settle(self, key: str, original: str | None, is_dropped: bool) -> None:
+        ledger, records = self._ledger, self._records
+        latest, kept = ledger.row(_LATEST, key), self._withheld.get(key)
+        if kept and not is_dropped:
+            records.prepare()
+            records.add(key, kept.task, _marked(kept.line, original), kept.content, "changed" if latest else "new")
+            self._withheld.forget(key)
+            sql = "UPDATE queue SET state = 'done', reason = NULL, detail = NULL WHERE reason = 'duplicate' AND "
+            if not ledger.run(f"{sql} key = ?", key).rowcount:
+                ledger.run(f"{sql} host = ? AND url = ?", kept.task.host, kept.task.url)
+            self.gain += 1
+        elif kept:
+            # Any record that it still has is of an earlier text.
+            records.retire(key)
+        elif (line := self._line(*latest[2:])) is None:
+            return
+        elif latest[1] == self._round:
+            ledger.run("INSERT INTO corrections VALUES (?, ?, ?, ?)", latest[0], latest[2], original, is_dropped)
+            return
+        elif is_dropped:
+            self._withheld.take_back(key, line)
+            records.retire(key)
+        else:
+            records.prepare()
+            records.amend(key, _marked(line, original))
+            self.gain += 1
+        ledger.run("UPDATE texts SET original = ? WHERE key = ?", original, key)
+
+    def _line(self, name: str, offset: int, length: int, crc: int) -> bytes | None:
+        """A damaged record stays as it is, for ``verify`` to name."""
+        with suppress(SitemillError):
+            return read_line(self._ledger.out, name, offset, length, crc)
+        return None
+
+    def _replace(self, name: str) -> None:
+        """The copy keeps the part's number, and so its turn. The part goes as any file does that has no length."""
+        ledger, suffix = self._ledger, name[name.index(".") :]
+        copy = Parts(ledger, "pages", suffix, 0, ledger.commit)
+        copy.start(f"{name.rpartition('-')[0]}-{ledger.fact('id')}_{secrets.token_hex(3)}{suffix}")
+        try:
+            for record, data, crc in self._corrected(name):
+                place = copy.name, copy.append(data), len(data), crc
+                ledger.run(
+                    "UPDATE records SET (file, offset, length, crc) = (?, ?, ?, ?) WHERE rowid = ?", *place, record
+                )
+            copy.seal()
+        finally:
+            copy.close()
+        ledger.run("UPDATE files SET length = 0, sealed = 0 WHERE name = ?", name)
+        ledger.set_fact("replaced", [*(ledger.fact("replaced") or ()), name])
+        ledger.commit()
+        cut_back(ledger)
+
+    def _corrected(self, name: str) -> Iterator[tuple[int, bytes, int]]:
+        """Yield what is to stay of a part: each record's row, its bytes and their checksum."""
+        ledger = self._ledger
+        for record, key, offset, length, crc in ledger.walk(
+            "rowid, key, offset, length, crc", "records", "file = ?", name
+        ):
+            if not (verdict := ledger.row("SELECT original, is_dropped FROM corrections WHERE record = ?", record)):
+                yield record, read_bytes(ledger.out / name, offset, length), crc
+                continue
+            line = read_line(ledger.out, name, offset, length, crc)
+            ledger.run("UPDATE texts SET original = ? WHERE key = ?", verdict[0], key)
+            if verdict[1]:
+                self._withheld.take_back(key, line)
+                self._records.erase(key)
+                self.gain -= 1
+            else:
+                yield record, (data := stored(_marked(line, verdict[0]), name)), crc32(data)
+
+
+def _marked(line: bytes, original: str | None) -> bytes:
+    record = orjson.loads(line)
+    return to_line(record | {"duplicate_of": original}) if original or "duplicate_of" in record else line

@@ -1,0 +1,1 @@
+"""The archives that pages are extracted from, here or in object storage."""

@@ -1,0 +1,73 @@
+"""Object storage, through fsspec."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from crawler.core.errors import SitemillError, missing_extra
+from crawler.store.warc.containers import is_archive
+
+_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+://")
+_READ_SIZE = 8 * 1024 * 1024
+# Each store has its own word for what changes with a file.
+_VERSIONS = ("size", "ETag", "etag", "LastModified", "mtime")
+
+
+def is_remote(place: object) -> bool:
+    return isinstance(place, str) and _URL.match(place) is not None
+
+
+def locate(url: str) -> tuple[Any, str]:
+    """Give the file system of a URL, and the path in it. That asks no server."""
+    try:
+        from fsspec.core import url_to_fs
+
+        system, path = url_to_fs(url, use_listings_cache=False)
+    except ImportError as error:
+        if url.startswith("s3") or error.name == "fsspec":
+            raise missing_extra("Object storage", "s3") from None
+        raise SitemillError(f"cannot use {url}: {error}") from None
+    except ValueError as error:
+        raise SitemillError(f"cannot use {url}: {error}") from None
+    return system, path.rstrip("/")
+
+
+@contextmanager
+def asking(verb: str, url: str) -> Iterator[None]:
+    """Name the cause of a failure. Each store's library has errors of its own, with no common base."""
+    try:
+        yield
+    except SitemillError:
+        raise
+    except Exception as error:
+        cause = str(error) or type(error).__name__
+        missing = "not found: " if isinstance(error, FileNotFoundError) else ""
+        raise SitemillError(f"cannot {verb} {url}: {missing}{cause}") from None
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteFile:
+    system: Any
+    path: str
+    version: str
+
+    @property
+    def url(self) -> str:
+        return str(self.system.unstrip_protocol(self.path))
+
+    def read(self) -> Iterator[bytes]:
+        with asking("read", self.url), self.system.open(self.path, "rb", block_size=_READ_SIZE) as file:
+            while chunk := file.read(_READ_SIZE):
+                yield chunk
+
+
+def remote_archives(url: str) -> list[RemoteFile]:
+    """List the file that a URL names, or the archives below it."""
+    system, root = locate(url)
+    with asking("read", url):
+        own = system.info(root)
+        found = {root: own} if own["type"] == "file" else system.find(root, detail=True)
+    wanted = (path for path in sorted(found) if own["type"] == "file" or is_archive(path))
+    return [RemoteFile(system, path, str([found[path].get(key) for key in _VERSIONS])) for path in wanted]

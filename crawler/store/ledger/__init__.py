@@ -1,0 +1,1 @@
+"""The SQLite database that says what is pending and what is done."""

@@ -1,0 +1,162 @@
+"""What a round has to do, and what came of it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+from crawler.store.ledger.database import Ledger
+
+#: ``listed`` is a page from a sitemap or a feed. ``guess`` is a sitemap that may not exist. ``unfollowed`` is a
+#: link that is only listed.
+Kind = Literal["seed", "page", "listed", "asset", "sitemap", "feed", "guess", "archive", "unfollowed"]
+#: ``waiting`` is archived, and needs more siblings. ``held`` is extracted, and may be part of an outage. ``deferred``
+#: failed for a cause that may pass. ``dropped`` was fetched, and then refused a record.
+State = Literal["pending", "waiting", "held", "done", "skipped", "deferred", "dropped"]
+
+PAGE_KINDS = ("seed", "page", "listed")
+
+#: A host's tasks are taken by rank. Each step of depth is worth ``LEVEL``.
+LEVEL = 4
+#: A page of an earlier round waits behind all others, until a link to it is found.
+UNLINKED = 1 << 40
+
+_OPEN = ("pending", "waiting", "held")
+_COLUMNS = "key, url, host, site, kind, depth, rank, hops, tries, lastmod"
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    key: str
+    url: str
+    host: str
+    site: str
+    kind: Kind
+    depth: int = 0
+    rank: int = 0
+    #: How many redirects led here.
+    hops: int = 0
+    tries: int = 0
+    #: When the page last changed, in a sitemap's own words.
+    lastmod: str | None = None
+
+
+class Queue:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def add(self, tasks: Iterable[Task], *, linked: bool = True) -> None:
+        """Add tasks. One that is still pending moves up if it has now been found nearer to a seed.
+
+        A page of an earlier round takes the place that it would have as a new one, so each round has the same order.
+        """
+        self._ledger.run_many(
+            f"""INSERT INTO queue ({_COLUMNS}, linked) VALUES ({"?, " * 10}{linked})
+            ON CONFLICT (key) DO UPDATE SET
+                linked = max(linked, excluded.linked),
+                kind = iif(excluded.kind IN ('seed', 'listed', 'sitemap') AND kind != 'seed', excluded.kind, kind),
+                depth = iif(rank = {UNLINKED}, excluded.depth, min(depth, excluded.depth)),
+                rank = min(rank, excluded.rank),
+                rowid = iif(rank = {UNLINKED}, (SELECT max(rowid) + 1 FROM queue), rowid),
+                url = iif(rank = {UNLINKED} AND excluded.kind = 'seed', excluded.url, url),
+                lastmod = coalesce(excluded.lastmod, lastmod)
+            WHERE state = 'pending' AND (excluded.rank < rank OR excluded.kind != 'page' OR NOT linked)""",
+            ((t.key, t.url, t.host, t.site, t.kind, t.depth, t.rank, t.hops, t.tries, t.lastmod) for t in tasks),
+        )
+
+    def refuse(self, task: Task, reason: str, detail: str | None = None) -> bool:
+        """List something that will not be read, and tell whether it is new."""
+        sql = f"INSERT OR IGNORE INTO queue ({_COLUMNS}, state, reason, detail) VALUES ({', '.join('?' * 13)})"
+        return self._ledger.run(sql, *astuple(task), "skipped", reason, detail).rowcount > 0
+
+    def tasks(self, where: str, *values: object, order: str = "tries, rank, rowid", count: int = -1) -> list[Task]:
+        sql = f"SELECT {_COLUMNS} FROM queue WHERE {where} ORDER BY {order} LIMIT {count}"
+        return [Task(*row) for row in self._ledger.run(sql, *values)]
+
+    def next_tasks(self, host: str, count: int, *, shuffle: bool = False) -> list[Task]:
+        order = "tries, random()" if shuffle else "tries, rank, rowid"
+        return self.tasks("host = ? AND state = 'pending'", host, order=order, count=count)
+
+    def position(self, task: Task) -> int:
+        """Count the tasks of its host that were found before this one."""
+        sql = "SELECT count(*) FROM queue WHERE host = ? AND rowid < (SELECT rowid FROM queue WHERE key = ?)"
+        return int(self._ledger.value(sql, task.host, task.key))
+
+    def reason(self, key: str) -> str | None:
+        reason: str | None = self._ledger.value("SELECT reason FROM queue WHERE key = ?", key)
+        return reason
+
+    def has_failed(self, key: str) -> bool:
+        sql = "SELECT 1 FROM queue WHERE key = ? AND reason NOT IN ('depth-limit', 'redirect')"
+        return bool(self._ledger.value(sql, key))
+
+    def pending_hosts(self) -> list[tuple[str, str]]:
+        """List the hosts that have work, each with its site, in the order in which they were found."""
+        sql = "SELECT host, site FROM queue WHERE state = 'pending' GROUP BY host ORDER BY min(rowid)"
+        return self._ledger.run(sql).fetchall()
+
+    def pages_done(self) -> dict[str, int]:
+        """Count each site's pages that this round has seen through."""
+        sql = f"SELECT site, count(*) FROM queue WHERE state = 'done' AND kind IN {PAGE_KINDS} GROUP BY site"
+        return dict(self._ledger.run(sql).fetchall())
+
+    def settle(self, key: str, state: State, reason: str | None = None, detail: str | None = None) -> bool:
+        """Say how a task ended, and tell whether it was still open."""
+        sql = f"UPDATE queue SET state = ?, reason = ?, detail = ? WHERE key = ? AND state IN {_OPEN}"
+        return self._ledger.run(sql, state, reason, detail or None, key).rowcount > 0
+
+    def again(self, task: Task) -> None:
+        """Keep a task pending, with a new URL, kind or counts."""
+        sql = "UPDATE queue SET state = 'pending', url = ?, kind = ?, hops = ?, tries = ? WHERE key = ?"
+        self._ledger.run(sql, task.url, task.kind, task.hops, task.tries, task.key)
+
+    def kind_of(self, task: Task) -> Kind:
+        """A guess may have been named as a sitemap since it was handed out."""
+        kind: Kind = self._ledger.value("SELECT kind FROM queue WHERE key = ?", task.key) or task.kind
+        return kind
+
+    def seems_gone(self, key: str) -> None:
+        """Note that an answer says so. The end of the round decides whether to believe it."""
+        self._ledger.run("UPDATE queue SET gone = 1 WHERE key = ?", key)
+
+    def seemingly_gone(self) -> Iterator[tuple[str, str]]:
+        return self._ledger.walk("key, site", "queue", "gone")
+
+    def give_up(self, host: str, detail: str) -> None:
+        sql = "UPDATE queue SET state = 'deferred', reason = ?, detail = ? WHERE host = ? AND state = 'pending'"
+        self._ledger.run(sql, "host-given-up", detail, host)
+
+    def revive(self) -> None:
+        """Give what failed for a passing cause a new set of tries. What was waiting is looked at again."""
+        self._ledger.run(
+            "UPDATE queue SET state = 'pending', tries = 0, reason = NULL, detail = NULL "
+            "WHERE state IN ('deferred', 'waiting', 'held') OR (state = 'pending' AND tries)"
+        )
+
+    def forget(self, key: str) -> None:
+        self._ledger.run("DELETE FROM queue WHERE key = ?", key)
+
+    def forget_host(self, host: str) -> None:
+        self._ledger.run("DELETE FROM queue WHERE host = ? AND state = 'pending'", host)
+
+    def size(self) -> tuple[int, int]:
+        """Count the pending tasks, and their hosts."""
+        tasks, hosts = self._ledger.row("SELECT count(*), count(DISTINCT host) FROM queue WHERE state = 'pending'")
+        return tasks, hosts
+
+    def first_failure(self, kind: Kind) -> str | None:
+        """Say why a task of this kind came to nothing. A redirect is the cause only if there is no other."""
+        row = self._ledger.row(
+            "SELECT url, reason, detail FROM queue WHERE kind = ? AND reason NOT NULL "
+            "ORDER BY reason = 'redirect', rowid",
+            kind,
+        )
+        return row and ": ".join(filter(None, row))
+
+    def has_read_a_page(self) -> bool:
+        """One that a filter has dropped counts, and one that could not be read or extracted does not."""
+        sql = "SELECT 1 FROM queue WHERE state = 'done' OR reason IN ('language', 'duplicate', 'dropped')"
+        return bool(self._ledger.value(sql))
+
+    def counts(self) -> dict[str, int]:
+        """Count the pages in each state."""
+        return dict(self._ledger.run(f"SELECT state, count(*) FROM queue WHERE kind IN {PAGE_KINDS} GROUP BY state"))

@@ -1,0 +1,1 @@
+"""Works on whole folders: merges, rebuilds, verifies and uploads them."""

@@ -1,0 +1,1 @@
+"""Keeps a failing site from replacing its good records."""

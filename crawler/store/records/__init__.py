@@ -1,0 +1,1 @@
+"""Writes and reads the JSONL records, and the files that list them."""

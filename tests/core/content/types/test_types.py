@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+import crawler
+from crawler.core.content.types.model import TYPES, vote
+
+PROSE = (
+    "The mill ground its first flour in forty years on Saturday, while half of the village looked on from the bank. "
+)
+CARD = """<li class="product"><a href="/p/{0}"><img src="{0}.jpg"><h2>Rye flour, grade {0}</h2></a>
+<b class="price">£{0}.50</b>"""
+PAGES = {
+    "article": ("/2024/05/the-mill-turns-again", "<p>By Ada Marsh, 14 May 2024</p>" + f"<p>{PROSE * 3}</p>" * 5),
+    "documentation": (
+        "/docs/api/grind",
+        "<div class=toc><a href=#p>Parameters</a></div><p>Grinds the grain, and returns the flour.</p>"
+        "<h2 id=p>Parameters</h2>"
+        "<dl><dt>grain<dd>The input string.</dl><h2>Returns</h2><p>An object.<h2>Example</h2><pre>grind(rye)</pre>",
+    ),
+    "product": (
+        "/products/rye-flour",
+        '<div class="product"><p class="price">£6.50</p><p>SKU: RF-25</p><p>In stock</p><label>Quantity</label>'
+        f"<button>Add to cart</button><h2>Description</h2><p>{PROSE}</p></div>",
+    ),
+    "collection": (
+        "/collections/flour",
+        f"<p>Sort by price</p><ul class=products>{''.join(map(CARD.format, range(9)))}</ul>",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", PAGES)
+def test_plain_pages_get_their_type(kind):
+    path, body = PAGES[kind]
+    html = f"<title>Rye | The Mill</title><nav><a href=/>Home</a> <a href=/about>About</a></nav><h1>Rye</h1>{body}"
+    assert crawler.distill(html, f"https://example.org{path}", profile="text")["page_type"] == kind
+
+
+def test_a_page_with_no_text_has_a_type_too():
+    html = '<title>Belts - Millers forum</title><meta name="generator" content="Discourse 3">'
+    assert crawler.distill(html, "https://forum.example.org/t/belts/12", profile="text")["page_type"] == "forum"
+
+
+@pytest.mark.parametrize(("path", "kind"), [("/a", "article"), ("/docs/api/install", "documentation")])
+def test_an_empty_page_goes_by_its_address_and_is_else_an_article(path, kind):
+    html = "<div id=app></div><script src=app.js></script>"
+    assert crawler.distill(html, f"https://example.org{path}", profile="text")["page_type"] == kind
+
+
+def test_a_layouts_pages_settle_a_doubt_but_not_against_a_clear_case():
+    article, manual = np.eye(len(TYPES))[:2]
+    assert TYPES[vote(0.55 * article + 0.45 * manual, [manual] * 5).argmax()] == "documentation"
+    assert TYPES[vote(article, [manual] * 5).argmax()] == "article"

@@ -1,0 +1,116 @@
+"""``sitemill teach``, and the names and template text that ``sitemill layouts`` shows."""
+
+import json
+import tomllib
+
+import pytest
+
+import crawler
+from crawler.core.errors import SitemillError
+from crawler.tools.rules.teach import teach
+from tests.conftest import Scrapy
+from tests.shop import PROMISE, shop
+from tests.web import FOOTER, prose
+
+SITE = "https://shop.example"
+PAGES = shop(12, 3)
+
+
+@pytest.fixture(scope="module")
+def crawled(tmp_path_factory):
+    scrapy = Scrapy(tmp_path_factory.mktemp("shop"))
+    for path, html in PAGES.items():
+        (file := scrapy.folder / "saved" / f"{path.strip('/') or 'index'}.html").parent.mkdir(
+            parents=True, exist_ok=True
+        )
+        file.write_text(html)
+    (scrapy.folder / "mine.toml").write_text('extends = "text"\nadd = ["language"]')
+    scrapy.crawl("files", path="saved", base_url=SITE, profile="mine.toml")
+    return scrapy
+
+
+def examples(folder, *rows):
+    (file := folder / "examples.jsonl").write_text("".join(json.dumps({"url": u, "text": t}) + "\n" for u, t in rows))
+    return file
+
+
+def wanted(number):
+    """No model would think of this: the promise is in, and the price is out."""
+    return "\n\n".join([prose(number), prose(-number - 1, 2), PROMISE])
+
+
+def test_one_example_teaches_its_layout_and_no_other(crawled, tmp_path):
+    file = examples(tmp_path, ("http://www.shop.example/item/3.html#top", f"Sack number 3 {wanted(3)}"))
+    done = crawled("teach", "out", "--examples", file, "--to", tmp_path / "taught.toml")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Layout shop.example/item/*: pages 12, examples 1" in done.stdout
+    assert "The rules change 12 of 18 pages" in done.stdout
+
+    before = crawled.crawl("warc", path="out", profile="mine.toml", out=tmp_path / "before").by_path
+    after = crawled.crawl("warc", path="out", profile=tmp_path / "taught.toml", out=tmp_path / "after").by_path
+    for number in range(12):
+        assert after.pop(f"/item/{number}.html")["text"] == wanted(number)
+    assert after == {path: before[path] for path in after}
+    assert after["/about.html"]["language"] == "en"
+
+
+def test_rules_that_gut_pages_are_warned_of(crawled, tmp_path):
+    file = examples(tmp_path, (f"{SITE}/item/3.html", "£6.50"))
+    done = crawled("teach", "out", "--examples", file, "--to", tmp_path / "taught.toml")
+    assert "would gut 11 of the pages" in done.stderr
+    assert f"{SITE}/item/0.html: " in done.stderr
+
+
+def test_a_profile_that_has_changed_is_spelled_out_as_the_folder_had_it(crawled, tmp_path):
+    mine = crawled.folder / "mine.toml"
+    kept = mine.read_text()
+    try:
+        mine.write_text('extends = "full"')
+        teach(crawled.folder / "out", examples(tmp_path, (f"{SITE}/item/3.html", wanted(3))), tmp_path / "taught.toml")
+    finally:
+        mine.write_text(kept)
+    assert tomllib.loads((tmp_path / "taught.toml").read_text())["pipelines"] == [
+        "template",
+        "content",
+        "language",
+        "export",
+    ]
+    assert crawler.distill(PAGES["/item/5"], f"{SITE}/new", profile=tmp_path / "taught.toml")["text"] == wanted(5)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ({"url": f"{SITE}/lost", "text": "Rye"}, f"line 1: the folder has no record of {SITE}/lost"),
+        ({"url": f"{SITE}/about.html", "text": "Quite other words than these"}, "line 1: the text is not on"),
+        ({"url": f"{SITE}/about.html", "text": " "}, "line 1: the text of .* is empty"),
+        ({"url": f"{SITE}/about.html"}, 'line 1: each line must be an object with the strings "url" and "text"'),
+        (None, "has no examples"),
+    ],
+)
+def test_a_bad_example_is_named_and_nothing_is_written(crawled, tmp_path, line, cause):
+    (tmp_path / "bad.jsonl").write_text(json.dumps(line) if line else "\n")
+    with pytest.raises(SitemillError, match=cause):
+        teach(crawled.folder / "out", tmp_path / "bad.jsonl", tmp_path / "taught.toml")
+    assert not (tmp_path / "taught.toml").exists()
+
+
+def test_a_users_own_file_is_not_overwritten(crawled, tmp_path):
+    file = examples(tmp_path, (f"{SITE}/item/3.html", wanted(3)))
+    with pytest.raises(SitemillError, match="exists already"):
+        teach(crawled.folder / "out", file, crawled.folder / "mine.toml")
+
+
+def test_layouts_shows_each_by_name_and_the_frame_once(crawled):
+    shown = crawled("layouts", "out").stdout
+    assert shown.count(FOOTER) == shown.count(PROMISE) == 1
+    assert f"Layout shop.example/shelf/*: 4 pages\n  example  {SITE}/shelf/0.html" in shown
+
+    found = json.loads(crawled("layouts", "out", "--json").stdout)
+    assert {layout["name"]: layout["size"] for layout in found["layouts"]} == {
+        "shop.example/item/*": 12,
+        "shop.example/shelf/*": 4,
+        "shop.example/* (plain)": 2,
+    }
+    assert {PROMISE, FOOTER} <= set(found["layouts"][0]["template"])
+    assert found["frames"] == {"shop.example": ["Home Flour About", FOOTER]}
