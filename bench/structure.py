@@ -39,7 +39,7 @@ def readings(page: Page, plain_model: Path, model: Path) -> Iterator[tuple[str, 
         ("with markup", full, EntityFinder(model=model)),
     ):
         visible = visible_text(source.document)
-        found = finder.find(visible, page.url, full.notes["locale"])
+        found = finder.find(visible, page.url, full.locale)
         yield variant, [(e.type, visible.text[e.start : e.end]) for e in found if e.link is None]
     yield "with markup and spreading", [(e["type"], e["text"]) for e in full["entities"] if e["source"]]
 

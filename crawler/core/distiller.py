@@ -11,7 +11,7 @@ from crawler.core.documents.pages import as_html, document_format
 from crawler.core.documents.sniffing import MEDIA_TYPES, format_named
 from crawler.core.dom.collector import collector_paused
 from crawler.core.layout.template.fingerprint import Fingerprint, fingerprint
-from crawler.core.metadata.rights import HEADERS, STATEMENTS, header_statements
+from crawler.core.metadata.rights import HEADERS, header_statements
 from crawler.core.page import Page
 from crawler.core.pipelines.step import ReadsSiblings, Stage, run_stages
 from crawler.core.profiles.profile import Profile, load_profile
@@ -73,7 +73,7 @@ def page_from(html: Html, url: str | None = None) -> Page:
         ip = html.ip_address and str(html.ip_address)
         page = Page(html.body, url or html.url, status=html.status, ip=ip, content_type=declared)
         said = ((name, value.decode("latin-1")) for name in HEADERS for value in html.headers.getlist(name))
-        page.notes[STATEMENTS] = list(header_statements(said, page.url))
+        page.rights_statements = list(header_statements(said, page.url))
         return page
     if hasattr(html, "xpath") and hasattr(html, "getall"):
         response = getattr(html, "response", None)

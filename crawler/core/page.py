@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from crawler.core.content.selection import Selection
     from crawler.core.layout.template.fingerprint import Fingerprint
     from crawler.core.layout.template.overlay import Overlay
+    from crawler.core.metadata.pagination.links import Candidate
+    from crawler.core.metadata.rights import Statement
+    from crawler.core.structure.entities.entity import Entity
+    from crawler.core.text.minhash import Sketch
+    from crawler.core.values.locale import Locale
 
 SCHEMA = 1
 
@@ -46,9 +51,26 @@ class Page(dict[str, Any]):
         self.overlay: Overlay | None = None
         #: Set by the content step.
         self.selection: Selection | None = None
+        #: The response's ``X-Robots-Tag`` headers, one on each line.
+        self.robots_header = ""
+        #: The URL that its headers name as canonical, or that the duplicates step has found in its HTML.
+        self.canonical: str | None = None
+        #: What is said of its rights outside its HTML.
+        self.rights_statements: list[Statement] = []
+        #: Set by the pagination step, by algorithm.
+        self.pagination_candidates: dict[str, list[Candidate]] = {}
+        #: Set by the entities step. The groups step adds entities.
+        self.locale: Locale | None = None
+        self.entities: list[Entity] = []
+        #: Set by the groups step: where the visible text shows grids of products.
+        self.grids: list[Range] = []
+        #: Set by the duplicates step.
+        self.sketch: Sketch | None = None
+        #: All that a short page shows, by which a crawl knows an outage. Siblings decide its text, but not this.
+        self.shown_text: str | None = None
         #: CPU seconds, by step.
         self.timings: dict[str, float] = {}
-        #: Whatever else a step hands on, by the step's name. It must pickle, and is not written.
+        #: Whatever a user's step hands on, by the step's name. It must pickle, and is not written.
         self.notes: dict[str, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:

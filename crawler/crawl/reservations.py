@@ -7,7 +7,7 @@ from functools import lru_cache
 from crawler.core.declared.meta_tags import meta_tags
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import PageError
-from crawler.core.metadata.rights import ROBOTS_TXT, STATEMENTS, TDMREP, Statement, meta_statements, verdicts
+from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP, Statement, meta_statements, verdicts
 from crawler.core.page import Page
 from crawler.core.urls.keys import address
 from crawler.core.urls.resolving import join
@@ -69,7 +69,7 @@ class Reservations:
             raise PageError(RESERVED, objection)
 
     def annotate(self, page: Page) -> None:
-        page.notes[STATEMENTS] = self._outside(page)
+        page.rights_statements = self._outside(page)
 
     def have_changed(self, ticket: Ticket) -> bool:
         """Tell whether the site's files now say something else than the page's record does."""
@@ -81,7 +81,7 @@ class Reservations:
         return then != self.of_site(ticket.capture.url, ticket.capture.fetched_at)
 
     def _outside(self, page: Page) -> list[Statement]:
-        return [*self.of_site(page.url or "", page.get("fetched_at")), *page.notes.get(STATEMENTS, ())]
+        return [*self.of_site(page.url or "", page.get("fetched_at")), *page.rights_statements]
 
     def _rules(self, url: str, date: str | None) -> ContentSignals | TdmRules | None:
         ledger, is_robots_txt = self._store.ledger, url.endswith(ROBOTS_TXT)

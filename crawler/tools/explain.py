@@ -53,7 +53,7 @@ def _visibility(page: Page) -> Iterator[str]:
 
 
 def _pagination(page: Page) -> Iterator[str]:
-    found = page.notes.get("pagination") or candidates(page.document, page.url, "combined")
+    found = page.pagination_candidates or candidates(page.document, page.url, "combined")
     for way, url in choose(found).items():
         yield f"{way}: {url or 'none'}"
     yield f"A page needs {ENOUGH:.2f}, from its best link in each algorithm."

@@ -14,8 +14,6 @@ USES = ("ai-train", "ai-input", "search")
 ROBOTS_TXT, TDMREP = "/robots.txt", "/.well-known/tdmrep.json"
 #: The response headers that can say something of rights.
 HEADERS = ("content-signal", "tdm-reservation", "tdm-policy", "x-robots-tag", "link")
-#: The key in ``Page.notes`` for the statements that are not in the page's HTML.
-STATEMENTS = "rights"
 
 _SIGNAL = re.compile(r"(?<![\w-])(ai-train|ai-input|search)\s*=\s*(yes|no)(?![\w-])", re.I)
 _NOAI = re.compile(r"(?<![\w-])noai(?![\w-])", re.I)

@@ -4,11 +4,8 @@ from dataclasses import dataclass
 
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
-from crawler.core.text.minhash import sketch_of
+from crawler.core.text.minhash import Sketch, sketch_of
 from crawler.core.urls.resolving import Resolver
-
-#: The key in ``Page.notes`` for the URL that the page's headers or its HTML name as canonical.
-CANONICAL = "canonical"
 
 
 @dataclass(frozen=True)
@@ -29,8 +26,8 @@ class Duplicates(Step):
     def process_item(self, page: Page) -> Page:
         page["duplicate_of"] = None
         if page["text"]:
-            page.notes["duplicates"] = self, sketch_of(page["text"])
-            links = (link for link in page.document.find("link") if CANONICAL in link.get("rel").lower().split())
+            page.sketch = Sketch(self.threshold, self.drop, sketch_of(page["text"]))
+            links = (link for link in page.document.find("link") if "canonical" in link.get("rel").lower().split())
             if named := next(filter(None, (link.get("href") for link in links)), None):
-                page.notes[CANONICAL] = Resolver(page.document, page.url)(named)
+                page.canonical = Resolver(page.document, page.url)(named)
         return page

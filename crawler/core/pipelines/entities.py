@@ -52,17 +52,17 @@ class Entities(Step):
         spreader = TypePropagator(self._finder.find(visible, page.url, locale), ValueReader(visible.text, locale))
         spreader.along_enumerations()
         spreader.along_lists(visible)
-        page.notes["locale"] = locale
+        page.locale = locale
         write_entities(page, spreader.entities)
         return page
 
 
 def write_entities(page: Page, entities: list[Entity]) -> None:
     """Write the entities, and hand them on. Those that have been written before are not located again."""
-    written = dict(zip(map(id, page.notes.get("entities", ())), page.get("entities", ()), strict=False))
+    written = dict(zip(map(id, page.entities), page.get("entities", ()), strict=False))
     content = set(page.selection.kept if page.selection else ())
     page["entities"] = [written.get(id(entity)) or _written(entity, page, content) for entity in entities]
-    page.notes["entities"] = entities
+    page.entities = entities
 
 
 def _written(entity: Entity, page: Page, content: set[int]) -> dict[str, Any]:

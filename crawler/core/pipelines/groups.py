@@ -38,13 +38,14 @@ class Groups(Step):
         self._structures = [own_structure(entry) for entry in self.structures]
 
     def process_item(self, page: Page) -> Page:
+        assert page.locale is not None
         visible = visible_text(page.document)
-        reader = ValueReader(visible.text, page.notes["locale"])
-        spreader = TypePropagator(page.notes["entities"], reader)
+        reader = ValueReader(visible.text, page.locale)
+        spreader = TypePropagator(page.entities, reader)
         ranker = _ranker(page)
         groups = find_groups(visible, ranker, StructureLibrary(visible, self._structures), spreader)
         write_entities(page, entities := spreader.entities)
-        page.notes["grids"] = [(g.start, g.end) for g in groups if g.kind == "product-grid" and len(g.records) > 2]
+        page.grids = [(g.start, g.end) for g in groups if g.kind == "product-grid" and len(g.records) > 2]
         if self._examples:
             groups = self._examples.holding(groups, entities, reader)
         resolve = Resolver(page.document, page.url)

@@ -12,6 +12,6 @@ class Pagination(Step):
     algorithm: Algorithm = "combined"
 
     def process_item(self, page: Page) -> Page:
-        found = page.notes["pagination"] = candidates(page.document, page.url, self.algorithm)
-        page["pagination"] = choose(found)
+        page.pagination_candidates = candidates(page.document, page.url, self.algorithm)
+        page["pagination"] = choose(page.pagination_candidates)
         return page

@@ -16,17 +16,17 @@ class Product(Step):
     follows = ("groups",)
 
     def process_item(self, page: Page) -> Page:
-        visible, grids = visible_text(page.document), page.notes.get("grids", ())
+        visible = visible_text(page.document)
         # The prices in a grid are those of other products.
         listed = bytearray(len(visible.text) + 1)
-        for start, end in grids:
+        for start, end in page.grids:
             listed[start:end] = b"\1" * (end - start)
-        prices = [entity for entity in page.notes["entities"] if entity.type == "price" and not listed[entity.start]]
-        assert page.selection is not None
+        prices = [entity for entity in page.entities if entity.type == "price" and not listed[entity.start]]
+        assert page.selection is not None and page.locale is not None
         document, headline, kind = page.document, _headline(page, visible), page.selection.page_type
         akin = page.overlay.akin if page.overlay else []
-        placed, locale = read_placed(document, [sibling.spots for sibling in akin]), page.notes["locale"]
-        product = read_product(visible, page.url, page["title"] or "", headline, prices, locale, kind, placed)
+        placed = read_placed(document, [sibling.spots for sibling in akin])
+        product = read_product(visible, page.url, page["title"] or "", headline, prices, page.locale, kind, placed)
         page["metadata"]["product"] = product
         if product and visible.blocks:
             page["metadata_sources"] |= product_sources(document, _block_at(visible, headline), product)

@@ -1,6 +1,7 @@
 """How alike are two texts? A MinHash sketch with one permutation answers that in constant time."""
 
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,15 @@ _BINS = 128
 _BAND = 6
 _EMPTY = np.uint32(0xFFFFFFFF)
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
+
+
+class Sketch(NamedTuple):
+    """A text's sketch, with the options by which it is to be compared."""
+
+    threshold: float
+    drop: bool
+    #: ``None`` if it is still to be made.
+    bins: bytes | None = None
 
 
 def sketch_of(text: str) -> bytes:

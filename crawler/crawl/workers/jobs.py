@@ -15,7 +15,6 @@ from crawler.core.pipelines.step import Stage, Step, run_stages
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
 from crawler.crawl.frontier.sitemaps import Entry, read_listing
 from crawler.crawl.workers import trees
-from crawler.store.outages.guard import SHOWN
 from crawler.store.warc.captures import Capture, read_page
 from crawler.store.warc.http import decode_body
 
@@ -40,8 +39,8 @@ class LanguageFilter(Step):
 
 def read(page: Page, options: LinkOptions | None) -> tuple[FoundLinks, Skeleton | None]:
     """Find a page's links if there are ``options``, and its skeleton if it is a site's page that has any text."""
-    document, directives = trees.keep(page), page.notes.get("x-robots-tag", "")
-    links = find_links(document, page.url or "", directives, options) if options else FoundLinks()
+    document = trees.keep(page)
+    links = find_links(document, page.url or "", page.robots_header, options) if options else FoundLinks()
     has_layout = document.blocks and not is_converted(document) and not is_block_page(document)
     return links, places_of(document).skeleton if has_layout else None
 
@@ -58,7 +57,7 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
             failure.add_note(traceback.format_exc())
             raise failure from None
     if page.selection and sum(len(block.text) for block in page.document.blocks) <= _NOTICE_LENGTH:
-        page.notes[SHOWN] = " ".join(block.text for block in page.document.blocks)
+        page.shown_text = " ".join(block.text for block in page.document.blocks)
     if end == len(stages[run]):
         # No step is left to need them, so they are spared the way back.
         page.siblings, page.overlay = (), None

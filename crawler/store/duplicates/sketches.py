@@ -10,9 +10,9 @@ import orjson
 
 from crawler.core.errors import SitemillError
 from crawler.core.page import Page
-from crawler.core.pipelines.duplicates import CANONICAL, Duplicates
+from crawler.core.pipelines.duplicates import Duplicates
 from crawler.core.pipelines.step import Stage
-from crawler.core.text.minhash import bands, resemblance, sketch_of
+from crawler.core.text.minhash import Sketch, bands, resemblance, sketch_of
 from crawler.core.urls.routes import routed_address
 from crawler.store.ledger.database import Ledger
 from crawler.store.records.reader import read_line
@@ -61,16 +61,15 @@ COLUMNS = ", ".join(_NAMES)
 
 
 def text_of(page: Page, key: str, url: str) -> Text:
-    step, sketch = page.notes.get("duplicates", (None, None))
-    return _text(key, url, page.get("text"), step, sketch, page.notes.get(CANONICAL))
+    return _text(key, url, page.get("text"), page.sketch, page.canonical)
 
 
-def _text(key: str, url: str, words: object, step: Duplicates | None, sketch: bytes | None, named: str | None) -> Text:
+def _text(key: str, url: str, words: object, sketch: Sketch | None, named: str | None) -> Text:
     text = Text(key, url, _place(url))
-    if step:
-        text.threshold, text.action, text.canonical = step.threshold, "drop" if step.drop else "mark", named
-    if isinstance(words, str) and (step or _path(text.place).endswith("/")):
-        text.sketch = sketch or sketch_of(words)
+    if sketch:
+        text.threshold, text.action, text.canonical = sketch.threshold, "drop" if sketch.drop else "mark", named
+    if isinstance(words, str) and (sketch or _path(text.place).endswith("/")):
+        text.sketch = (sketch and sketch.bins) or sketch_of(words)
     return text
 
 
@@ -152,8 +151,7 @@ def _recall(key: str, url: str, record: Mapping[str, Any], stage: Stage) -> Text
     step = stage.step_for(url) if "duplicate_of" in record and record.get("text") else None
     assert step is None or isinstance(step, Duplicates)
     metadata = record.get("metadata")
-    text = _text(
-        key, url, record.get("text"), step, None, metadata.get("canonical") if isinstance(metadata, dict) else None
-    )
+    named = metadata.get("canonical") if isinstance(metadata, dict) else None
+    text = _text(key, url, record.get("text"), Sketch(step.threshold, step.drop) if step else None, named)
     text.original = str(original) if step and (original := record.get("duplicate_of")) else None
     return text

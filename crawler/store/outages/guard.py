@@ -15,9 +15,6 @@ from crawler.store.records.writer import Records
 from crawler.store.warc.captures import ArchivedPage, Ticket
 from crawler.store.warc.origin import MADE_PREFIX
 
-#: The key in ``Page.notes`` for all that a short page shows. Siblings decide its text, but not that.
-SHOWN = "shown"
-
 # Two pages may well be merged. This many that turn into one text are an outage.
 _OUTAGE_PAGES = 3
 # On a host that is failing, a new text below this share of the old one's length is taken for a notice.
@@ -154,5 +151,5 @@ class Setbacks:
 
 def _wordings(page: Page) -> list[bytes]:
     text = str(page.get("text") or "")
-    shown = [wording(page.notes[SHOWN], numbers=False)] if SHOWN in page.notes else []
+    shown = [] if page.shown_text is None else [wording(page.shown_text, numbers=False)]
     return [wording(text), wording(text, numbers=False), *shown]

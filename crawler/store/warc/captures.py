@@ -10,9 +10,8 @@ from typing import Any
 from crawler.core.dom.document import MAX_ELEMENTS
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.layout.template.places import Skeleton
-from crawler.core.metadata.rights import STATEMENTS, header_statements
+from crawler.core.metadata.rights import header_statements
 from crawler.core.page import Page
-from crawler.core.pipelines.duplicates import CANONICAL
 from crawler.core.urls.resolving import join
 from crawler.store.ledger.queue import Task
 from crawler.store.warc.http import Head, decode_body, decompress, split_response, unchunk
@@ -151,12 +150,10 @@ def captured_page(capture: Capture, head: Head, payload: bytes, max_elements: in
         warc=capture.pointer,
     )
     # A line for each header, since the robot that one of them names is not meant by the next.
-    if directives := head.joined("x-robots-tag", "\n"):
-        page.notes["x-robots-tag"] = directives
+    page.robots_header = head.joined("x-robots-tag", "\n")
     if link := _CANONICAL_LINK.search(head.joined("link")):
-        page.notes[CANONICAL] = join(capture.url, link[1])
-    if statements := list(header_statements(head.headers, capture.url)):
-        page.notes[STATEMENTS] = statements
+        page.canonical = join(capture.url, link[1])
+    page.rights_statements = list(header_statements(head.headers, capture.url))
     return page
 
 

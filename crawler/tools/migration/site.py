@@ -14,7 +14,7 @@ from crawler.core.dom.nodes import Block
 from crawler.core.errors import PageError, SitemillError
 from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
-from crawler.store.records.reader import lines, records
+from crawler.store.records.reader import archived_page, lines, records
 from crawler.store.replay import Replay
 from crawler.tools.layouts.catalog import some, sort_into_layouts
 from crawler.tools.layouts.judged import JudgedPage
@@ -39,17 +39,16 @@ class OldPage:
     site: "Site"
     record: Record
     page: Page
-
-    @property
-    def unresolved(self) -> list[str]:
-        """The includes that could not be resolved."""
-        return list(self.page.notes["unresolved"])
+    #: Whether that has changed its HTML.
+    is_expanded: bool
+    #: The includes that could not be resolved.
+    unresolved: list[str]
 
     @cached_property
     def judged(self) -> JudgedPage:
         """The record's verdict is used, unless it is of other HTML or of a profile that keeps the template."""
         record, document = self.record, self.page.document
-        if self.page.notes["is expanded"] or not {"template", "blocks", "comments"} <= record.keys():
+        if self.is_expanded or not {"template", "blocks", "comments"} <= record.keys():
             self.site.replay.judge(self.page, record, self.site.spare_siblings)
             record = self.page
         starts = {block["source"][0] for block in record["blocks"]}
@@ -114,13 +113,15 @@ class Site:
 
     def open(self, record: Record) -> OldPage:
         """Read a page from the archive. One that is damaged there is a ``PageError``."""
-        return OldPage(self, record, self.replay.page(record))
+        source = (page := archived_page(self.replay.out, record)).source
+        unresolved = self._resolve_includes(page)
+        return OldPage(self, record, page, page.source != source, unresolved)
 
-    def _resolve_includes(self, page: Page) -> None:
+    def _resolve_includes(self, page: Page) -> list[str]:
         source, url = page.source, page["url"]
         includes = Includes(self.origin.read, self.origin.base or self.origin.join(url, "/"), page["encoding"])
         page.source = includes.expand(source, url)
-        page.notes |= {"is expanded": page.source != source, "unresolved": includes.unresolved}
+        return list(includes.unresolved)
 
     def pages(self, urls: Collection[str] | None = None) -> Iterator[OldPage]:
         """Yield the pages that can be read."""

@@ -14,7 +14,7 @@ def metadata(html, url="https://mill.example/rye", header="", **options):
     page = Page(html, url)
     kept = [block.index for block in page.document.blocks if len(block.text) > 200]
     page.selection = Selection(kept, [], 1.0, headline=find_title(page.document).block)
-    page.notes["x-robots-tag"] = header
+    page.robots_header = header
     return Metadata(**options).process_item(page)["metadata"]
 
 
