@@ -8,7 +8,7 @@ COMMANDS_MODULE = "crawler.commands"
 ADDONS = {"crawler.addon.Addon": 100}
 
 # Scrapy reads these before any add-on.
-FEED_EXPORTERS = {"sentences": "crawler.crawl.exporters.SentenceExporter"}
+FEED_EXPORTERS = {"sentences": "crawler.crawl.pipelines.exporters.SentenceExporter"}
 LOG_LEVEL = "INFO"
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # The default knows no IPv6.
 REACTOR_THREADPOOL_MAXSIZE = 32  # Names are looked up in these threads, and a dead name server holds one for long.

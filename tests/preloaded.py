@@ -11,7 +11,10 @@ PACKAGES = (
     "crawler.commands",
     "crawler.core.pipelines",
     "crawler.crawl",
+    "crawler.crawl.extensions",
     "crawler.crawl.middlewares",
+    "crawler.crawl.pipelines",
+    "crawler.crawl.siblings",
     "crawler.crawl.spiders",
 )
 MODULES = (

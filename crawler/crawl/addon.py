@@ -24,17 +24,17 @@ _STOCK_HANDLER = "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"
 
 _COMPONENTS: dict[str, dict[str, Any]] = {
     "EXTENSIONS": {
-        "crawler.crawl.run.Run": 100,
-        "crawler.crawl.progress.Progress": 110,
+        "crawler.crawl.extensions.run.Run": 100,
+        "crawler.crawl.extensions.progress.Progress": 110,
         "scrapy.extensions.closespider.CloseSpider": None,
-        "crawler.crawl.limits.Limits": 0,
+        "crawler.crawl.extensions.limits.Limits": 0,
     },
     "DOWNLOADER_MIDDLEWARES": {
         "crawler.crawl.middlewares.rights.RightsMiddleware": 110,
         "crawler.crawl.middlewares.capture.CaptureMiddleware": 950,
     },
-    "SPIDER_MIDDLEWARES": {"crawler.crawl.middlewares.siblings.SiblingMiddleware": 940},
-    "FEED_EXPORTERS": {"sentences": "crawler.crawl.exporters.SentenceExporter"},
+    "SPIDER_MIDDLEWARES": {"crawler.crawl.siblings.middleware.SiblingMiddleware": 940},
+    "FEED_EXPORTERS": {"sentences": "crawler.crawl.pipelines.exporters.SentenceExporter"},
 }
 _FOR_OUR_SPIDERS: dict[str, dict[str, Any]] = {
     "EXTENSIONS": {"scrapy.extensions.logstats.LogStats": None},
@@ -49,7 +49,7 @@ _FOR_THE_SITE_SPIDER: dict[str, dict[str, Any]] = {
     }
 }
 _FOR_OTHER_SPIDERS: dict[str, dict[str, Any]] = {
-    "SPIDER_MIDDLEWARES": {"crawler.crawl.middlewares.pages.PageMiddleware": 950}
+    "SPIDER_MIDDLEWARES": {"crawler.crawl.middlewares.add_on_pages.PageMiddleware": 950}
 }
 
 
@@ -69,7 +69,7 @@ class Addon:
             raise SitemillError("Sitemill needs Scrapy's default TWISTED_REACTOR, which is the asyncio one")
         install_filters()
         settings.setdict(defaults.OWN, "addon")
-        settings.set("ITEM_PROCESSOR", "crawler.crawl.manager.PipelineManager", "addon")
+        settings.set("ITEM_PROCESSOR", "crawler.crawl.pipelines.manager.PipelineManager", "addon")
         _add_components(settings, _COMPONENTS)
         _add_components(settings, {"DOWNLOAD_HANDLERS": self._handlers(settings)})
         if getattr(self._spider, "uses_ledger", False):
@@ -83,7 +83,7 @@ class Addon:
         priority = _FIRST_STEP
         for entry in self.profile.entries:
             priority = priority + 1 if entry.cls else _EXPORT
-            pipeline = entry.cls or load_object("crawler.crawl.export.Export")
+            pipeline = entry.cls or load_object("crawler.crawl.pipelines.export.Export")
             settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, priority)
 
     def _handlers(self, settings: BaseSettings) -> dict[str, str]:

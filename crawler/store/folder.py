@@ -11,8 +11,8 @@ from typing import Any
 from crawler.core.errors import BusyError, PageError, SitemillError, StoreError
 from crawler.core.page import Page
 from crawler.core.profiles.spec import read_spec, shipped_profiles
+from crawler.store.duplicates.corrections import Amendment
 from crawler.store.duplicates.originals import Originals
-from crawler.store.duplicates.settling import Amendment
 from crawler.store.duplicates.sketches import Texts, text_of
 from crawler.store.ledger.database import Ledger, check_format
 from crawler.store.ledger.inventory import check_files, check_ledger

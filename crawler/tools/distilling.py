@@ -71,7 +71,7 @@ async def _distill(
     with within(names[0]):
         page = as_html(page, ocr_languages(ocr))
     if fetcher and searches:
-        from crawler.crawl.samples import find_siblings
+        from crawler.crawl.siblings.in_memory import find_siblings
 
         siblings += await find_siblings(fetcher, page, read_seed(url or names[0]))
     pages = [run_profile(profile, page, siblings)]

@@ -7,7 +7,7 @@ import pytest
 from scrapy.exceptions import UsageError
 
 from crawler.commands.crawl import _spider_for
-from crawler.crawl.summary import summary
+from crawler.crawl.extensions.summary import summary
 from tests.web import Output, Reply, page, star
 
 SPIDERS = ["files", "mine", "site", "warc"]

@@ -4,8 +4,8 @@ import pytest
 
 from crawler.store.maintenance.verification import Verification
 from crawler.store.records.reader import archived_page
+from tests.crawl.middlewares.test_safety import all_bytes
 from tests.crawl.test_recrawl import with_etags
-from tests.crawl.test_safety import all_bytes
 from tests.web import Reply, page, prose, rows, star
 
 PROJECT = """

@@ -14,7 +14,7 @@ from crawler.store.replay import Replay
 from tests import documents
 from tests.conftest import ROOT, Scrapy
 from tests.documents import OPENING, paragraph, pdf, report
-from tests.store.test_origin import payload
+from tests.store.warc.test_origin import payload
 from tests.web import Output, Reply, Site, page, path_of, prose, rows
 
 PDF = "application/pdf"

@@ -10,9 +10,9 @@ from time import monotonic
 
 from scrapy.crawler import Crawler
 
+from crawler.crawl.extensions.run import Run
+from crawler.crawl.frontier.ordering import ReorderBuffer
 from crawler.crawl.middlewares.politeness import PolitenessMiddleware
-from crawler.crawl.run import Run
-from crawler.crawl.workers.ordering import ReorderBuffer
 from crawler.store.ledger.queue import LEVEL, PAGE_KINDS, State, Task
 
 # At one request a second each, these keep a large machine busy. The cap bounds the templates and rules in memory.

@@ -19,11 +19,11 @@ from scrapy.responsetypes import responsetypes
 from crawler.core.documents.media import media_of
 from crawler.core.errors import PageError
 from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP, Statement, header_statements
+from crawler.crawl.extensions.run import Run
 from crawler.crawl.logs import without_credentials
 from crawler.crawl.middlewares.failures import Reserved
 from crawler.crawl.middlewares.handler import RAW_HEADS, RawHeads
 from crawler.crawl.middlewares.redaction import REDACTED, Redactor
-from crawler.crawl.run import Run
 from crawler.store.warc.archive import Earlier, Exchange
 from crawler.store.warc.captures import Capture, captured_page, read_archived
 from crawler.store.warc.http import Head, decode_body

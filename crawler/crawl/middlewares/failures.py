@@ -12,7 +12,7 @@ from service_identity import CertificateError, VerificationError
 from crawler.core.errors import PageError
 from crawler.core.page import Page
 from crawler.crawl.logs import without_credentials
-from crawler.crawl.reservations import RESERVED
+from crawler.crawl.pages.reservations import RESERVED
 
 #: The reasons that mean that the server gave no answer.
 UNANSWERED = ("connection-failed", "dns-failed", "timeout", "tls-failed")

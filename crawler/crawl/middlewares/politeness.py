@@ -14,9 +14,9 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler.crawl.extensions.run import Run
 from crawler.crawl.middlewares.capture import CACHED, REPLAYED
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
-from crawler.crawl.run import Run
 
 logger = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from scrapy.http.request import NO_CALLBACK
 from crawler.core.errors import StoreError
 from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP
 from crawler.core.urls.keys import address
+from crawler.crawl.extensions.run import Run
 from crawler.crawl.frontier.requests import TASK, tries_allowed
 from crawler.crawl.middlewares.capture import LISTING
 from crawler.crawl.middlewares.failures import Reserved, Stopping
 from crawler.crawl.middlewares.robots import CACHED, LIFETIME, RobotsMiddleware
-from crawler.crawl.run import Run
 from crawler.store.ledger.queue import PAGE_KINDS
 
 

@@ -12,9 +12,9 @@ from scrapy.settings import BaseSettings
 
 from crawler.core.errors import SitemillError, StoreError, unknown
 from crawler.crawl.addon import Addon
+from crawler.crawl.extensions.run import Run
 from crawler.crawl.frontier.scope import Patterns
 from crawler.crawl.options import uses
-from crawler.crawl.run import Run
 
 
 class LedgerSpider(Spider):

@@ -15,7 +15,7 @@ from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP
 from crawler.core.page import Page
 from crawler.core.urls.keys import address
 from crawler.crawl.options import reads_documents
-from crawler.crawl.reservations import RESERVED
+from crawler.crawl.pages.reservations import RESERVED
 from crawler.crawl.spiders.offline import OfflineSpider
 from crawler.store.inputs.sources import Sources, folder_host
 from crawler.store.ledger.queue import Task

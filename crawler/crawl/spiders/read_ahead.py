@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from itertools import takewhile
 
 from crawler.core.errors import PageError
-from crawler.crawl.run import Run
+from crawler.crawl.extensions.run import Run
 from crawler.store.inputs.sources import Sources, page_for
 from crawler.store.warc.captures import ArchivedPage, Ticket, read_page
 

@@ -20,9 +20,8 @@ from crawler.core.page import Page
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.resolving import join
 from crawler.core.urls.routes import with_route
-from crawler.crawl.browser.reading import RenderingReader
+from crawler.crawl.browser.page_reader import RenderingReader
 from crawler.crawl.browser.renderer import FAILED, browser_path, render_mode
-from crawler.crawl.conclusion import conclude_round
 from crawler.crawl.frontier.assets import file_assets, names_assets
 from crawler.crawl.frontier.copies import Copies
 from crawler.crawl.frontier.discovery import Discovery
@@ -33,15 +32,16 @@ from crawler.crawl.frontier.scheduling import Frontier
 from crawler.crawl.frontier.scope import Sites
 from crawler.crawl.frontier.seeds import read_seeds
 from crawler.crawl.frontier.traps import Traps
+from crawler.crawl.middlewares.add_on_pages import DOCUMENT, PAGE_STATUSES, Reading, header, page_of, with_document
 from crawler.crawl.middlewares.capture import ARCHIVED, CAPTURE, LASTMOD, LISTING, REUSE
 from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Reserved, Stopping, name_failure
 from crawler.crawl.middlewares.guard import unguarded_schemes
-from crawler.crawl.middlewares.pages import DOCUMENT, PAGE_STATUSES, Reading, header, page_of, with_document
 from crawler.crawl.middlewares.politeness import HOST
 from crawler.crawl.middlewares.robots import sitemaps_found
-from crawler.crawl.middlewares.sibling_search import SiblingPolicy
 from crawler.crawl.options import number, truth
+from crawler.crawl.siblings.in_ledger import SiblingPolicy
 from crawler.crawl.spiders.base import LedgerSpider
+from crawler.crawl.spiders.conclusion import conclude_round
 from crawler.crawl.spiders.site_siblings import SitePolicy
 from crawler.crawl.workers import jobs
 from crawler.store.ledger.queue import PAGE_KINDS, Task

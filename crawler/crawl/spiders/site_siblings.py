@@ -8,9 +8,9 @@ from scrapy.http import Response
 from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.traps import shape_trap
+from crawler.crawl.middlewares.add_on_pages import Reading
 from crawler.crawl.middlewares.capture import REUSE
-from crawler.crawl.middlewares.pages import Reading
-from crawler.crawl.middlewares.sibling_search import SiblingPolicy
+from crawler.crawl.siblings.in_ledger import SiblingPolicy
 from crawler.store.ledger.queue import PAGE_KINDS, Task
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from typing import Any
 
 from crawler.core.errors import SitemillError
 from crawler.core.version import VERSION
-from crawler.store.duplicates.settling import Amendment
+from crawler.store.duplicates.corrections import Amendment
 from crawler.store.duplicates.sketches import Texts
 from crawler.store.folder import has_profile, lock
 from crawler.store.ledger.database import Ledger

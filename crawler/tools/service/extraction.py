@@ -7,13 +7,13 @@ from crawler.core.documents.pages import document_format
 from crawler.core.errors import PageError
 from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
-from crawler.crawl.documents import crash_explained
 from crawler.crawl.fetching import NO_SITE, Fetcher, FetchError
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.logs import without_credentials
 from crawler.crawl.options import Options
-from crawler.crawl.samples import Member, Sample, Samples, landed
+from crawler.crawl.siblings.in_memory import Member, Sample, Samples, landed
 from crawler.crawl.workers.converting import convert_page
+from crawler.crawl.workers.documents import crash_explained
 from crawler.crawl.workers.pool import Workers
 from crawler.tools.service import jobs
 from crawler.tools.service.jobs import Lack, Recipe

@@ -16,7 +16,7 @@ from crawler.core.profiles.profile import Profile
 from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.workers.jobs import is_drop
-from crawler.crawl.workers.loose import survey
+from crawler.crawl.workers.unarchived import survey
 from crawler.tools.views import VIEWS
 
 

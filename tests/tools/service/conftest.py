@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 import pytest
 
 from tests.conftest import Scrapy
-from tests.crawl.test_safety import stub
+from tests.crawl.middlewares.test_safety import stub
 from tests.web import Site
 
 TOKEN = "s3cret"

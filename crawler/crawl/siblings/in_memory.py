@@ -16,13 +16,13 @@ from crawler.core.urls.routes import routed_address
 from crawler.crawl.fetching import Fetcher
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.seeds import Seed
-from crawler.crawl.frontier.sibling_trail import SiblingTrail
 from crawler.crawl.frontier.traps import shape_trap
-from crawler.crawl.frontier.url_kinds import Candidates
 from crawler.crawl.middlewares.failures import UNANSWERED
 from crawler.crawl.options import number
-from crawler.crawl.workers.loose import survey
+from crawler.crawl.siblings.candidates import Candidates
+from crawler.crawl.siblings.search import SiblingTrail
 from crawler.crawl.workers.pool import Workers
+from crawler.crawl.workers.unarchived import survey
 
 #: Seconds that a page waits for siblings. At one request a second, five take half of that, with some dead links.
 PATIENCE = 15.0

@@ -5,10 +5,10 @@ import asyncio
 from scrapy.settings import Settings
 
 from crawler.core.page import Page
-from crawler.crawl import samples
 from crawler.crawl.fetching import FetchError
 from crawler.crawl.frontier.seeds import read_seed
-from crawler.crawl.samples import Samples, find_siblings
+from crawler.crawl.siblings import in_memory
+from crawler.crawl.siblings.in_memory import Samples, find_siblings
 from tests.shop import shop
 from tests.web import page, path_of, star
 
@@ -57,15 +57,15 @@ def test_a_failing_host_is_left_in_peace():
 
 
 def test_a_stalled_sibling_is_not_waited_for(monkeypatch):
-    monkeypatch.setattr(samples, "PATIENCE", 0.2)
+    monkeypatch.setattr(in_memory, "PATIENCE", 0.2)
     assert Pages(star(1) | {"/p0": "stalled"}).siblings("/") == []
 
 
 def test_sites_are_forgotten_by_size_and_by_age(monkeypatch):
     known, seeds = Samples(Pages({}), None, 5, 1000), [read_seed(f"{SITE}:{port}/") for port in range(1, 7)]
     for seed in seeds:
-        known.of(seed).size = samples.MEMORY // 4
+        known.of(seed).size = in_memory.MEMORY // 4
     assert [bool(known.of(seed).size) for seed in reversed(seeds)] == [True] * 4 + [False] * 2
 
-    monkeypatch.setattr(samples, "monotonic", lambda: float("inf"))
+    monkeypatch.setattr(in_memory, "monotonic", lambda: float("inf"))
     assert known.of(seeds[-1]).size == 0

@@ -13,14 +13,14 @@ from crawler.core.errors import PageError, StoreError
 from crawler.core.page import Page
 from crawler.core.urls.keys import Address
 from crawler.core.urls.routes import routed_address
+from crawler.crawl.extensions.run import Run
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.requests import redirect_target
-from crawler.crawl.frontier.sibling_trail import SiblingTrail
-from crawler.crawl.frontier.url_kinds import Candidates
+from crawler.crawl.middlewares.add_on_pages import PAGE_STATUSES, Reading, has_capture, header, page_of
 from crawler.crawl.middlewares.capture import REUSE
 from crawler.crawl.middlewares.failures import Stopping
-from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, has_capture, header, page_of
-from crawler.crawl.run import Run
+from crawler.crawl.siblings.candidates import Candidates
+from crawler.crawl.siblings.search import SiblingTrail
 from crawler.store.ledger.queue import Task
 from crawler.store.warc.captures import Ticket
 

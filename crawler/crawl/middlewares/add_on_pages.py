@@ -13,9 +13,9 @@ from crawler.core.documents.media import media_of
 from crawler.core.documents.sniffing import TEXT_FORMATS, format_of
 from crawler.core.errors import PageError
 from crawler.core.urls.keys import Address, address
+from crawler.crawl.extensions.run import Run
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.middlewares.capture import CACHED, CAPTURE, archived_url, head_of
-from crawler.crawl.run import Run
 from crawler.store.ledger.queue import Task
 from crawler.store.outages.tally import UNREAD_DOCUMENT
 from crawler.store.warc.building import timestamp

@@ -21,10 +21,10 @@ from crawler.crawl.browser.renderer import FAILED, INCOMPLETE, Renderer
 from crawler.crawl.browser.sampling import LINK, Sampler, Trial
 from crawler.crawl.browser.visit import Order, Rendering
 from crawler.crawl.frontier.links import LinkOptions
+from crawler.crawl.middlewares.add_on_pages import PAGE_STATUSES, Reading, page_of, with_html
 from crawler.crawl.middlewares.capture import REUSE
 from crawler.crawl.middlewares.failures import Stopping
-from crawler.crawl.middlewares.pages import PAGE_STATUSES, Reading, page_of, with_html
-from crawler.crawl.reservations import RESERVED
+from crawler.crawl.pages.reservations import RESERVED
 from crawler.crawl.workers import trees
 from crawler.store.ledger.queue import Task
 from crawler.store.warc.captures import Ticket, read_page

@@ -9,9 +9,9 @@ from weakref import WeakValueDictionary
 from scrapy.crawler import Crawler
 
 from crawler.core.errors import PageError
-from crawler.crawl.manager import PipelineManager
-from crawler.crawl.middlewares.sibling_search import SiblingPolicy, SiblingSearch
-from crawler.crawl.run import Run
+from crawler.crawl.extensions.run import Run
+from crawler.crawl.pipelines.manager import PipelineManager
+from crawler.crawl.siblings.in_ledger import SiblingPolicy, SiblingSearch
 from crawler.store.warc.captures import ArchivedPage, Ticket
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from crawler.core.page import Page
-from crawler.crawl.run import Result, Run
+from crawler.crawl.extensions.run import Result, Run
 from crawler.store.warc.captures import Ticket
 
 logger = logging.getLogger(__name__)

@@ -14,8 +14,8 @@ from tests.web import FOOTER, Reply, Site, page, prose
 MAKER = """
 from pathlib import Path
 from crawler.crawl.middlewares.capture import ARCHIVED
-from crawler.crawl.middlewares.pages import with_html
-from crawler.crawl.run import Run
+from crawler.crawl.middlewares.add_on_pages import with_html
+from crawler.crawl.extensions.run import Run
 
 class Maker:
     def __init__(self, crawler):

@@ -21,8 +21,8 @@ from crawler.core.errors import PageError, ProfileError, StoreError
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step
 from crawler.core.profiles.options import build
-from crawler.crawl.export import Export
-from crawler.crawl.run import Run
+from crawler.crawl.extensions.run import Run
+from crawler.crawl.pipelines.export import Export
 from crawler.crawl.workers.jobs import LanguageFilter
 from crawler.crawl.workers.pool import Workers
 from crawler.store.warc.captures import ArchivedPage, Ticket

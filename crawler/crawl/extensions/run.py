@@ -18,11 +18,11 @@ from scrapy.utils.defer import deferred_from_coro
 from crawler.core.errors import PageError, SitemillError, StoreError
 from crawler.core.version import VERSION
 from crawler.crawl.addon import Addon
-from crawler.crawl.documents import Documents
+from crawler.crawl.frontier.ordering import ReorderBuffer
 from crawler.crawl.frontier.robots_txt import product_token
-from crawler.crawl.reservations import Reservations
+from crawler.crawl.pages.reservations import Reservations
+from crawler.crawl.workers.documents import Documents
 from crawler.crawl.workers.fingerprints import Fingerprints
-from crawler.crawl.workers.ordering import ReorderBuffer
 from crawler.crawl.workers.pool import Workers
 from crawler.store.folder import Store
 from crawler.store.ledger.migrations import FORMAT

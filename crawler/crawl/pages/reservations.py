@@ -12,7 +12,7 @@ from crawler.core.page import Page
 from crawler.core.urls.keys import address
 from crawler.core.urls.resolving import join
 from crawler.crawl.frontier.robots_txt import read_robots_txt
-from crawler.crawl.frontier.site_files import ContentSignals, TdmRules
+from crawler.crawl.pages.rights_files import ContentSignals, TdmRules
 from crawler.store.folder import Store
 from crawler.store.warc.captures import COLUMNS, Capture, Ticket, read_archived
 

@@ -12,8 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from crawler.core.errors import StoreError
-from crawler.crawl.run import Run
-from crawler.crawl.summary import counted, summary
+from crawler.crawl.extensions.run import Run
+from crawler.crawl.extensions.summary import counted, summary
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 import logging
 
-from crawler.crawl.run import Run
+from crawler.crawl.extensions.run import Run
 from crawler.store.outages.tally import has_mostly_failed, pages_of_other_sites, tally_round
 
 logger = logging.getLogger(__name__)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crawler.crawl.frontier.robots_txt import read_robots_txt
-from crawler.crawl.frontier.site_files import ContentSignals, TdmRules, matches
+from crawler.crawl.pages.rights_files import ContentSignals, TdmRules, matches
 
 ROBOTS = """
 Content-Signal: search=yes

@@ -5,9 +5,9 @@ from scrapy.extensions.closespider import CloseSpider
 from scrapy.http import Response
 
 from crawler.core.metadata.rights import TDMREP
+from crawler.crawl.extensions.run import Run
 from crawler.crawl.frontier.requests import TASK
 from crawler.crawl.middlewares.capture import REPLAYED, REUSE
-from crawler.crawl.run import Run
 from crawler.store.ledger.queue import PAGE_KINDS
 
 

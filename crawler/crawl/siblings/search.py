@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.routes import routed_address
-from crawler.crawl.frontier.url_kinds import Candidates, is_poor_sibling
+from crawler.crawl.siblings.candidates import Candidates, is_poor_sibling
 
 # Old sites are full of dead links. This many requests for each page of the pool are enough to get past them.
 _REQUESTS_PER_PAGE = 3

@@ -1,0 +1,1 @@
+"""Makes pages of responses, and decides which of them go on to the steps."""

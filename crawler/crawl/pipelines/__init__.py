@@ -1,0 +1,1 @@
+"""Takes a page through the steps, and writes its record."""
