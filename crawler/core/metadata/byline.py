@@ -1,18 +1,19 @@
 """Finds the authors and dates that a page shows to its readers, around its headline or at the end of its text."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
 
 from crawler.core.content.entries import in_teaser
-from crawler.core.content.threads.marks import MODIFIED, PUBLISHED, UNRELATED, around, machine_time
+from crawler.core.content.marks.markup import around, names_of
+from crawler.core.content.marks.names import LEVELS, marks_author
+from crawler.core.content.marks.times import DIGIT, MODIFIED, PUBLISHED, UNRELATED, times_in
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block, Element, Text
+from crawler.core.dom.nodes import Block
 from crawler.core.lexicon import terms
 from crawler.core.values.authors import LEAD, is_personal, shown_names
-from crawler.core.values.dates import DateMatch, DayFirst, find_dates, is_weekday
+from crawler.core.values.dates import DayFirst, find_dates, is_weekday
 
 # How many blocks from the headline, and from either end of the text, a byline can be.
 _AFTER_HEADLINE = 14
@@ -24,20 +25,13 @@ _MAX_LINE = 200
 _MAX_BESIDE_DATE = 80
 # A label stands within this many characters before its date.
 _LABEL_REACH = 32
-# How many elements above a piece of text can say what it is.
-_LEVELS = 4
 # A name that nothing marks as one is believed only in the lines nearest to the headline.
 _BARE_LINES = 5
 # After a name, a byline has no more words than this, unless they say where, when or as what.
 _MAX_AFTER_NAME = 6
 
-_AUTHOR_NAME = re.compile(r"author(?!it|iz)|byline|by-line|autor|auteur|writer|username|posted-?by|\bfn\b|creator")
 _FOREIGN_NAME = re.compile(
     r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|(?<!p)review(?:s|er|[-_])|teaser"
-)
-_AUTHOR_URL = re.compile(
-    r"/(?:authors?|autor(?:en|in|es)?|auteurs?|writers?|contributors?|staff|byline|u|users?|members?|profiles?)/"
-    r"(?!sign|log|regist|join|new|account)[^/]|(?:member|profile)\w{0,9}\.php"
 )
 _ANY_LEAD = re.compile(r"(?:by|von|par|por|door|:)\s")
 _INNER_LEAD = re.compile(r"(?:^|(\w*)\W*\s)(?:by|von|par|por|door|autor(?:in)?:|author:|text:)\s+", re.I)
@@ -45,7 +39,6 @@ _DATELINE = re.compile(r"(?:[^\n]*\n)?(?:[A-ZÄÖÜ][\w ./-]{2,30}[,(] ?(?:den )
 _AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
 _BETWEEN = re.compile(r"[|•·\n]| [-–—/] | in ")
 _YEAR = re.compile(r"20\d\d")
-_DIGIT = re.compile(r"\d")
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
 
 
@@ -54,7 +47,6 @@ class Byline:
 
     def __init__(self, document: Document, kept: Sequence[Block], headline: int | None, day_first: DayFirst) -> None:
         self._document, self._kept, self._headline, self._day_first = document, kept, headline, day_first
-        self._is_authors: dict[Element, bool] = {}
 
     def authors(self) -> list[str]:
         """Names after "By" are the surest, then those that the markup calls an author's, then a name by the date."""
@@ -74,7 +66,7 @@ class Byline:
         """The nearest date of each kind: ``published`` or ``modified``."""
         found: dict[str, str] = {}
         for block in self.lines:
-            if _DIGIT.search(block.text) or len(block.text) <= _LABEL_REACH:
+            if DIGIT.search(block.text) or len(block.text) <= _LABEL_REACH:
                 for kind, value in self._dates_in(block):
                     if kind not in found and not self.is_foreign(block):
                         found[kind] = value
@@ -118,10 +110,10 @@ class Byline:
         if block.kind == "caption" or in_teaser(self._document, block, self._headline):
             return True
         anchor = self._headline if self._headline is not None else self._kept[len(self._kept) // 2].index
-        for element in around(block.element, 2 * _LEVELS):
+        for element in around(block.element, 2 * LEVELS):
             if element.first_block <= anchor < element.end_block:
                 break
-            if element.tag == "nav" or _FOREIGN_NAME.search(_names(element)):
+            if element.tag == "nav" or _FOREIGN_NAME.search(names_of(element, "id", "data-testid")):
                 return True
         return False
 
@@ -155,17 +147,9 @@ class Byline:
             return []
         names = list[str]()
         for piece in block.texts:
-            for element in around(piece.parent, _LEVELS):
-                if element.end_block - element.first_block > _AROUND_TEXT:
-                    break
-                if element not in self._is_authors:
-                    self._is_authors[element] = _marks_author(element)
-                if self._is_authors[element]:
-                    found = shown_names(block.text[piece.start : piece.end])
-                    if names and not (found and element.tag == "a"):
-                        break
-                    names += [name for name in found if name not in names]
-                    break
+            near = (e for e in around(piece.parent, LEVELS) if e.end_block - e.first_block <= _AROUND_TEXT)
+            if (holder := next(filter(marks_author, near), None)) and (not names or holder.tag == "a"):
+                names += [name for name in shown_names(block.text[piece.start : piece.end]) if name not in names]
         return names
 
     def _bare(self, block: Block) -> list[str]:
@@ -173,7 +157,7 @@ class Byline:
         if not block.text.istitle() or not _PERSON.fullmatch(block.text):
             return []
         elements, blocks = self._document.elements, self._document.blocks
-        before = elements[max(0, block.element.index - 2 * _LEVELS) : block.element.end]
+        before = elements[max(0, block.element.index - 2 * LEVELS) : block.element.end]
         has_portrait = any(e.tag == "img" and block.text in e.get("alt") for e in before)
         beside = [other for other in blocks[block.index + 1 : block.index + 3] if len(other.text) <= _LABEL_REACH]
         is_dated = any(next(self._dates_in(other), None) for other in beside)
@@ -187,30 +171,15 @@ class Byline:
         return next(([part] for part in parts if is_personal(part) and part not in self._document.title), [])
 
     def _dates_in(self, block: Block) -> Iterator[tuple[str, str]]:
-        text = block.text
-        dates = defaultdict[Text, list[DateMatch]](list)
-        for dated in find_dates(text, self._day_first):
-            dates[next(piece for piece in block.texts if piece.end > dated.start)].append(dated)
-        for piece in block.texts:
-            for element in (piece.parent, piece.parent.parent):
-                if (
-                    element
-                    and element.tag in ("time", "abbr", "relative-time")
-                    and (value := machine_time(element, self._day_first))
-                ):
-                    dates[piece] = [DateMatch(value, piece.start, piece.end)]
-        previous = 0
-        for piece, (value, start, end) in ((node, date) for node in block.texts for date in dates.get(node, ())):
-            label = text[max(previous, start - _LABEL_REACH) : start].lower()
-            if not start and block.index and len(above := self._document.blocks[block.index - 1].text) < _LABEL_REACH:
-                label = "" if any(map(str.isdigit, above)) else above.lower()
-            previous = end
-            if UNRELATED.search(label):
+        times = times_in(self._document, block, self._day_first, _LABEL_REACH)
+        for piece, length, written, stamp, label, is_apart in times:
+            is_stamped = stamp and any(e.tag in ("time", "abbr", "relative-time") for e in around(piece.parent, 2))
+            if not (value := stamp if is_stamped else None if is_apart else written) or UNRELATED.search(label):
                 continue
-            names = _names(piece.parent)
+            names = names_of(piece.parent, "id", "data-testid")
             if MODIFIED.search(label) or (MODIFIED.search(names) and not PUBLISHED.search(f"{label} {names}")):
                 yield "modified", value
-            elif PUBLISHED.search(label) or len(text) - (end - start) <= _MAX_BESIDE_DATE:
+            elif PUBLISHED.search(label) or len(block.text) - length <= _MAX_BESIDE_DATE:
                 yield "published", value
 
 
@@ -225,16 +194,3 @@ def _goes_on(text: str, names: list[str]) -> bool:
     return (
         is_sentence and len(plain) > 1 and rest[0].islower() and small.isdisjoint(word.strip(",.") for word in rest[:3])
     )
-
-
-def _marks_author(element: Element) -> bool:
-    if not element.attr_names:
-        return False
-    return bool(
-        _AUTHOR_NAME.search(_names(element)) or (element.tag == "a" and _AUTHOR_URL.search(element.get("href")))
-    )
-
-
-def _names(element: Element) -> str:
-    attr = element.attr
-    return f"{element.classes} {attr('id')} {attr('rel')} {attr('itemprop')} {attr('data-testid')}".lower()

@@ -83,15 +83,21 @@ def find_dates(text: str, day_first: DayFirst | None = None) -> Iterator[DateMat
     """Yield the dates in a text, each with its time and zone if they follow it."""
     done = 0 if _TWO_DIGITS.search(text) else len(text)
     while written := next_date(text, done, len(text)):
-        (day, *others), start, end = written
-        if others and day_first and (order := day_first()) is not None:
-            day, others = day if order else others[0], []
-        if others or day.year not in _YEARS or day in _PLACEHOLDERS:
-            done = start + 1
-            continue
-        clock = _TIME.match(text, end)
-        done, moment = (clock.end(), _time(clock)) if clock else (end, None)
-        yield DateMatch((datetime.combine(day, moment) if moment else day).isoformat(), start, done)
+        if found := read_date(text, written, day_first):
+            yield found
+        done = found.end if found else written.start + 1
+
+
+def read_date(text: str, written: WrittenDate, day_first: DayFirst | None) -> DateMatch | None:
+    """Give nothing for a placeholder, or if nothing settles which of two days is meant."""
+    (day, *others), start, end = written
+    if others and day_first and (order := day_first()) is not None:
+        day, others = day if order else others[0], []
+    if others or day.year not in _YEARS or day in _PLACEHOLDERS:
+        return None
+    clock = _TIME.match(text, end)
+    end, moment = (clock.end(), _time(clock)) if clock else (end, None)
+    return DateMatch((datetime.combine(day, moment) if moment else day).isoformat(), start, end)
 
 
 def next_date(text: str, start: int, end: int) -> WrittenDate | None:

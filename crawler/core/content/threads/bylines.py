@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from crawler.core.content.marks.markup import Mark, around
 from crawler.core.content.threads.division import SURE_NAME
-from crawler.core.content.threads.marks import Mark, around
 
 # A mark's own score and its kind's must add up to this.
 _LEAST_NAME, _LEAST_TIME = 1.6, 0.5

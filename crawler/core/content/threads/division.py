@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from crawler.core.content.entries import own_boxes
-from crawler.core.content.threads.marks import Mark
+from crawler.core.content.marks.markup import Mark
 from crawler.core.dom.nodes import Element
 from crawler.core.layout.shapes import label_of
 

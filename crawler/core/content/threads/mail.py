@@ -2,7 +2,8 @@
 
 import re
 
-from crawler.core.content.threads.marks import Mark, name_in
+from crawler.core.content.marks.markup import Mark
+from crawler.core.content.marks.names import name_in
 from crawler.core.dom.document import Document
 from crawler.core.lexicon import any_of, terms
 from crawler.core.values.dates import parse_date

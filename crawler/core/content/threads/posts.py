@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 from crawler.core.content.engines import LABEL_LENGTH
 from crawler.core.content.entries import linked_titles
+from crawler.core.content.marks.markup import is_quoted
+from crawler.core.content.marks.names import find_names
+from crawler.core.content.marks.times import MODIFIED, find_times
 from crawler.core.content.selection import KEPT, Post, Verdict
 from crawler.core.content.threads.bylines import Signature, signatures
 from crawler.core.content.threads.division import SURE_NAME, Part, divide
 from crawler.core.content.threads.mail import find_headers
-from crawler.core.content.threads.marks import MODIFIED, find_names, find_times, is_quoted
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.layout.shapes import label_of

@@ -4,9 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import Any
 
+from crawler.core.content.marks.names import find_names
+from crawler.core.content.marks.times import find_times
 from crawler.core.content.selection import Post
 from crawler.core.content.threads.bylines import signatures
-from crawler.core.content.threads.marks import find_names, find_times
 from crawler.core.dom.document import Document
 from crawler.core.dom.passage import Passage
 from crawler.core.values.dates import DayFirst

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from crawler.core.arrays import Floats
 from crawler.core.content.entries import entry_lists
+from crawler.core.content.marks.times import find_times
 from crawler.core.content.selection import KEPT, Verdict
 from crawler.core.content.threads.mail import find_headers
-from crawler.core.content.threads.marks import find_times
 from crawler.core.content.threads.posts import Thread
 from crawler.core.content.types.model import TYPES
 from crawler.core.dom.document import Document

@@ -1,0 +1,117 @@
+"""Finds the times that a line shows, and tells what each is the time of."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from crawler.core.content.marks.markup import MAX_LINE, Mark, around, is_line, is_quoted, key_of, names_of
+from crawler.core.dom.caching import per_document
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block, Element, Text
+from crawler.core.lexicon import any_of, terms
+from crawler.core.values.dates import DayFirst, is_month, next_date, parse_date, read_date
+
+#: A label stands within this many characters before what it names.
+LABEL_REACH = 24
+
+PUBLISHED, MODIFIED, UNRELATED = (
+    re.compile(any_of(terms("dates", key))) for key in ("published", "modified", "unrelated")
+)
+_RELATIVE = any_of(terms("dates", "relative"))
+_VAGUE_TIME = re.compile(
+    rf"(?:\d+|\ban?|\bone) ?[^\W\d]{{1,9}}\.? ?{_RELATIVE}(?!\w)|\b{_RELATIVE} (?:\d+|ein\w*|un\w?) \w"
+    rf"|^{any_of(terms('dates', 'recent'))}(?:$|,? (?:\w{{1,2}} )?\d)|(?<![\d:])\d\d?:\d\d(?: ?[ap]m\b|$)"
+)
+_DAY_OF_MONTH = re.compile(r"(?:\d\d? ([^\W\d]{3,9})|([^\W\d]{3,9}) \d\d?)(?: '\d\d)?")
+_CLOCK = re.compile(r"\d:\d\d")
+DIGIT = re.compile(r"\d")
+_ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp", "data-date")
+_ELEMENTS = "time, relative-time, .timeago, [itemprop=datePublished], [itemprop=dateCreated]"
+
+_Shown = tuple[str | None, int, int, bool]
+
+
+class Time(NamedTuple):
+    piece: Text
+    length: int
+    #: In ISO 8601, as the text has it and as an attribute does. "2 days ago" has no written value.
+    written: str | None
+    stamp: str | None
+    #: The words before it, in lower case.
+    label: str
+    #: Whether it reads as a time only apart from the rest of its line.
+    is_apart: bool
+
+
+def times_in(document: Document, block: Block, day_first: DayFirst, reach: int = LABEL_REACH) -> Iterator[Time]:
+    text, previous = block.text, 0
+    for piece in block.texts:
+        for written, start, end, is_apart in _shown(document, block, piece, day_first):
+            label = text[max(previous, start - reach) : start]
+            if not start and block.index and len(above := document.blocks[block.index - 1].text) < reach:
+                label = "" if DIGIT.search(above) else above
+            stamps = (_stamp(element, day_first) for element in around(piece.parent, 2))
+            yield Time(piece, end - start, written, next(filter(None, stamps), None), label.lower(), is_apart)
+            previous = end
+
+
+def find_times(document: Document, blocks: range, day_first: DayFirst) -> list[Mark]:
+    """List what could be the time of a post, each scored by its own looks."""
+    marks, timed = list[Mark](), _timed(document)
+    for block in filter(is_line, document.blocks[blocks.start : blocks.stop]):
+        for piece, length, written, stamp, label, _ in times_in(document, block, day_first):
+            own, is_marked = block.text[piece.start : piece.end], _is_marked(document, piece)
+            is_sentence = not is_marked and len(own) - length > 2 * LABEL_REACH
+            score = 1 + bool(stamp) + bool(_CLOCK.search(own)) + 0.5 * bool(stamp or written) - is_sentence
+            if (is_marked or len(own) <= MAX_LINE) and (score := score + _standing(piece.parent, label)) > 0:
+                marks.append(Mark(stamp or written, piece.parent, block.index, key_of(piece.parent), score))
+    # A script would fill these in.
+    for element in (e for e in timed if e.end_text == e.first_text and e.first_block in blocks):
+        value, score = _stamp(element, day_first), 1.5 + _standing(element, "")
+        if value and score > 0:
+            marks.append(Mark(value, element, element.first_block, key_of(element), score, False))
+    return sorted(marks, key=lambda mark: mark.block)
+
+
+@lru_cache(maxsize=4096)
+def vague_start(text: str) -> int | None:
+    """Tell where a time starts that names no day of the calendar, such as "2 days ago" or "May 14"."""
+    if vague := _VAGUE_TIME.search(text.lower()):
+        return vague.start()
+    return 0 if (day := _DAY_OF_MONTH.fullmatch(text)) and is_month(day[1] or day[2]) else None
+
+
+def _shown(document: Document, block: Block, piece: Text, day_first: DayFirst) -> Iterator[_Shown]:
+    """Yield the value and the range of each time that starts in a piece of text."""
+    text, own, position = block.text, block.text[piece.start : piece.end], piece.start
+    while DIGIT.search(own) and (date := next_date(text, position, len(text))) and date.start < piece.end:
+        found, position = read_date(text, date, day_first), date.end
+        yield (found.value if found else None), date.start, (found or date).end, False
+    if position == piece.start:
+        start = vague_start(own)
+        if start is not None or _is_marked(document, piece) or (own.count(":") == 2 and parse_date(own)):
+            yield parse_date(own, day_first=day_first), piece.start + (start or 0), piece.end, True
+
+
+@per_document
+def _timed(document: Document) -> dict[Element, None]:
+    return dict.fromkeys(document.select(_ELEMENTS))
+
+
+def _is_marked(document: Document, piece: Text) -> bool:
+    return piece.parent in (timed := _timed(document)) or piece.parent.parent in timed
+
+
+def _stamp(element: Element, day_first: DayFirst) -> str | None:
+    values = (element.get(name) for name in _ATTRIBUTES)
+    return next((date for value in values if value and (date := parse_date(value, day_first=day_first))), None)
+
+
+def _standing(element: Element, label: str) -> float:
+    """When a user joined, or a post was edited or quoted, is not when it was written."""
+    names = " ".join(map(names_of, around(element, 3)))
+    if is_quoted(element) or UNRELATED.search(label) or "join" in names:
+        return -9
+    is_edit = (MODIFIED.search(label) and not PUBLISHED.search(label)) or "datemodified" in names or "lastedit" in names
+    return -9 if is_edit else 0.5 * bool(PUBLISHED.search(label)) - 0.6 * (element.tag == "dd")
