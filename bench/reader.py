@@ -16,7 +16,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 import crawler
 from bench.arguments import suite_parser
-from crawler.tools.training.entities_pages import labelled_pages
+from crawler.tools.training.entities.pages import labelled_pages
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

@@ -19,9 +19,9 @@ from crawler.core.dom.visible_text import visible_text
 from crawler.core.page import Page
 from crawler.core.structure.entities.finder import EntityFinder
 from crawler.core.structure.entities.names.features import MARKUP_COLUMNS
-from crawler.tools.training.entities import examples, train
-from crawler.tools.training.entities_pages import Row, fold_of, labelled_pages
-from crawler.tools.training.entities_sentences import written_pages
+from crawler.tools.training.entities.names import examples, train
+from crawler.tools.training.entities.pages import Row, fold_of, labelled_pages
+from crawler.tools.training.entities.sentences import written_pages
 
 FOLDS = 5
 TYPES = {"TEL": "phone", "FAX": "phone", "PER": "person", "ORG": "org", "CITY": "city"}

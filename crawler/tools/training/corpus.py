@@ -29,13 +29,14 @@ class Sample:
     page_type: str | None = None
 
     def html(self) -> str:
-        if isinstance(self.source, str):
-            return self.source
-        try:
-            body = self.source.read_bytes()
-            return decode(gzip.decompress(body) if self.source.suffix == ".gz" else body, None).text
-        except (OSError, EOFError) as error:
-            raise SitemillError(f"cannot read {self.source}: {getattr(error, 'strerror', None) or error}") from None
+        return self.source if isinstance(self.source, str) else decode(read_page(self.source), None).text
+
+
+def read_page(path: Path) -> bytes:
+    try:
+        return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    except (OSError, EOFError) as error:
+        raise SitemillError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def fold_of(host: str, folds: int) -> int:
@@ -49,14 +50,14 @@ def read_corpus(folders: Iterable[Path]) -> list[Sample]:
         files = [folder / GOLD] if (folder / GOLD).is_file() else sorted(folder.glob(f"*/{GOLD}"))
         if not files:
             raise SitemillError(f"there is no {GOLD} in {folder}, nor in the folders in it")
-        found = [sample for file in files for sample in _read_gold(file) if sample.text or sample.wanted]
+        found = [sample for file in files for sample in read_gold(file) if sample.text or sample.wanted]
         if not found:
             raise SitemillError(f'no page in {folder} has a "text" or a "with"')
         samples += found
     return samples
 
 
-def _read_gold(file: Path) -> Iterator[Sample]:
+def read_gold(file: Path) -> Iterator[Sample]:
     for place, row in read_json_lines(file):
         try:
             yield sample_of(file.parent, row)

@@ -1,9 +1,5 @@
-"""Trains the model of page types, on the public sets and on made-up sites.
+"""Trains the model of page types, on the public sets and on made-up sites."""
 
-python -m crawler.tools.training.types DATA [--to FILE]
-"""
-
-import argparse
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from sklearn.linear_model import Ridge
 
 from crawler.core.arrays import Ints
 from crawler.core.content.comments import find_replies
 from crawler.core.content.model.groups import BlockGroups
 from crawler.core.content.model.table import block_table
 from crawler.core.content.title import find_title
-from crawler.core.content.types import model
 from crawler.core.content.types.features import TypeFeatures, type_features
-from crawler.core.content.types.model import SHIPPED, TYPES, TypeModel
+from crawler.core.content.types.model import TYPES, TypeModel
 from crawler.core.dom.document import Document
+from crawler.core.errors import SitemillError
 from crawler.core.text.tokens import SLOTS
-from crawler.core.textfile import read_json_lines
-from crawler.tools.training.corpus import GOLD, Sample, sample_of
+from crawler.tools.training.corpus import GOLD, Sample, read_gold
 from crawler.tools.training.practice import practice_samples
 from crawler.tools.training.practice_layouts import layout_samples
 
@@ -35,6 +31,8 @@ _FIELD_WEIGHTS = np.array([0.3, 0.3, 0.15, 0.2, 1, 1, 0.4, 0.5, 0.3])
 _SHAPE_WEIGHT = 0.8
 _STEPS = np.linspace(0.1, 0.97, 8)
 _PENALTY = 0.7
+# Well below what the stored weights can tell apart.
+_TOLERANCE = 1e-8
 # A host's pages of one type are much alike, and together weigh no more than so many.
 _PAGES_OF_A_HOST = 8
 # Most labelled pages are articles, so in doubt the fit takes any page for one.
@@ -68,9 +66,7 @@ def typed_pages(data: Path) -> list[TypedPage]:
 
 
 def labelled(folder: Path, kind: str | None = None) -> Iterator[Sample]:
-    for _, row in read_json_lines(folder / GOLD):
-        sample = sample_of(folder, row)
-        yield replace(sample, page_type=kind or sample.page_type)
+    return (replace(sample, page_type=kind or sample.page_type) for sample in read_gold(folder / GOLD))
 
 
 def site_samples(folder: Path, licensed: bool) -> Iterator[Sample]:
@@ -92,27 +88,31 @@ def described(samples: Iterable[Sample], weight: float = 1.0) -> list[TypedPage]
 
 
 def train(pages: Sequence[TypedPage]) -> TypeModel:
-    """Fit by ridge regression. There are fewer pages than tokens, so it is solved for the pages."""
+    """Fit by ridge regression."""
     # The few pages with no text are mostly of one forum software, and would make a forum of every empty page.
     pages = [page for page in pages if page.features.shape is not None]
     real = [page for page in pages if isinstance(page.sample.source, Path)]
+    if len({page.sample.host for page in real}) < _LEAST_HOSTS:
+        raise SitemillError(f"page types are learned from at least {_LEAST_HOSTS} hosts")
     tokens, hosts, all_hosts = _widespread(real)
     steps = np.quantile(np.array([page.features.shape for page in real]), _STEPS, axis=0).T
     blank = TypeModel(tokens, np.log(all_hosts / hosts) + 0.5, np.empty(0), steps, *np.empty((3, 0)))
     columns, values = zip(*(blank.weighed_tokens(page.features) for page in pages), strict=True)
     bounds = np.cumsum([0, *map(len, columns)])
     words = sparse.csr_array((np.concatenate(values), np.concatenate(columns), bounds), (len(pages), len(tokens)))
-    weighed = words.multiply(_FIELD_WEIGHTS[tokens // SLOTS]).tocsr()
     passed = np.array([blank.passed(page.features) for page in pages])
-    shapes, scale = passed - (usual := passed.mean(0)), _SHAPE_WEIGHT / len(steps)
+    # A column that is scaled up is held back less by the penalty. The last one is the bias, which is held back too.
+    inputs = sparse.hstack([words, passed - (usual := passed.mean(0)), np.ones((len(pages), 1))], "csr")
+    scales = np.sqrt([*_FIELD_WEIGHTS[tokens // SLOTS], *[_SHAPE_WEIGHT / len(steps)] * steps.size, 1])
     alike = Counter((page.sample.host, page.sample.page_type) for page in pages)
     weights = [p.weight * min(1, _PAGES_OF_A_HOST / alike[p.sample.host, p.sample.page_type]) for p in pages]
-    kernel = (weighed @ words.T).toarray() + scale * shapes @ shapes.T + 1 + np.diag(_PENALTY / np.array(weights))
-    dual = np.linalg.solve(kernel, np.array([[page.sample.page_type == kind for kind in TYPES] for page in pages]))
-    step_weights = scale * shapes.T @ dual
-    bias = dual.sum(0) - usual @ step_weights - _ARTICLE_HANDICAP * (np.array(TYPES) == "article")
-    rarity, token_weights = blank.rarity.astype(np.float16), (weighed.T @ dual).astype(np.float16)
-    return TypeModel(tokens, rarity, token_weights, steps, usual, step_weights, bias)
+    wanted = np.array([[page.sample.page_type == kind for kind in TYPES] for page in pages], float)
+    ridge = Ridge(_PENALTY, fit_intercept=False, solver="sparse_cg", tol=_TOLERANCE)
+    ridge.fit(inputs.multiply(scales).tocsr(), wanted, np.array(weights))
+    token_weights, step_weights, (bias,) = np.split((ridge.coef_ * scales).T, [len(tokens), -1])
+    bias = bias - usual @ step_weights - _ARTICLE_HANDICAP * (np.array(TYPES) == "article")
+    rarity = blank.rarity.astype(np.float16)
+    return TypeModel(tokens, rarity, token_weights.astype(np.float16), steps, usual, step_weights, bias)
 
 
 def _widespread(pages: Sequence[TypedPage]) -> tuple[Ints, Ints, int]:
@@ -122,15 +122,3 @@ def _widespread(pages: Sequence[TypedPage]) -> tuple[Ints, Ints, int]:
     used = np.concatenate([np.unique(np.concatenate(tokens)) for tokens in by_host.values()])
     tokens, hosts = np.unique(used, return_counts=True)
     return tokens[hosts >= _LEAST_HOSTS], hosts[hosts >= _LEAST_HOSTS], len(by_host)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder of the public sets")
-    parser.add_argument("--to", type=Path, default=Path(model.__file__).with_name(SHIPPED), help="where to write it")
-    options = parser.parse_args()
-    train(typed_pages(options.data)).save(options.to)
-
-
-if __name__ == "__main__":
-    main()

@@ -16,7 +16,6 @@ from crawler.core.dom.document import Document
 from crawler.core.text.tokens import SLOTS
 
 TYPES = ("article", "documentation", "forum", "product", "collection", "listing", "service")
-SHIPPED = "model.npz"
 
 # What all other pages of a layout weigh together beside the page itself. A layout can serve two types.
 _VOTE = 0.8
@@ -60,7 +59,7 @@ class TypeModel:
 
 @cache
 def type_model() -> TypeModel:
-    with resources.files(__package__).joinpath(SHIPPED).open("rb") as file, np.load(file) as arrays:
+    with resources.files(__package__).joinpath("model.npz").open("rb") as file, np.load(file) as arrays:
         parts = (arrays[field.name] for field in fields(TypeModel))
         return TypeModel(*(part.astype(np.float32) if part.dtype == np.float16 else part for part in parts))
 

@@ -62,7 +62,7 @@ class Crf:
 
 @lru_cache(maxsize=8)
 def load_crf(path: Path | None = None) -> Crf:
-    """Read a model that ``crawler.training.entities`` wrote, or the shipped one."""
+    """Read a model that ``sitemill train --kind names`` wrote, or the shipped one."""
     try:
         model = orjson.loads(gzip.decompress(path.read_bytes()) if path else read(SHIPPED))
         return Crf(model["weights"], model["transitions"])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from crawler.core.lexicon import lexicon
 from crawler.core.lexicon.vocabulary import KnownName, known_names, table
 from crawler.core.page import Page
-from crawler.tools.training.entities_pages import Row
+from crawler.tools.training.entities.pages import Row
 
 _PAGES, _LINES = 60, 14
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -18,7 +18,7 @@ _LABELS = {"person": "PER", "org": "ORG", "city": "CITY"}
 class _Writer:
     def __init__(self) -> None:
         self.random = random.Random(0)
-        self.forms = lexicon("entities_sentences", __package__)
+        self.forms = lexicon("sentences", __package__)
         listed, ordinary = list(map(KnownName._make, known_names().values())), table("words")
         self.words = {
             "given": [name.title() for name, rank in table("given_names").items() if rank == "2"],

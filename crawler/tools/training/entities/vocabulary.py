@@ -1,24 +1,20 @@
 """Rebuilds the vocabularies in ``crawler/core/lexicon/data``.
 
-    python -m crawler.tools.training.entities_vocabulary DATA
-
-It needs the ``train`` extra. NOTICE.txt, beside the vocabularies, names their sources and the versions last used.
+NOTICE.txt, beside the vocabularies, names their sources and the versions last used.
 """
 
-import argparse
 import gzip
 import math
 import pkgutil
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
 from crawler.core.dom.visible_text import visible_text
-from crawler.core.lexicon import data
 from crawler.core.lexicon.vocabulary import fold
-from crawler.tools.training.entities_pages import host_of, labelled_pages
+from crawler.tools.training.entities.pages import host_of, labelled_pages
 
 # Small towns are listed where the names are English, since the model can then tell them from ordinary words.
 _SMALL_TOWNS = frozenset({"US", "GB", "CA", "AU", "IE", "NZ"})
@@ -96,22 +92,16 @@ def _is_name(text: str, marks: str) -> bool:
     return len(text) > 2 and text[0].isupper() and all(c in marks or (c.isalpha() and c < _CYRILLIC_END) for c in text)
 
 
-def _write(name: str, lines: Iterable[str]) -> None:
-    packed = gzip.compress("\n".join(sorted(set(lines))).encode(), mtime=0)
-    Path(data.__file__).with_name(f"{name}.tsv.gz").write_bytes(packed)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds the sets 'pages' and 'snippets'")
-    folder = parser.parse_args().data
-    _write("cities", cities())
-    _write("countries", countries())
-    _write("months", months())
-    _write("given_names", people("first_name"))
-    _write("family_names", people("last_name"))
-    _write("words", words(folder))
-
-
-if __name__ == "__main__":
-    main()
+def rebuild(data: Path, to: Path) -> None:
+    """``data`` holds the sets ``pages`` and ``snippets``. Nothing is written unless all tables could be made."""
+    tables = {
+        "words": words(data),
+        "cities": cities(),
+        "countries": countries(),
+        "months": months(),
+        "given_names": people("first_name"),
+        "family_names": people("last_name"),
+    }
+    texts = {name: "\n".join(sorted(set(lines))) for name, lines in tables.items()}
+    for name, text in texts.items():
+        (to / f"{name}.tsv.gz").write_bytes(gzip.compress(text.encode(), mtime=0))

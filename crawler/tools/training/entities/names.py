@@ -1,11 +1,8 @@
 """Trains the model for names.
 
-    python -m crawler.training.entities DATA/entities
-
 The set gives each page's names but not their places, so every occurrence of a name is taken to be one.
 """
 
-import argparse
 import gzip
 import tempfile
 from collections import Counter, defaultdict
@@ -17,17 +14,17 @@ import orjson
 import pycrfsuite
 
 from crawler.core.dom.visible_text import visible_text
-from crawler.core.lexicon import data
+from crawler.core.errors import SitemillError
 from crawler.core.lexicon.name_words import word
 from crawler.core.page import Page
 from crawler.core.structure.entities.custom import key_of
 from crawler.core.structure.entities.emails import find_emails
 from crawler.core.structure.entities.finder import owners_of
-from crawler.core.structure.entities.names.crf import LABELS, SHIPPED, Rows
+from crawler.core.structure.entities.names.crf import LABELS, Rows
 from crawler.core.structure.entities.names.features import COLUMNS, describe
 from crawler.core.structure.entities.names.phrases import TOKEN, capitalised, find_phrases
-from crawler.tools.training.entities_pages import Row, host_of, labelled_pages
-from crawler.tools.training.entities_sentences import written_pages
+from crawler.tools.training.entities.pages import Row, host_of, labelled_pages
+from crawler.tools.training.entities.sentences import written_pages
 
 TYPES = {"PER": "person", "ORG": "org", "CITY": "city"}
 SETTINGS = {"c1": 0.05, "c2": 1.0, "max_iterations": 120}
@@ -106,9 +103,17 @@ def _labels(tokens: list[str], names: dict[tuple[str, ...], str | None]) -> list
     return labels
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with gold.jsonl and the pages that it names")
-    parser.add_argument("--to", type=Path, default=Path(data.__file__).with_name(SHIPPED), help="where to write it")
-    options = parser.parse_args()
-    train([*examples(labelled_pages(options.data)), *examples(written_pages())], options.to)
+def train_on(folders: Iterable[Path], path: Path) -> None:
+    """Learn from the labelled pages in the folders, and from written ones."""
+    found = [example for folder in folders for example in examples(labelled_pages(folder, _check_entities))]
+    if not any(label != "O" for example in found for label in example.labels):
+        raise SitemillError(f"no page has a labelled name in its text; the types are {', '.join(TYPES)}")
+    train([*found, *examples(written_pages())], path)
+
+
+def _check_entities(row: Row) -> None:
+    if not isinstance(entities := row.get("entities"), list) or not all(
+        isinstance(entity, dict) and isinstance(entity.get("type"), str) and isinstance(entity.get("text"), str)
+        for entity in entities
+    ):
+        raise ValueError('"entities" must be a list of {"type", "text"}')

@@ -1,1 +1,0 @@
-"""Holds the public name ``python -m crawler.training.entities``."""
