@@ -17,7 +17,15 @@ def test_a_crowded_page_is_refused_before_it_is_parsed(monkeypatch, tags):
 
 
 @pytest.mark.parametrize(
-    "html", [f"<SCRIPT>'{TAGS}'</script>", f"<!--{TAGS}-->", f'<p title="{TAGS}">', "1 < 2 " * 200, "<p>a</p>" * 90]
+    ("html", "tags"),
+    [
+        (f"<SCRIPT>'{TAGS}'</script>", ["script"]),
+        (f"<!--{TAGS}-->", []),
+        (f'<p title="{TAGS}">', ["p"]),
+        ("1 < 2 " * 200, []),
+        ("<p>a</p>" * 90, ["p"] * 90),
+    ],
 )
-def test_what_only_looks_like_a_start_tag_does_not_count(html):
-    assert Document(html, max_elements=100).root
+def test_what_only_looks_like_a_start_tag_does_not_count(html, tags):
+    elements = Document(html, max_elements=100).elements
+    assert [element.tag for element in elements if element.tag not in ("html", "head", "body")] == tags
