@@ -27,7 +27,7 @@ def copy_project(to):
     """Building writes into the tree, so it is done in a copy."""
     for name in ("crawler", "pipelines_config", "demo"):
         shutil.copytree(ROOT / name, to / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "README.md", "LICENSE", "NOTICE"):
+    for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "requirements.txt", "README.md", "LICENSE", "NOTICE"):
         shutil.copy(ROOT / name, to)
     return to
 
@@ -38,12 +38,16 @@ def foreign_environment(folder):
     return {name: value for name, value in Scrapy(folder).env.items() if name not in hidden}
 
 
-def bare_python(folder):
-    """Make a virtual environment that sees this one's packages, less the editable Sitemill."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+def bare_python(folder, seeded=False):
+    """Make a virtual environment that sees this one's packages, less the editable Sitemill.
+
+    If it is ``seeded``, it keeps the pip and the setuptools that Python puts into a new one.
+    """
+    subprocess.run([sys.executable, "-m", "venv", *([] if seeded else ["--without-pip"]), folder], check=True)
     (packages,) = folder.glob("lib/*/site-packages")
+    own = {entry.name.partition("-")[0] for entry in packages.iterdir()} | {"__pycache__"}
     for entry in Path(pytest.__file__).parents[1].iterdir():
-        if "sitemill" not in entry.name and entry.name != "__pycache__":
+        if "sitemill" not in entry.name and entry.name.partition("-")[0] not in own:
             (packages / entry.name).symlink_to(entry)
     python = folder / "bin" / "python"
     assert subprocess.run([python, "-c", "import crawler"], cwd=folder, env={}, capture_output=True).returncode
@@ -74,7 +78,7 @@ class Client:
 
 
 class Scrapyd(Client):
-    def __init__(self, python, folder, egg, password=None):
+    def __init__(self, python, folder, egg=None, password=None):
         super().__init__(free_port(), password)
         self.folder, self.python, self.egg = folder, python, egg
         self.root = folder / "corpora"
@@ -104,7 +108,7 @@ class Scrapyd(Client):
         login = f"username = miller\npassword = {self.password}\n" if self.password else ""
         with (project / "scrapy.cfg").open("a") as file:
             file.write(f"\n[deploy:{self.port}]\nurl = {self.url}\n{login}")
-        command = [BIN / "scrapyd-deploy", str(self.port), "--egg", self.egg]
+        command = [self.python, BIN / "scrapyd-deploy", str(self.port), *(["--egg", self.egg] if self.egg else [])]
         done = subprocess.run(command, cwd=project, env=foreign_environment(project), capture_output=True, text=True)
         assert '"spiders": 3' in done.stdout, done.stdout + done.stderr
 

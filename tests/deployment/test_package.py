@@ -52,6 +52,8 @@ def test_the_wheel_has_all_of_the_package_and_nothing_else(project, from_wheel):
     with zipfile.ZipFile(*from_wheel.parents[2].glob("*.whl")) as wheel:
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
         assert {"LICENSE", "NOTICE"} <= {name.rpartition(".dist-info/licenses/")[2] for name in wheel.namelist()}
+        (metadata,) = (wheel.read(name).decode() for name in wheel.namelist() if name.endswith("/METADATA"))
+        assert "\nLicense-Expression: Apache-2.0\n" in metadata
     files = [path for name in ("crawler", "pipelines_config") for path in (project / name).rglob("*") if path.is_file()]
     assert shipped == {path.relative_to(project).as_posix() for path in files}
     assert {"crawler/py.typed", "crawler/core/lexicon/data/NOTICE.txt"} <= shipped

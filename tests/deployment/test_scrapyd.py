@@ -1,5 +1,7 @@
 """Real scrapyd servers on loopback."""
 
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -11,9 +13,10 @@ import pytest
 from crawler.store.maintenance.verification import Verification
 from crawler.store.records.reader import archived_page, records
 from crawler.tools.scrapyd.shards import server_for
+from tests.conftest import ROOT
 from tests.crawl.browser.apps import app, shell
 from tests.crawl.test_resume import assert_complete, ended, tree
-from tests.deployment.conftest import Client, copy_project, foreign_environment, free_port
+from tests.deployment.conftest import Client, Scrapyd, bare_python, copy_project, foreign_environment, free_port
 from tests.manual import follow
 from tests.web import Output, Reply, page, prose, star
 
@@ -126,6 +129,23 @@ def test_a_job_on_two_servers(servers, serve, scrapy, wait_until):
 
     scrapy.env["KEY"] = "barley"
     assert "401 Unauthorized: check its user and KEY" in scrapy("shards", "jobs.toml").stdout
+
+
+def test_a_new_venv_that_is_set_up_as_the_manual_says_deploys_and_crawls(tmp_path, serve, wait_until):
+    """The libraries are linked in and not downloaded. As for a user, pip leaves the venv's own setuptools in place."""
+    project, python = copy_project(tmp_path / "project"), bare_python(tmp_path / "venv", seeded=True)
+    (install,) = re.findall(r"(?m)^\$ (pip install .*)", (ROOT / "docs/scrapyd.md").read_text())
+    command = [python, "-m", *shlex.split(install), "--no-index"]
+    done = subprocess.run(command, cwd=project, env=foreign_environment(project), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    server, site = Scrapyd(python, tmp_path / "server"), serve(star(2))
+    try:
+        server.deploy(project)
+        server.call("schedule", "DOWNLOAD_DELAY=0", spider="site", seeds=site.url, out="out")
+        wait_until(server.idle)
+    finally:
+        server.stop()
+    assert_complete(Output(server.root / "out"), site.pages)
 
 
 def test_the_make_target_starts_a_server_for_the_manuals_nightly_job(tmp_path, wait_until):
