@@ -128,8 +128,8 @@ class Store:
                 # All of them, used or not: which are used depends on the whole set.
                 siblings = [sibling.record_id for sibling in ticket.siblings if sibling.record_id]
                 self.archive.add_conversion(
-                    capture.url,
-                    capture.record_id,
+                    capture,
+                    (record.get("origin") or {}).get("record_id"),
                     str(record.get("text") or ""),
                     siblings if "template" in record else None,
                 )

@@ -13,7 +13,7 @@ import pytest
 
 from tests.conftest import Scrapy
 from tests.crawl.test_recrawl import with_etags
-from tests.web import Site, page
+from tests.web import Reply, Site, page
 
 PATHS = ["/Mill/Wheel.html", "/p?b=2&a=1", "/caf%C3%A9/", "/plain"]
 PAGES = {"/": page("/", *PATHS)} | {path: page(path) for path in PATHS}
@@ -21,7 +21,9 @@ PAGES = {"/": page("/", *PATHS)} | {path: page(path) for path in PATHS}
 
 @pytest.fixture(scope="module")
 def recrawled(tmp_path_factory):
-    site, scrapy = Site(with_etags(PAGES) | {"/plain": PAGES["/plain"]}), Scrapy(tmp_path_factory.mktemp("recrawled"))
+    # The others wait for their slow sibling, so their texts are written in a later second than their responses.
+    site = Site(with_etags(PAGES) | {"/plain": Reply(PAGES["/plain"], delay=1.1)})
+    scrapy = Scrapy(tmp_path_factory.mktemp("recrawled"))
     for _ in range(2):
         result = scrapy.crawl("site", seeds=site.url, profile="text")
     site.stop()
@@ -37,6 +39,14 @@ def test_no_revisit_would_be_replayed_as_a_304(recrawled):
         assert {"WARC-Refers-To-Target-URI", "WARC-Refers-To-Date", "WARC-Payload-Digest"} <= headers.keys()
     entries = [json.loads(line.split(" ", 2)[2]) for line in (result.out / "index.cdxj").read_text().splitlines()]
     assert [entry["status"] for entry in entries if entry["mime"] == "warc/revisit"] == ["200"] * 5
+
+
+def test_a_pages_text_is_dated_as_its_response_so_that_no_replay_takes_it_for_the_latest_version(recrawled):
+    _, result = recrawled
+    responses = {headers["WARC-Record-ID"]: headers["WARC-Date"] for headers, _ in result.archived("response")}
+    texts = {headers["WARC-Refers-To"]: headers["WARC-Date"] for headers, _ in result.archived("conversion")}
+    assert len(texts) == len(PAGES)
+    assert texts.items() <= responses.items()
 
 
 def test_pywb_replays_each_page_by_our_index_and_by_its_own(recrawled, tmp_path, wait_until):

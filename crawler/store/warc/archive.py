@@ -150,18 +150,19 @@ class Archive:
         uri = self._ledger.value("SELECT url FROM captures WHERE record_id = ?", capture.record_id)
         return bool(uri == MADE_PREFIX + capture.url)
 
-    def add_conversion(self, url: str, response_id: str | None, text: str, sibling_ids: list[str] | None) -> None:
-        """Archive the text of a response. Call ``prepare`` first."""
+    def add_conversion(self, capture: Capture, origin_id: str | None, text: str, sibling_ids: list[str] | None) -> None:
+        """Archive the text of a capture, which may be made from the response ``origin_id``. Call ``prepare`` first."""
+        # pywb's own index lists it as a version of the page. If it were later than the response, it would be replayed.
+        fetched_at = self._ledger.value("SELECT fetched_at FROM captures WHERE record_id = ?", origin_id)
+        date = fetched_at or capture.fetched_at or building.timestamp()
         fields = {
-            "WARC-Target-URI": url,
-            "WARC-Refers-To": response_id,
+            "WARC-Target-URI": capture.url,
+            "WARC-Refers-To": capture.record_id,
             building.SIBLINGS_FIELD: None if sibling_ids is None else " ".join(sibling_ids) or "none",
         }
         block = text.encode(errors="replace")
         self._parts.append(
-            building.build_record(
-                "conversion", building.new_id(), building.timestamp(), "text/plain; charset=utf-8", fields, block
-            )
+            building.build_record("conversion", building.new_id(), date, "text/plain; charset=utf-8", fields, block)
         )
 
     def _add_revisit(self, exchange: Exchange, head: Head, earlier: Earlier, profile: str) -> None:

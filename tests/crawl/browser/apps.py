@@ -4,9 +4,9 @@ import json
 
 from tests.web import Reply, prose
 
-# Fills the page from /data/NAME. Its argument is the name.
+# Fills the page from /data/NAME. Its argument is the name. pywb would hide a const from the page's other scripts.
 SHOW = """
-const show = async (name) => {
+window.show = async (name) => {
   const { text } = await (await fetch(`/data/${name}`)).json();
   app.innerHTML = `<article><h1>Story ${name}</h1><h2 id="more">More</h2><p>${text}</p></article>`;
 };
