@@ -46,8 +46,9 @@ def scripted_pages(other):
         ),
         "/posted": (
             shell(
-                f"{GET} for (const body of ['first', 'second']) app.innerHTML += await get('{other}/graphql', "
-                "{method: 'POST', body, headers: {'Content-Type': 'application/json', 'X-Key': 'k'}})"
+                f"{GET} for (const query of ['first', 'second']) app.innerHTML += await get('{other}/graphql', "
+                "{method: 'POST', body: JSON.stringify({query}), "
+                "headers: {'Content-Type': 'application/json', 'X-Key': 'k'}})"
             ),
             "first second",
         ),
@@ -149,7 +150,7 @@ def crawled(tmp_path_factory):
     open_to_all = {"Access-Control-Allow-Origin": "*"}
     other = Site(
         {
-            "/graphql": lambda hit: data(prose(hit.body.decode()), headers=open_to_all),
+            "/graphql": lambda hit: data(prose(json.loads(hit.body)["query"]), headers=open_to_all),
             "/moved.js": redirect("/foreign.js"),
             "/foreign.js": script("show('foreign')"),
         },
@@ -206,7 +207,7 @@ def test_all_is_fetched_once_by_the_crawler_and_no_form_is_sent(crawled):
     assert sorted(other.paths) == ["/foreign.js", "/graphql", "/graphql", "/moved.js"]
     assert {hit.headers["User-Agent"].partition("/")[0] for hit in site.hits + other.hits} == {"Sitemill"}
     assert len(result.archived("response")) == len(site.hits + other.hits)
-    assert sum(block.endswith(b"\r\n\r\nsecond") for _, block in result.archived("request")) == 1
+    assert sum(block.endswith(b'\r\n\r\n{"query":"second"}') for _, block in result.archived("request")) == 1
 
 
 def test_a_record_points_to_the_dom_and_to_its_response(crawled):
@@ -247,9 +248,10 @@ def test_pywb_runs_the_pages_again_from_the_archive(crawled, tmp_path, wait_unti
     for words in ["init", "site"], ["add", "site", *result.out.glob("*.warc.gz")]:
         subprocess.run([Path(wayback).with_name("wb-manager"), *words], cwd=tmp_path, check=True, capture_output=True)
     with wayback_on(wayback, tmp_path, wait_until) as port, chromium() as browser, browser.new_page() as tab:
-        for path, name in ("/hash/#/guide", "guide"), ("/foreign", "foreign"), ("/posted", "second"):
+        for path, names in ("/hash/#/guide", ["guide"]), ("/foreign", ["foreign"]), ("/posted", ["first", "second"]):
             tab.goto(f"http://127.0.0.1:{port}/site/2999/{site.url}{path}")
-            assert prose(name) in tab.frame_locator("iframe").get_by_text(prose(name)).inner_text()
+            for name in names:
+                assert prose(name) in tab.frame_locator("iframe").get_by_text(prose(name)).inner_text()
 
 
 def test_distill_renders_a_url(crawled):
