@@ -21,7 +21,7 @@ from bench.loopback import real_pages, show, sitemill
 from crawler.store.folder import Store
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import Task
-from crawler.store.records.word_filters import complete_sieves
+from crawler.store.records.word_filters import complete_word_filters
 from crawler.store.records.writer import to_line
 from crawler.store.warc.archive import Exchange
 from tests.web import page, prose
@@ -53,7 +53,7 @@ def generate(out: Path, count: int) -> None:
             record |= {"warc": capture.pointer, "fetched_at": capture.fetched_at, "encoding": "utf-8"}
             store.records.prepare()
             store.records.add(url, Task(url, url, "", "", "page"), to_line(record), b"", "new")
-        complete_sieves(store.ledger)
+        complete_word_filters(store.ledger)
         store.ledger.set_fact("finished", True)
         store.seal()
 

@@ -97,12 +97,12 @@ class Command(crawl.Command):
         error = crawling.exception() if isinstance(crawling, asyncio.Task) and crawling.done() else None
         if run := _run_of(crawler):
             # It is still open after a second Ctrl-C, or if a pipeline could not start.
-            run.error = run.error or (str(error) if error else None)
+            run.shutdown.error = run.shutdown.error or (str(error) if error else None)
             run.close("start_error" if error else "shutdown")
-            self.exitcode = _INTERRUPTED if run.report["reason"] == "shutdown" else 0
-        cause = error or (run and run.error)
+            self.exitcode = _INTERRUPTED if run.report.data["reason"] == "shutdown" else 0
+        cause = error or (run and run.shutdown.error)
         if "_job" in opts.spargs:
-            self._end_log(run.report if run else {"outcome": "failed", "ok": False, "error": str(cause)})
+            self._end_log(run.report.data if run else {"outcome": "failed", "ok": False, "error": str(cause)})
         if error and not isinstance(error, SitemillError):
             raise error
         if cause:

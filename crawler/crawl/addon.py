@@ -13,6 +13,7 @@ from crawler.core.errors import ProfileError, SitemillError
 from crawler.core.profiles.profile import load_profile
 from crawler.crawl import defaults
 from crawler.crawl.logs import install_filters
+from crawler.crawl.mode import OwnSpider
 from crawler.crawl.options import Options
 
 logger = logging.getLogger(__name__)
@@ -72,8 +73,8 @@ class Addon:
         settings.set("ITEM_PROCESSOR", "crawler.crawl.pipelines.manager.PipelineManager", "addon")
         _add_components(settings, _COMPONENTS)
         _add_components(settings, {"DOWNLOAD_HANDLERS": self._handlers(settings)})
-        if getattr(self._spider, "uses_ledger", False):
-            self._set_up_our_spider(settings)
+        if isinstance(self._spider, OwnSpider):
+            _set_up_our_spider(self._spider, settings)
         else:
             _add_components(settings, _FOR_OTHER_SPIDERS)
         self.options = Options.read(self._spider, settings)
@@ -90,15 +91,16 @@ class Addon:
         stock = (scheme for scheme in ("http", "https") if settings["DOWNLOAD_HANDLERS_BASE"][scheme] == _STOCK_HANDLER)
         return dict.fromkeys(stock, "crawler.crawl.middlewares.handler.RecordingHandler")
 
-    def _set_up_our_spider(self, settings: BaseSettings) -> None:
-        defaults.give_scrapy_defaults(settings)
-        _add_components(settings, _FOR_OUR_SPIDERS)
-        if getattr(self._spider, "goes_online", False):
-            _add_components(settings, _FOR_THE_SITE_SPIDER)
-            self._spider.check_settings(settings)  # type: ignore[attr-defined]
-        if settings["JOBDIR"]:
-            logger.warning("JOBDIR is ignored: the same command resumes from the output folder")
-            settings.set("JOBDIR", None, settings.getpriority("JOBDIR") or 0)
+
+def _set_up_our_spider(spider: OwnSpider, settings: BaseSettings) -> None:
+    defaults.give_scrapy_defaults(settings)
+    _add_components(settings, _FOR_OUR_SPIDERS)
+    if spider.crawl_mode.goes_online:
+        _add_components(settings, _FOR_THE_SITE_SPIDER)
+    spider.check_settings(settings)
+    if settings["JOBDIR"]:
+        logger.warning("JOBDIR is ignored: the same command resumes from the output folder")
+        settings.set("JOBDIR", None, settings.getpriority("JOBDIR") or 0)
 
 
 def _add_components(settings: BaseSettings, components: dict[str, dict[str, Any]]) -> None:

@@ -24,9 +24,8 @@ from crawler.crawl.browser.visit import Order
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests, redirect_target
 from crawler.crawl.frontier.seeds import Seed
+from crawler.crawl.meta import AS_ROBOT, PUBLIC_ONLY
 from crawler.crawl.middlewares.failures import name_failure
-from crawler.crawl.middlewares.handler import PUBLIC_ONLY
-from crawler.crawl.middlewares.on_demand import AS_ROBOT
 from crawler.store.warc.building import timestamp
 from crawler.store.warc.origin import MADE_TYPE
 

@@ -15,7 +15,7 @@ from crawler.core.documents.ocr import ocr_languages
 from crawler.core.errors import SitemillError, unknown
 from crawler.core.metadata.rights import USES
 from crawler.crawl.defaults import OWN
-from crawler.crawl.workers.pool import available_cores
+from crawler.crawl.mode import Mode
 from crawler.store.inputs.remote import is_remote
 
 Number = TypeVar("Number", int, float)
@@ -25,6 +25,9 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no
 
 @dataclass(frozen=True, slots=True)
 class Options:
+    mode: Mode
+    #: The id that scrapyd has given the run.
+    job: str | None
     out: Path
     upload: str | None
     profile: str
@@ -72,9 +75,13 @@ class Options:
         documents, ocr = reads_documents(spider), ocr_languages(_switch(spider, "ocr"))
         if ocr and not documents:
             raise SitemillError("ocr reads the scanned pages of PDFs, so it needs -a documents=true")
+        mode, job = Mode.of(spider), _argument(spider, "_job") or None
+        shares_folder = bool(_root(settings) or job)
         return cls(
-            out=(out := _out(spider, settings, profile)),
-            upload=_upload(spider, settings, out),
+            mode=mode,
+            job=job,
+            out=(out := _out(spider, settings, profile, shares_folder)),
+            upload=_upload(settings, out, shares_folder),
             profile=profile,
             languages=language_codes(getattr(spider, "languages", None)),
             obey=uses(getattr(spider, "obey", None)),
@@ -98,8 +105,12 @@ class Options:
             accept_losses=truth("SITEMILL_ACCEPT_LOSSES", settings["SITEMILL_ACCEPT_LOSSES"]),
             # Our own spiders have no other items.
             separate_records=truth("SITEMILL_SEPARATE_RECORDS", settings["SITEMILL_SEPARATE_RECORDS"])
-            and not getattr(spider, "uses_ledger", False),
+            and not mode.uses_ledger,
         )
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def number(name: str, value: object, kind: type[Number]) -> Number:
@@ -137,21 +148,21 @@ def _root(settings: BaseSettings) -> str | None:
     return settings["SITEMILL_OUTPUT_ROOT"] or os.environ.get("SITEMILL_OUTPUT_ROOT")
 
 
-def _upload(spider: Spider, settings: BaseSettings, out: Path) -> str | None:
+def _upload(settings: BaseSettings, out: Path, shares_folder: bool) -> str | None:
     """Jobs that share a folder share this setting too."""
     if not (url := str(settings["SITEMILL_UPLOAD"] or "").strip()):
         return None
     if not is_remote(url):
         raise SitemillError(f"SITEMILL_UPLOAD must be a URL such as s3://bucket/folder, not {url!r}")
-    return f"{url.rstrip('/')}/{out.name}" if _root(settings) or hasattr(spider, "_job") else url
+    return f"{url.rstrip('/')}/{out.name}" if shares_folder else url
 
 
-def _out(spider: Spider, settings: BaseSettings, profile: str) -> Path:
+def _out(spider: Spider, settings: BaseSettings, profile: str, shares_folder: bool) -> Path:
     """Under a root, or on scrapyd, jobs share a folder, so each gets its own below it, named for what it crawls."""
     root = _root(settings)
     if not (out := _argument(spider, "out")):
         out = "output"
-        if root or hasattr(spider, "_job"):
+        if shares_folder:
             subject = _argument(spider, "subject")
             label = re.sub(r"[^\w.]+", "-", Path(subject.partition(" ")[0]).name)[:40]
             digest = blake2b(f"{subject}\n{profile}".encode(errors="replace"), digest_size=4).hexdigest()

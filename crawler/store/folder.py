@@ -11,16 +11,16 @@ from typing import Any
 from crawler.core.errors import BusyError, PageError, SitemillError, StoreError
 from crawler.core.page import Page
 from crawler.core.profiles.spec import read_spec, shipped_profiles
-from crawler.store.duplicates.corrections import Amendment
+from crawler.store.duplicates.corrections import Corrections
 from crawler.store.duplicates.originals import Originals
 from crawler.store.duplicates.sketches import Texts, text_of
 from crawler.store.ledger.database import Ledger, check_format
 from crawler.store.ledger.inventory import check_files, check_ledger
 from crawler.store.ledger.parts import Parts, cut_back
 from crawler.store.ledger.queue import Queue
-from crawler.store.outages.guard import Setbacks
+from crawler.store.outages.guard import OutageGuard
 from crawler.store.pools import Pools
-from crawler.store.records.dropped import Kept, Withheld
+from crawler.store.records.dropped import DroppedRecord, DroppedRecords
 from crawler.store.records.versions import content_digest
 from crawler.store.records.writer import Records, to_line
 from crawler.store.warc.archive import Archive
@@ -76,8 +76,8 @@ class Store:
             )
             self.archive = Archive(ledger, self._parts[0], self.round)
             self.records = Records(ledger, self._parts[1], self.round)
-            self.setbacks = Setbacks(ledger, self.records, self.round)
-            self._originals, self._texts, self.withheld = Originals(ledger), Texts(ledger), Withheld(ledger)
+            self.outage_guard = OutageGuard(ledger, self.records, self.round)
+            self._originals, self._texts, self._dropped = Originals(ledger), Texts(ledger), DroppedRecords(ledger)
             self._texts.complete()
             self.pools = Pools(ledger, self.round, siblings)
             self.queue = Queue(ledger)
@@ -124,7 +124,7 @@ class Store:
             # Nothing may fail once the page is an original, so the record must be known to be writable before.
             line = to_line(record := page.to_dict())
             text.original, is_dropped = self._originals.guess(text)
-            if not is_dropped or self.withheld.response(key) != capture.identity:
+            if not is_dropped or self._dropped.response(key) != capture.identity:
                 # All of them, used or not: which are used depends on the whole set.
                 siblings = [sibling.record_id for sibling in ticket.siblings if sibling.record_id]
                 self.archive.add_conversion(
@@ -135,7 +135,7 @@ class Store:
                 )
             if is_dropped:
                 self._texts.put(text)
-                self.withheld.add(key, Kept(task, content, capture.identity, line))
+                self._dropped.add(key, DroppedRecord(task, content, capture.identity, line))
                 raise PageError("duplicate", text.original or "")
             if text.original:
                 line = to_line(record := record | {"duplicate_of": text.original})
@@ -143,21 +143,21 @@ class Store:
         elif text.action and (original := (self.records.latest(key) or {}).get("duplicate_of")):
             text.original = str(original)
         self._texts.put(text)
-        self.withheld.forget(key)
+        self._dropped.forget(key)
         self.records.seen(key, task, capture.identity)
         return record
 
-    def amend(self) -> int:
-        """Settle the duplicates after ``seal``, and count the records gained. A failure undoes what is uncommitted."""
-        self.withheld.expire()
-        amendment = Amendment(self.ledger, self._parts[1])
+    def correct_duplicates(self) -> int:
+        """Call it after ``seal``. Count the records gained. A failure undoes what is uncommitted."""
+        self._dropped.expire()
+        corrections = Corrections(self.ledger, self._parts[1])
         try:
-            amendment.apply()
+            corrections.apply()
         except SitemillError as error:
             self.ledger.failure = self.ledger.failure or StoreError(str(error))
         if failure := self.seal():
             raise failure
-        return amendment.gain
+        return corrections.gain
 
     def commit(self) -> None:
         """Sync the files, and then commit their lengths along with all else that has happened."""

@@ -3,7 +3,8 @@
 import re
 from typing import Literal
 
-Media = Literal["page", "listing", "other"]
+#: A feed counts as a sitemap.
+Media = Literal["page", "sitemap", "other"]
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml", "application/html", "text/x-server-parsed-html")
 _VAGUE_TYPES = ("", "application/octet-stream", "application/unknown", "unknown/unknown", "*/*", "no-type")
@@ -12,7 +13,7 @@ _BINARY = re.compile(
     rb"%PDF-|\x89PNG|GIF8[79]a|\xff\xd8\xff|PK\x03\x04|\x1f\x8b\x08|RIFF....WE|\xd0\xcf\x11\xe0|\x7fELF", re.S
 )
 _PROLOG = rb"(?:[\s\xef\xbb\xbf\xff\xfe]|<\?[^>]*>|<!--(?:[^-]|-(?!->))*-->)*+"
-_LISTING = re.compile(
+_SITEMAP = re.compile(
     _PROLOG + rb"(?:<!DOCTYPE (?:urlset|sitemapindex|rss|feed)|<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>])"
 )
 _XHTML = re.compile(_PROLOG + rb"<(?:!doctype\s+)?html[\s>]", re.I)
@@ -29,8 +30,8 @@ def media_of(content_type: str | None, body: bytes) -> Media:
         return "other"
     # With its zero bytes gone, markup in UTF-16 reads as ASCII.
     start = body[:_SNIFF].replace(b"\0", b"")
-    if _LISTING.match(start):
-        return "listing"
+    if _SITEMAP.match(start):
+        return "sitemap"
     if declared in _HTML_TYPES:
         return "page"
     if declared.endswith("/xml"):

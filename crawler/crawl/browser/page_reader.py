@@ -1,19 +1,17 @@
 """Reads a response of a crawl as a page, and renders it first where that is asked for or pays."""
 
-from __future__ import annotations
-
 import logging
 from collections import OrderedDict
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from html import escape
-from typing import TYPE_CHECKING
 
+from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.defer import deferred_from_coro
 
 from crawler.core.errors import PageError, SitemillError, StoreError
 from crawler.core.page import Page
+from crawler.core.reasons import RESERVED
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.routes import route_of
 from crawler.crawl.browser import signs
@@ -21,17 +19,19 @@ from crawler.crawl.browser.renderer import FAILED, INCOMPLETE, Renderer
 from crawler.crawl.browser.sampling import LINK, Sampler, Trial
 from crawler.crawl.browser.visit import Order, Rendering
 from crawler.crawl.frontier.links import LinkOptions
-from crawler.crawl.middlewares.add_on_pages import PAGE_STATUSES, Reading, page_of, with_html
-from crawler.crawl.middlewares.capture import REUSE
+from crawler.crawl.frontier.requests import Requests
+from crawler.crawl.frontier.scope import Patterns, Sites
+from crawler.crawl.meta import DOCUMENT, REUSE
 from crawler.crawl.middlewares.failures import Stopping
-from crawler.crawl.pages.reservations import RESERVED
+from crawler.crawl.pages.reader import PageReader, ParsedPage
+from crawler.crawl.pages.reservations import Reservations
+from crawler.crawl.pages.responses import PAGE_STATUSES
+from crawler.crawl.shutdown import Shutdown
 from crawler.crawl.workers import trees
+from crawler.crawl.workers.pool import Workers
 from crawler.store.ledger.queue import Task
-from crawler.store.warc.captures import Ticket, read_page
+from crawler.store.warc.archive import Archive
 from crawler.store.warc.origin import LEADS_ON, MADE_PREFIX
-
-if TYPE_CHECKING:
-    from crawler.crawl.spiders.site import SiteSpider
 
 logger = logging.getLogger(__name__)
 
@@ -41,44 +41,57 @@ _HOSTS = 1000
 _LOSS = 200
 
 
+@dataclass
 class RenderingReader:
-    def __init__(self, spider: SiteSpider) -> None:
-        self._spider, self._run = spider, spider.run
-        self.renderer = Renderer(spider.crawler, spider.requests, lambda: self._run.closing)
+    _crawler: Crawler
+    _renderer: Renderer
+    _reader: PageReader
+    _archive: Archive
+    _workers: Workers
+    _reservations: Reservations
+    _shutdown: Shutdown
+    _requests: Requests
+    _sites: Sites
+    _patterns: Patterns
+    _renders_all: bool
+
+    def __post_init__(self) -> None:
         self._samplers: OrderedDict[str, Sampler] = OrderedDict()
         self._reported: set[tuple[str, str]] = set()
 
-    async def read(self, response: Response, task: Task, options: LinkOptions) -> Reading:
+    async def read(self, response: Response, task: Task, options: LinkOptions) -> ParsedPage:
         """A page that leads to another has that as its ``refresh``."""
-        run, (page, ticket) = self._run, page_of(self._run, response, task)
+        if DOCUMENT in response.flags:
+            return await self._reader.read(response, task, options)
+        page, ticket = self._reader.page_of(response, task)
         if route := route_of(task.url):
             ticket.capture = replace(ticket.capture, url=ticket.capture.url + route)
             page.url = page["url"] = ticket.capture.url
-        earlier = run.store.archive.earlier(MADE_PREFIX + ticket.capture.url)
-        if earlier and earlier.current and not task.tries and (made := run.store.archive.made_from(ticket.capture)):
+        earlier = self._archive.earlier(MADE_PREFIX + ticket.capture.url)
+        if earlier and earlier.current and not task.tries and (made := self._archive.made_from(ticket.capture)):
             # It was rendered as a sibling, or before the run was stopped.
             with suppress(PageError):
-                page = read_page(run.store.out, made[0], 0, run.options.max_elements)
-                page.ticket = ticket = Ticket(task, task.key, made[0])
-                return await Reading.of(run, page, ticket, options)
-        found, ticket.skeleton, seen = await run.workers.call(signs.read, page, options, tree=trees.key_of(page))
-        plain = Reading(page, ticket, found)
+                return await self._reader.read_made(made[0], task, options)
+        found, ticket.skeleton, seen = await self._workers.call(signs.read, page, options, tree=trees.key_of(page))
+        plain = ParsedPage(page, ticket, found)
         if route and not seen.has_code:
             # With no router, it is only a fragment.
             found.refresh = address(task.url)
-        if found.refresh or found.noindex or run.store.archive.is_made(ticket.capture):
+        if found.refresh or found.noindex or self._archive.is_made(ticket.capture):
             return plain
         # Only data may have changed since the last round, and a page is not to lose its text to another sample.
-        if self._spider.render == "always" or seen.is_shell or (seen.has_code and (route or earlier)):
+        if self._renders_all or seen.is_shell or (seen.has_code and (route or earlier)):
             return await self._render(response, plain, options, None)
         if not seen.has_code:
             return plain
         async with self._sampler_of(task.host).trial(ticket.skeleton or bytes(4), seen) as trial:
             return await self._render(response, plain, options, trial) if trial else plain
 
-    async def _render(self, response: Response, plain: Reading, options: LinkOptions, trial: Trial | None) -> Reading:
-        run, task = self._run, plain.ticket.task
-        order = Order(_link(task), task.site, plain.page.source, plain.page["content_type"], task.tries > 0)
+    async def _render(
+        self, response: Response, plain: ParsedPage, options: LinkOptions, trial: Trial | None
+    ) -> ParsedPage:
+        task = plain.ticket.task
+        order = Order(task.link, task.site, plain.page.source, plain.page["content_type"], task.tries > 0)
         try:
             rendering = await self._rendering_of(order)
             if rendering.target and (rendering.html is None or await self._exists(rendering.target, task)):
@@ -91,32 +104,29 @@ class RenderingReader:
                 if trial and not await self._improves(plain, html, options, trial):
                     return plain
             # A script may add a reservation of rights, and such a page is to stay out of the archive.
-            run.reservations.check(Page(html, plain.page.url, max_elements=run.options.max_elements), task.key)
+            self._reservations.check(Page(html, plain.page.url, max_elements=plain.page.max_elements), task.key)
             assert response.request is not None
-            made = with_html(
-                run, response.request, response, html, rendering.made_by, warnings, plain.ticket.capture.url
+            made = self._reader.with_html(
+                response.request, response, html, rendering.made_by, warnings, plain.ticket.capture.url
             )
-            return await Reading.of(run, *page_of(run, made, task), options)
+            return await self._reader.read(made, task, options)
         except PageError as error:
             if error.reason == RESERVED:
                 raise
             logger.warning("%s keeps its plain record, since it could not be rendered: %s", task.url, error.detail)
-            run.crawler.stats.inc_value("sitemill/render/failed")
+            self._crawler.stats.inc_value("sitemill/render/failed")
             plain.page.warn(FAILED)
             return plain
 
     async def _rendering_of(self, order: Order) -> Rendering:
-        run = self._run
         try:
-            rendering = await self.renderer.render(order)
+            rendering = await self._renderer.render(order)
         except (PageError, StoreError):
             raise
         except SitemillError as error:
-            if not run.error and not run.closing:
-                run.error = str(error)
-                deferred_from_coro(run.crawler.engine.close_spider_async(reason="start_error"))
+            self._shutdown.begin("start_error", str(error))
             raise Stopping from None
-        run.crawler.stats.inc_value("sitemill/render/pages")
+        self._crawler.stats.inc_value("sitemill/render/pages")
         for url, reason in rendering.missing.items():
             if (order.site, reason) not in self._reported:
                 self._reported.add((order.site, reason))
@@ -125,24 +135,24 @@ class RenderingReader:
 
     async def _exists(self, target: Address, task: Task) -> bool:
         """A router may show an address that its server does not know. The page then stays under its own."""
-        if target.key.partition("#")[0] == task.key.partition("#")[0] or self._spider.patterns.excludes(target.url):
+        if target.key.partition("#")[0] == task.key.partition("#")[0] or self._patterns.excludes(target.url):
             return True
         try:
-            request = self._spider.requests.build(target, task.site, **{REUSE: True})
-            return (await self._run.crawler.engine.download_async(request)).status in PAGE_STATUSES
+            request = self._requests.build(target, task.site, **{REUSE: True})
+            return (await self._crawler.engine.download_async(request)).status in PAGE_STATUSES
         except (Stopping, StoreError):
             raise
         except Exception:
             return False
 
-    async def _improves(self, plain: Reading, html: str, options: LinkOptions, trial: Trial) -> bool:
+    async def _improves(self, plain: ParsedPage, html: str, options: LinkOptions, trial: Trial) -> bool:
         """Compare a rendering with the plain page. One that adds nothing is dropped, so that samples leave no trace."""
-        workers, task = self._run.workers, plain.ticket.task
-        page = Page(html, plain.page.url, max_elements=self._run.options.max_elements)
+        workers, task = self._workers, plain.ticket.task
+        page = Page(html, plain.page.url, max_elements=plain.page.max_elements)
         before = await workers.call(signs.texts, plain.page, tree=trees.key_of(plain.page))
         after, links = await workers.call(signs.contents, page, options)
         known = {task.key, *(link.key for link in plain.found.links)}
-        links = [link for link in links if link.key not in known and self._spider.sites.of(link.host) == task.site]
+        links = [link for link in links if link.key not in known and self._sites.of(link.host) == task.site]
         added = {key: length for key, length in after.items() if key not in before}
         lost = sum(length for key, length in before.items() if key not in after)
         if lost >= _LOSS and sum(added.values()) < lost / 2:
@@ -155,7 +165,3 @@ class RenderingReader:
         if len(self._samplers) > _HOSTS:
             self._samplers.popitem(last=False)
         return sampler
-
-
-def _link(task: Task) -> Address:
-    return Address(task.url, task.host, task.key)

@@ -17,13 +17,13 @@ from scrapy.http import Response
 
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import StoreError
+from crawler.core.reasons import UNANSWERED
 from crawler.core.urls.keys import Address
 from crawler.crawl.browser.clock import Clock
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests, tries_allowed
-from crawler.crawl.middlewares.capture import REQUESTED_BY, REUSE, VARIANT
-from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
-from crawler.crawl.middlewares.politeness import HELD, SUBRESOURCE
+from crawler.crawl.meta import DELAYED, REQUESTED_BY, REUSE, SUBRESOURCE, VARIANT
+from crawler.crawl.middlewares.failures import Refusal, Stopping, name_failure
 
 logger = logging.getLogger(__name__)
 
@@ -39,8 +39,8 @@ _UNSENT = re.compile(r"accept-(?:enc|lang)|cache-control|content-length|cookie|h
 _INCIDENTAL = ("referer", "sentry-trace", "baggage", "traceparent", "tracestate", "x-request-id", "x-correlation-id")
 _USUAL_ACCEPTS = ("*/*", "text/css,*/*;q=0.1")
 # These speak of the transfer, or would have the browser keep or send something.
-_WITHHELD = {"alt-svc", "cache-control", "connection", "content-encoding", "content-length", "expires", "pragma"}
-_WITHHELD |= {"clear-site-data", "nel", "report-to", "set-cookie", "transfer-encoding"}
+_KEPT_BACK = {"alt-svc", "cache-control", "connection", "content-encoding", "content-length", "expires", "pragma"}
+_KEPT_BACK |= {"clear-site-data", "nel", "report-to", "set-cookie", "transfer-encoding"}
 
 
 class _Gate(asyncio.Semaphore):
@@ -69,7 +69,7 @@ class Download:
 
     @property
     def is_held(self) -> bool:
-        return not self.gate.is_jammed if self.askers is not None else bool(self.request.meta.get(HELD))
+        return not self.gate.is_jammed if self.askers is not None else bool(self.request.meta.get(DELAYED))
 
     async def wait(self, page_end: asyncio.Future[Any]) -> None:
         if self.askers is not None:
@@ -81,7 +81,7 @@ class Resources:
     def __init__(self, crawler: Crawler, requests: Requests, timeout: float) -> None:
         self._crawler, self._requests, self._timeout = crawler, requests, timeout
         self._failing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
-        self._withheld = _WITHHELD - ({"set-cookie"} if crawler.settings.getbool("COOKIES_ENABLED") else set())
+        self._kept_back = _KEPT_BACK - ({"set-cookie"} if crawler.settings.getbool("COOKIES_ENABLED") else set())
         self._downloads: OrderedDict[tuple[object, ...], Download] = OrderedDict()
         self._size = 0
         self._tasks: set[asyncio.Task[None]] = set()
@@ -198,7 +198,7 @@ class Resources:
             for name, values in response.headers.items()
             for value in values
         ]
-        headers, body = [header for header in headers if header[0] not in self._withheld], response.body
+        headers, body = [header for header in headers if header[0] not in self._kept_back], response.body
         content_type = dict(headers).get("content-type", "")
         if kind == "Script" and "charset" not in content_type.lower() and not body.isascii():
             # It would be read in its page's encoding, and each page is given to the browser in UTF-8.

@@ -6,15 +6,15 @@ from scrapy.http import Response
 
 from crawler.core.metadata.rights import TDMREP
 from crawler.crawl.extensions.run import Run
-from crawler.crawl.frontier.requests import TASK
-from crawler.crawl.middlewares.capture import REPLAYED, REUSE
+from crawler.crawl.meta import REPLAYED, REUSE, TASK
+from crawler.crawl.mode import Mode
 from crawler.store.ledger.queue import PAGE_KINDS
 
 
 class Limits(CloseSpider):
     def page_count(self, response: Response, request: Request, spider: Spider) -> None:
         """What Sitemill fetches on the side, or reads back from the archive, is not a page of the crawl."""
-        if getattr(spider, "goes_online", False):
+        if Mode.of(spider).goes_online:
             is_page = TASK in request.meta and request.meta[TASK].kind in PAGE_KINDS
         else:
             is_page = REUSE not in request.meta and not request.url.endswith(TDMREP)
@@ -23,8 +23,8 @@ class Limits(CloseSpider):
 
     def _close_spider(self, reason: str) -> None:
         """Our spiders fetch no more, and close once the pages that they have are written."""
-        if getattr(self.crawler.spider, "uses_ledger", False):
-            run = Run.of(self.crawler)
-            run.limit = run.limit or reason
+        if Mode.of(self.crawler.spider).uses_ledger:
+            shutdown = Run.of(self.crawler).shutdown
+            shutdown.limit = shutdown.limit or reason
         else:
             super()._close_spider(reason)

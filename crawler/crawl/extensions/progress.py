@@ -14,6 +14,7 @@ from scrapy.utils.asyncio import create_looping_call
 from crawler.core.errors import StoreError
 from crawler.crawl.extensions.run import Run
 from crawler.crawl.extensions.summary import counted, summary
+from crawler.crawl.mode import Mode
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,9 @@ class Progress:
         settings = crawler.settings
         logs_here = settings.getbool("LOG_ENABLED") and not settings["LOG_FILE"]
         talks = settings.getbool("LOG_ENABLED") and settings["LOG_LEVEL"] in (logging.INFO, "INFO")
-        self._live = sys.stderr.isatty() and (talks or bool(settings["LOG_FILE"])) and _is_ours(crawler)
+        self._live = (
+            sys.stderr.isatty() and (talks or bool(settings["LOG_FILE"])) and Mode.of(crawler.spider).uses_ledger
+        )
         self._interval = _LIVE_INTERVAL if self._live else settings.getfloat("LOGSTATS_INTERVAL")
         self._handlers = logging.root.handlers[:] if self._live and logs_here else []
         self._clock = create_looping_call(self._show)
@@ -52,7 +55,7 @@ class Progress:
 
     def _show(self) -> None:
         run, stats, now = Run.of(self._crawler), self._crawler.stats.get_stats(), time.monotonic()
-        if run.outcome != "running":
+        if run.report.outcome != "running":
             return
         if now >= self._count_after:
             with suppress(StoreError):
@@ -76,20 +79,16 @@ class Progress:
         for handler in self._handlers:
             handler.removeFilter(_clear_line)
         run = Run.of(self._crawler)
-        may_render = _is_ours(self._crawler) and getattr(self._crawler.spider, "render", None) == "never"
-        text = summary(run.report, str(run.store.out), may_render=may_render, may_ocr=not run.options.ocr)
+        report, options = run.report.data, run.options
+        text = summary(report, str(options.out), may_render=options.mode.could_render, may_ocr=not options.ocr)
         # The error that follows says all there is about a run that got to no page.
-        self._say(text if run.outcome in ("finished", "stopped") or run.report["skipped"] else "")
+        self._say(text if run.report.outcome in ("finished", "stopped") or report["skipped"] else "")
 
     def _say(self, text: str) -> None:
         if self._live:
             print(_CLEAR_LINE + text, end="\n" if text else "", file=sys.stderr)
         elif text:
             logger.info(text)
-
-
-def _is_ours(crawler: Crawler) -> bool:
-    return bool(getattr(crawler.spider, "uses_ledger", False))
 
 
 def _clear_line(record: logging.LogRecord) -> bool:

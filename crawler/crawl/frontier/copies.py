@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crawler.core.dom.document import Document
 from crawler.core.urls.keys import Address
-from crawler.store.outages.notice_digest import wording
+from crawler.store.outages.notice_digest import notice_digest
 
 _NOT_RELATIVE = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/?]|$)", re.I)
 _DOTS = re.compile(r"^\s*(?:\.\.?/)*|\?.*", re.S)
@@ -33,7 +33,7 @@ def relative_links(document: Document, own: Address, links: Mapping[str, Address
     keys = {others[reference].key for reference in relative}
     if not (keys := keys | {link.key for link in others.values() if link.key.startswith(own.key)}):
         return None
-    text = wording(" ".join([document.title, *(block.text for block in document.blocks)]))
+    text = notice_digest(" ".join([document.title, *(block.text for block in document.blocks)]))
     tails = tuple(f"/{tail}" for reference in relative if "/" in (tail := _DOTS.sub("", reference)))
     return RelativeLinks(text, frozenset(keys), own.key.partition("?")[0].endswith(tails))
 

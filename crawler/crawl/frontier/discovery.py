@@ -51,8 +51,8 @@ class Discovery:
     def plan(self, seeds: list[Seed], *, pools_first: bool) -> None:
         """Queue the seeds and the pages of earlier rounds, and drop what is pending for sites no longer seeded."""
         store, queue = self._store, self._store.queue
-        for host, site in store.ledger.run("SELECT host, site FROM aliases").fetchall():
-            self._sites.join(host, site)
+        for alias in queue.aliases():
+            self._sites.join(*alias)
         for host, _ in queue.pending_hosts():
             if self._sites.of(host) is None:
                 queue.forget_host(host)
@@ -67,13 +67,13 @@ class Discovery:
                 if not store.resumed and (site := self._sites.of(host)) and self._patterns.admits(url)
             )
             queue.add(tasks, linked=False)
-        for host, site in queue.pending_hosts():
-            self._frontier.wake(host, site)
+        for pending in queue.pending_hosts():
+            self._frontier.wake(*pending)
 
     def seed(self, link: Address, site: str, hops: int = 0) -> None:
         if self._sites.of(link.host) is None:
             self._sites.join(link.host, site)
-            self._store.ledger.run("REPLACE INTO aliases VALUES (?, ?)", link.host, site)
+            self._store.queue.add_alias(link.host, site)
         self._add([link], "seed", 0, 0, hops)
         if guess := address("/".join(link.url.split("/", 3)[:3]) + "/sitemap.xml"):
             self._add([guess], "guess", 0, _FIRST_SITEMAP_RANK)
@@ -117,8 +117,9 @@ class Discovery:
         self._add_anywhere(links[:1] if first else [], "sitemap", site, host, _FIRST_SITEMAP_RANK)
         self._add_anywhere(links, "sitemap", site, host, _SITEMAP_RANK)
 
-    def listing(self, task: Task, own: Address, entries: list[Entry]) -> None:
-        site, sitemaps = task.site, []
+    def entries(self, task: Task, entries: list[Entry]) -> None:
+        """Queue what a sitemap or a feed names."""
+        own, site, sitemaps = task.link, task.site, []
         for link in (entry.address for entry in entries if entry.is_sitemap):
             if link.host == own.host or self._sites.of(link.host) == site:
                 sitemaps.append(link)

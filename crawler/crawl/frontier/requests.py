@@ -15,13 +15,7 @@ from crawler.core.urls.resolving import join
 from crawler.crawl.frontier.links import refresh_reference
 from crawler.crawl.frontier.privacy import has_private_name, hostname, is_link_local
 from crawler.crawl.frontier.seeds import Seed
-from crawler.crawl.middlewares.handler import PUBLIC_ONLY
-from crawler.crawl.middlewares.politeness import HOST
-
-#: The key in ``Request.meta`` that names the site on whose behalf the request is made.
-SITE = "sitemill_site"
-#: The key in ``Request.meta`` that holds the ``Task``, if the request is for one.
-TASK = "sitemill_task"
+from crawler.crawl.meta import HOST, PUBLIC_ONLY, SITE
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 # The ledger must hear of each redirect and each failure, so Scrapy may not follow or retry them out of its sight.

@@ -7,12 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
+from typing import Protocol
 
 from scrapy.crawler import Crawler
 
-from crawler.crawl.extensions.run import Run
+from crawler.crawl.frontier.hosts import Pacing
 from crawler.crawl.frontier.ordering import ReorderBuffer
-from crawler.crawl.middlewares.politeness import PolitenessMiddleware
+from crawler.crawl.frontier.settler import Outcome, Settler
+from crawler.crawl.shutdown import Shutdown
+from crawler.store.folder import Store
 from crawler.store.ledger.queue import LEVEL, PAGE_KINDS, State, Task
 
 # At one request a second each, these keep a large machine busy. The cap bounds the templates and rules in memory.
@@ -24,6 +27,14 @@ _PATIENCE = 15
 # Not everything that frees a place says so.
 _POLL = 0.05
 _POLLS_UNTIL_LOST = 40
+_LOST = Outcome("dropped", "dropped", "a middleware took its request or its item away")
+
+
+class WorkLoad(Protocol):
+    """How many workers there are, and how many jobs they have."""
+
+    size: int
+    backlog: int
 
 
 @dataclass(slots=True)
@@ -49,13 +60,22 @@ class Frontier:
     could name one to come before it.
     """
 
-    def __init__(self, crawler: Crawler, max_pages: int) -> None:
-        self._crawler, self._run, self._max_pages = crawler, Run.of(crawler), max_pages
-        self._queue = self._run.store.queue
-        self._politeness = crawler.get_downloader_middleware(PolitenessMiddleware) or PolitenessMiddleware(crawler)
+    def __init__(
+        self,
+        crawler: Crawler,
+        store: Store,
+        settler: Settler,
+        shutdown: Shutdown,
+        pacing: Pacing,
+        workers: WorkLoad,
+        max_pages: int,
+    ) -> None:
+        self._crawler, self._settler, self._shutdown, self._pacing = crawler, settler, shutdown, pacing
+        self._queue, self._pools, self._outage_guard = store.queue, store.pools, store.outage_guard
+        self._workers, self._max_pages = workers, max_pages
         self._max_fetching = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_LANES
         self._per_host = max(1, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
-        self._max_backlog = 4 * max(1, self._run.workers.size)
+        self._max_backlog = 4 * max(1, workers.size)
         # Under a limit, one depth is finished before the next, so that each run takes the same pages.
         self._limited = bool(max_pages or crawler.settings.getint("DEPTH_LIMIT"))
         self._lanes: dict[str, _Lane] = {}
@@ -66,7 +86,7 @@ class Frontier:
         self._promised = Counter[str]()
         self._fetching = 0
         self._news = asyncio.Event()
-        self._run.listeners.append(self._ended)
+        settler.listeners.append(self._ended)
 
     def wake(self, host: str, site: str) -> None:
         """Hear that a host may have work."""
@@ -107,15 +127,15 @@ class Frontier:
     async def tasks(self) -> AsyncIterator[tuple[Task, bool]]:
         """Yield each task, and whether it has waited or was held, so that it need not be fetched."""
         idle_polls = 0
-        while (self._lanes or self._waiting) and not self._run.closing:
-            if self._run.limit:
+        while (self._lanes or self._waiting) and not self._shutdown.has_begun:
+            if self._shutdown.limit:
                 self._wind_down()
             # Only as many hosts as keep the machine busy, so that their connections and trees last until their use.
             if self._waiting and not self._ready and len(self._lanes) < MAX_LANES:
                 host = next(iter(self._waiting))
                 self._lanes[host] = self._ready[host] = lane = _Lane(host, self._waiting.pop(host))
                 lane.unread = ReorderBuffer(_PATIENCE, partial(self.wake, host, lane.site))
-            if self._ready and self._fetching < self._max_fetching and self._run.workers.backlog < self._max_backlog:
+            if self._ready and self._fetching < self._max_fetching and self._workers.backlog < self._max_backlog:
                 lane = self._ready.pop(next(iter(self._ready)))
                 if waited := bool(lane.released):
                     self._done[lane.site] -= 1
@@ -131,7 +151,7 @@ class Frontier:
             idle_polls = idle_polls + 1 if self._engine_idle() else 0
             if idle_polls >= _POLLS_UNTIL_LOST:
                 for task in [task for lane in self._lanes.values() for task in lane.busy.values()]:
-                    self._run.end(task, "dropped", "dropped", "a middleware took its request or its item away")
+                    self._settler.settle(task, _LOST)
 
     def _wind_down(self) -> None:
         """Open no more lanes, and wake those that sleep until their next request."""
@@ -140,12 +160,12 @@ class Frontier:
 
     def _next(self, lane: _Lane) -> Task | None:
         """Give the lane's next task if it is due. If none is, see to it that the lane is woken, or close it."""
-        if self._run.limit:
+        if self._shutdown.limit:
             self._drain(lane)
             return None
-        host_state = self._politeness.state_of(lane.host)
+        host_state = self._pacing.state_of(lane.host)
         if host_state.given_up and not lane.busy:
-            self._queue.give_up(lane.host, host_state.given_up)
+            self._settler.give_up(lane.host, host_state.given_up)
         elif host_state.given_up or self._full(lane, failing=host_state.failures > 0):
             return None
         shuffle = host_state.failures >= _SHUFFLE_AFTER and not host_state.given_up
@@ -165,7 +185,7 @@ class Frontier:
             self._sleep(lane, _POLL)
             return None
         # The last request may not have reached the manners middleware yet, which is what moves not_before.
-        due = max(host_state.not_before, lane.last + self._politeness.delay(lane.host) if lane.fetching else 0)
+        due = max(host_state.not_before, lane.last + self._pacing.delay(lane.host) if lane.fetching else 0)
         if due > monotonic():
             self._sleep(lane, due - monotonic())
             return None
@@ -179,7 +199,7 @@ class Frontier:
     def _drain(self, lane: _Lane) -> None:
         """The host has no more to give. Let the waiting pages go, then the held ones, and then close the lane."""
         if not lane.busy:
-            lane.released = self._run.store.pools.waiting(lane.host) or self._run.store.setbacks.held(lane.host)
+            lane.released = self._pools.waiting(lane.host) or self._outage_guard.held(lane.host)
             self._sleep(lane, 0 if lane.released else None)
             if not lane.released:
                 del self._lanes[lane.host]

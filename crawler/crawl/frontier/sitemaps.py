@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     lastmod: str | None = None
 
 
-def read_listing(body: bytes, url: str) -> list[Entry] | None:
+def read_sitemap(body: bytes, url: str) -> list[Entry] | None:
     """List what a sitemap or feed names, as far as it can be read. Give ``None`` if it is neither."""
     text = decode(body).text
     if root := _ROOT.search(text):

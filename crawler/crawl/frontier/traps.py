@@ -43,12 +43,12 @@ class Traps:
     """Calendars and faceted lists are judged by what they bring: a kind of URL is closed once it only repeats."""
 
     def __init__(self, patience: int) -> None:
-        self._patience = patience
+        self.patience = patience
         self._kinds: OrderedDict[str, _Kind] = OrderedDict()
 
     def verdict(self, task: Task) -> str | None:
         """Say what kind of trap a link leads into, if any. What a seed or a sitemap names is none."""
-        if not self._patience or task.kind != "page":
+        if not self.patience or task.kind != "page":
             return None
         kind = self._kind(task)
         if kind and kind.barren >= kind.patience:
@@ -65,13 +65,13 @@ class Traps:
             kind.gist |= gist
 
     def _kind(self, task: Task) -> _Kind | None:
-        if not self._patience or task.kind != "page":
+        if not self.patience or task.kind != "page":
             return None
         path, _, query = task.key.removeprefix(task.host).partition("?")
         if "&" in query or _DATED.search(f"{path}?{query}"):
-            patience = self._patience
+            patience = self.patience
         elif task.depth > _CHAIN_DEPTH:
-            patience = self._patience * _CHAIN_PATIENCE
+            patience = self.patience * _CHAIN_PATIENCE
         else:
             return None
         name = f"{patience} {task.host}{_DIGITS.sub('0', path)}"

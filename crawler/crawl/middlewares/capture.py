@@ -20,32 +20,27 @@ from crawler.core.documents.media import media_of
 from crawler.core.errors import PageError
 from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP, Statement, header_statements
 from crawler.crawl.extensions.run import Run
-from crawler.crawl.logs import without_credentials
+from crawler.crawl.meta import (
+    ARCHIVED,
+    CACHED,
+    CAPTURE,
+    FOR_SITEMAP,
+    LASTMOD,
+    RAW_HEADS,
+    REPLAYED,
+    REQUESTED_BY,
+    REUSE,
+    VARIANT,
+)
 from crawler.crawl.middlewares.failures import Reserved
-from crawler.crawl.middlewares.handler import RAW_HEADS, RawHeads
+from crawler.crawl.middlewares.handler import RawHeads
 from crawler.crawl.middlewares.redaction import REDACTED, Redactor
-from crawler.store.warc.archive import Earlier, Exchange
+from crawler.crawl.options import Options
+from crawler.crawl.pages.reservations import Reservations
+from crawler.crawl.pages.responses import archived_url, head_of
+from crawler.store.warc.archive import Archive, Earlier, Exchange
 from crawler.store.warc.captures import Capture, captured_page, read_archived
-from crawler.store.warc.http import Head, decode_body
-
-#: Keys of ``Request.meta``. After a download, the ``Capture`` that holds the response's payload.
-CAPTURE = "sitemill_capture"
-#: A response from this round will do.
-REUSE = "sitemill_reuse"
-#: The ``Capture`` to answer with.
-ARCHIVED = "sitemill_archived"
-#: A sitemap's date for the page. A response from after it will do.
-LASTMOD = "sitemill_lastmod"
-#: The URL of the page for which a browser has asked for this.
-REQUESTED_BY = "sitemill_requested_by"
-#: Its headers may get another answer than its URL alone would, so the archive neither gives nor keeps one for it.
-VARIANT = "sitemill_variant"
-#: It is for a sitemap or a feed.
-LISTING = "sitemill_listing"
-#: The flag of a response for which no server was asked.
-REPLAYED = "replayed"
-#: The flag of a response from Scrapy's own cache.
-CACHED = "cached"
+from crawler.store.warc.http import decode_body
 
 _EARLIER = "sitemill_earlier"
 _IN_FULL = "sitemill_in_full"
@@ -58,20 +53,20 @@ _VAGUE_DATE = timedelta(hours=36)
 
 
 class CaptureMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._run = Run.of(crawler)
+    def __init__(self, crawler: Crawler, archive: Archive, reservations: Reservations, options: Options) -> None:
+        self._archive, self._reservations, self._options = archive, reservations, options
         self._stats = crawler.stats
         self._passing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
         self._redactor = Redactor(keeps_cookies=crawler.settings.getbool("COOKIES_ENABLED"))
         # Another project's requests go out as they are. Their answers may hang on a login, or go to a browser.
-        is_ours = getattr(crawler.spider, "goes_online", False)
-        self._trusts_dates = is_ours and not getattr(crawler.spider, "recheck", False)
+        self._trusts_dates = options.mode.goes_online and not options.mode.rechecks
         # With Scrapy's cache on, a project expects its second run to need no network. That holds for siblings too.
-        self._any_round = crawler.settings.getbool("HTTPCACHE_ENABLED") and not is_ours
+        self._any_round = crawler.settings.getbool("HTTPCACHE_ENABLED") and not options.mode.goes_online
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        run = Run.of(crawler)
+        return cls(crawler, run.store.archive, run.reservations, run.options)
 
     def process_request(self, request: Request) -> Response | None:
         # A redirect or a retry copies the meta and the headers of the request before it.
@@ -88,7 +83,7 @@ class CaptureMiddleware:
             return None
         if request.method != "GET" or any(name in request.headers for name in (*_CONDITIONS, b"Range")):
             return None
-        if (earlier := self._run.store.archive.earlier(url)) is None:
+        if (earlier := self._archive.earlier(url)) is None:
             return None
         # A response that cannot be read back is fetched again in full.
         if (response := self._replay(request, earlier.capture, [REPLAYED])) is None:
@@ -111,7 +106,7 @@ class CaptureMiddleware:
         if not request.url.startswith("http"):
             return response
         earlier, copy = request.meta.get(_EARLIER) or (None, response)
-        if earlier and self._run.reservations.are_read:
+        if earlier and self._reservations.are_read:
             # The same body under other statements of rights is no revisit.
             now, then = set(_statements(response)), set(_statements(copy))
             if response.status == 304 and not now <= then and _IN_FULL not in request.meta:
@@ -135,7 +130,7 @@ class CaptureMiddleware:
             is_html = response.status == 200 and b"html" in (response.headers.get("Content-Type") or b"html").lower()
             reusable &= not (is_html or request.meta.get(VARIANT) or _is_negotiated(request, response))
         ip = None if response.ip_address is None or request.meta.get("proxy") else str(response.ip_address)
-        request.meta[CAPTURE] = self._archive(request, head, response.body, ip, truncated, reusable, earlier)
+        request.meta[CAPTURE] = self._add(request, head, response.body, ip, truncated, reusable, earlier)
         if earlier:
             request.meta[_EARLIER] = earlier, None
         if response.status == 304 and (cookies := response.headers.getlist("Set-Cookie")):
@@ -144,15 +139,15 @@ class CaptureMiddleware:
 
     def _reservation(self, request: Request, response: Response) -> Reserved | None:
         """A header that a server puts on all its answers does not keep its sitemaps from being read."""
-        reservations, page = self._run.reservations, None
+        reservations, page = self._reservations, None
         if not reservations.obey or not 200 <= response.status < 300:
             return None
         head, url = head_of(response), archived_url(request.url)
         with suppress(PageError):
-            body, _ = decode_body(response.body, head.joined("content-encoding"), self._run.options.max_size)
+            body, _ = decode_body(response.body, head.joined("content-encoding"), self._options.max_size)
             if media_of(head.get("content-type"), body) == "page":
-                page = captured_page(Capture("", 0, 0, None, url), head, body, self._run.options.max_elements)
-        is_side_request = request.meta.get("dont_obey_robotstxt") or request.meta.get(LISTING)
+                page = captured_page(Capture("", 0, 0, None, url), head, body, self._options.max_elements)
+        is_side_request = request.meta.get("dont_obey_robotstxt") or request.meta.get(FOR_SITEMAP)
         if url.endswith((ROBOTS_TXT, TDMREP)) or (page is None and is_side_request):
             return None
         objection = reservations.objection([*reservations.of_site(url), *_statements(response)], page)
@@ -166,7 +161,7 @@ class CaptureMiddleware:
             return "disconnect"
         codings = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
         with suppress(PageError):
-            if response.status == 200 and not decode_body(response.body, codings, self._run.options.max_size)[1]:
+            if response.status == 200 and not decode_body(response.body, codings, self._options.max_size)[1]:
                 response.flags.append("dataloss")
                 return "unspecified"
         return None
@@ -177,9 +172,9 @@ class CaptureMiddleware:
         if heads and heads.response_head and isinstance(exception, DownloadCancelledError | DownloadTimeoutError):
             request.meta[RAW_HEADS] = heads
             cause = "time" if isinstance(exception, DownloadTimeoutError) else "length"
-            self._archive(request, heads.response_head, b"", None, cause, False, None)
+            self._add(request, heads.response_head, b"", None, cause, False, None)
 
-    def _archive(
+    def _add(
         self,
         request: Request,
         head: bytes,
@@ -195,11 +190,11 @@ class CaptureMiddleware:
         exchange = Exchange(archived_url(request.url), sent, _CHUNKED.sub(b"", head), body, ip, truncated, reusable)
         if page := request.meta.get(REQUESTED_BY):
             exchange = replace(exchange, requested_by=page, request_body=request.body)
-        return self._run.store.archive.add_exchange(exchange, earlier)
+        return self._archive.add_exchange(exchange, earlier)
 
     def _replay(self, request: Request, capture: Capture, flags: list[str]) -> Response | None:
         try:
-            archived = read_archived(self._run.store.out, capture, max_size=0)
+            archived = read_archived(self._options.out, capture, max_size=0)
         except PageError:
             return None
         headers = Headers()
@@ -218,17 +213,8 @@ class CaptureMiddleware:
         )
 
 
-def head_of(response: Response) -> Head:
-    headers = ((name, value) for name, values in response.headers.items() for value in values)
-    return Head(response.status, tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in headers))
-
-
 def _statements(response: Response) -> Iterator[Statement]:
     return header_statements(head_of(response).headers, response.url)
-
-
-def archived_url(url: str) -> str:
-    return without_credentials(url.partition("#")[0])
 
 
 def _is_negotiated(request: Request, response: Response) -> bool:

@@ -11,11 +11,8 @@ from service_identity import CertificateError, VerificationError
 
 from crawler.core.errors import PageError
 from crawler.core.page import Page
+from crawler.core.reasons import RESERVED
 from crawler.crawl.logs import without_credentials
-from crawler.crawl.pages.reservations import RESERVED
-
-#: The reasons that mean that the server gave no answer.
-UNANSWERED = ("connection-failed", "dns-failed", "timeout", "tls-failed")
 
 
 class Stopping(IgnoreRequest):

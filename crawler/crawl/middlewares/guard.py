@@ -7,8 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from crawler.crawl.meta import PUBLIC_ONLY
 from crawler.crawl.middlewares.failures import Refusal
-from crawler.crawl.middlewares.handler import PUBLIC_ONLY, RecordingHandler
+from crawler.crawl.middlewares.handler import RecordingHandler
 
 
 def unguarded_schemes(settings: BaseSettings) -> list[str]:

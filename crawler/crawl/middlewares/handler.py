@@ -1,6 +1,6 @@
 """Scrapy's HTTP/1.1 handler with a tap on the wire. It keeps the heads as sent, and guards private addresses.
 
-This is the one module that reaches into Twisted's and Scrapy's private names. If the heads are not seen, the
+It reaches into Twisted's and Scrapy's private names. If the heads are not seen, the
 capture middleware builds them from the response. If the guard cannot be put in place, the request fails.
 """
 
@@ -19,13 +19,9 @@ from scrapy.http import Response
 
 from crawler.core.errors import PageError
 from crawler.crawl.frontier.privacy import is_public
+from crawler.crawl.meta import PUBLIC_ONLY, RAW_HEADS
 from crawler.store.warc.captures import HEAD_SIZE
 from crawler.store.warc.http import HEAD_END
-
-#: The key in ``Request.meta`` that holds the ``RawHeads`` after a download.
-RAW_HEADS = "sitemill_wire"
-#: The key in ``Request.meta`` that forbids connections to private addresses.
-PUBLIC_ONLY = "sitemill_public_only"
 
 _INTERIM = re.compile(rb"HTTP/[\d.]+ +1\d\d")
 _HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")

@@ -7,12 +7,11 @@ from time import monotonic
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from crawler.crawl.frontier.hosts import HostState
+from crawler.crawl.meta import AS_ROBOT, HOST, SUBRESOURCE
 from crawler.crawl.middlewares.failures import Refusal
-from crawler.crawl.middlewares.politeness import HOST, SUBRESOURCE, HostState, PolitenessMiddleware
-from crawler.crawl.middlewares.robots import CACHED, RobotsMiddleware
-
-#: The key in ``Request.meta`` that is true if robots.txt is to be asked.
-AS_ROBOT = "sitemill_as_robot"
+from crawler.crawl.middlewares.politeness import PolitenessMiddleware
+from crawler.crawl.middlewares.robots import KEPT_ORIGINS, RobotsMiddleware
 
 #: Seconds, beyond the usual delay. Clients and proxies seldom wait for twice as long.
 LONGEST_WAIT = 30
@@ -37,7 +36,7 @@ class OnDemandPoliteness(PolitenessMiddleware):
     def state_of(self, host: str) -> HostState:
         self._hosts[host] = state = self._hosts.pop(host, None) or HostState()
         # A Crawl-delay must be known for longer than the robots.txt that it came from.
-        if len(self._hosts) > 10 * CACHED:
+        if len(self._hosts) > 10 * KEPT_ORIGINS:
             del self._hosts[next(iter(self._hosts))]
         return state
 

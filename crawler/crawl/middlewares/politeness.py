@@ -4,7 +4,6 @@ import asyncio
 import logging
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from time import monotonic
@@ -14,21 +13,14 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler.core.reasons import UNANSWERED
 from crawler.crawl.extensions.run import Run
-from crawler.crawl.middlewares.capture import CACHED, REPLAYED
-from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
+from crawler.crawl.frontier.hosts import HostState
+from crawler.crawl.meta import CACHED, DELAYED, HOST, REPLAYED, SENT, SUBRESOURCE
+from crawler.crawl.middlewares.failures import Refusal, Stopping, name_failure
+from crawler.crawl.shutdown import Shutdown
 
 logger = logging.getLogger(__name__)
-
-#: The key in ``Request.meta`` that names the host, as the ledger does.
-HOST = "sitemill_host"
-#: The key in ``Request.meta`` that is true once the request has gone to the network, and can count as a failure.
-SENT = "sitemill_sent"
-#: The key in ``Request.meta`` that is set while the request waits here.
-HELD = "sitemill_held"
-#: The key in ``Request.meta`` for what a browser loads with a page. It waits only where the host itself asks for that,
-#: and its failure says nothing of the host.
-SUBRESOURCE = "sitemill_subresource"
 
 # Each failure in a row makes the pause this much longer than the usual delay. Twelve span two minutes at one second.
 _BACKOFF = 1.4
@@ -38,25 +30,11 @@ _LONGEST_BACKOFF = 60.0
 _POLL = 0.2
 
 
-@dataclass(slots=True)
-class HostState:
-    """Where we stand with one host."""
-
-    crawl_delay: float = 0.0
-    not_before: float = 0.0
-    #: The end of a pause that the host has asked for.
-    paused_until: float = 0.0
-    failures: int = 0
-    #: Why it was given up.
-    given_up: str | None = None
-
-
 class PolitenessMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._run = crawler, crawler.get_extension(Run)
-        # With no run, there is no end for which a host could be given up.
-        self._host_failures = self._run.options.host_failures if self._run else 0
-        self._max_wait = self._run.options.max_wait if self._run else 0
+    def __init__(
+        self, crawler: Crawler, shutdown: Shutdown | None = None, host_failures: int = 0, max_wait: float = 0
+    ) -> None:
+        self._crawler, self._shutdown, self._host_failures, self._max_wait = crawler, shutdown, host_failures, max_wait
         self._delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
         self._failing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
         self._hosts: dict[str, HostState] = {}
@@ -64,7 +42,9 @@ class PolitenessMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        # With no run, there is no end for which a host could be given up.
+        run = crawler.get_extension(Run)
+        return cls(crawler, run.shutdown, run.options.host_failures, run.options.max_wait) if run else cls(crawler)
 
     def state_of(self, host: str) -> HostState:
         return self._hosts.get(host) or self._hosts.setdefault(host, HostState())
@@ -86,12 +66,12 @@ class PolitenessMiddleware:
         while (wait := (host_state.paused_until if is_prompt else host_state.not_before) - monotonic()) > 0:
             if host_state.given_up:
                 break
-            if self._run and (self._run.closing or (self._run.limit and not is_part)):
+            if self._shutdown and (self._shutdown.has_begun if is_part else self._shutdown.is_near):
                 raise Stopping
-            request.meta[HELD] = True
+            request.meta[DELAYED] = True
             await asyncio.sleep(min(wait, _POLL))
-        request.meta.pop(HELD, None)
-        if self._run and (self._run.closing or self._run.limit) and not is_part:
+        request.meta.pop(DELAYED, None)
+        if self._shutdown and self._shutdown.is_near and not is_part:
             raise Stopping
         if host_state.given_up:
             raise Refusal("host-given-up", host_state.given_up, passing=True)

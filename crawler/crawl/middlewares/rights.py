@@ -15,32 +15,33 @@ from crawler.core.errors import StoreError
 from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP
 from crawler.core.urls.keys import address
 from crawler.crawl.extensions.run import Run
-from crawler.crawl.frontier.requests import TASK, tries_allowed
-from crawler.crawl.middlewares.capture import LISTING
+from crawler.crawl.frontier.requests import tries_allowed
+from crawler.crawl.meta import FOR_SITEMAP, TASK
 from crawler.crawl.middlewares.failures import Reserved, Stopping
-from crawler.crawl.middlewares.robots import CACHED, LIFETIME, RobotsMiddleware
+from crawler.crawl.middlewares.robots import KEPT_ORIGINS, LIFETIME, RobotsMiddleware
+from crawler.crawl.mode import Mode
+from crawler.crawl.pages.reservations import Reservations
 from crawler.store.ledger.queue import PAGE_KINDS
 
 
 class RightsMiddleware:
     """Another project's spider gets no request of ours unless it has ``obey``."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._reservations = crawler, Run.of(crawler).reservations
-        is_ours = getattr(crawler.spider, "goes_online", False)
-        if not (self._reservations.obey or (is_ours and self._reservations.are_read)):
+    def __init__(self, crawler: Crawler, reservations: Reservations) -> None:
+        self._crawler, self._reservations = crawler, reservations
+        if not (reservations.obey or (Mode.of(crawler.spider).goes_online and reservations.are_read)):
             raise NotConfigured
         self._origins: OrderedDict[str, tuple[asyncio.Future[None], float]] = OrderedDict()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(crawler, Run.of(crawler).reservations)
 
     async def process_request(self, request: Request) -> None:
         reservations, link = self._reservations, address(request.url, clean=False)
-        if not link or request.meta.get("dont_obey_robotstxt") or request.meta.get(LISTING):
+        if not link or request.meta.get("dont_obey_robotstxt") or request.meta.get(FOR_SITEMAP):
             return
-        if reservations.obey or getattr(request.meta.get(TASK), "kind", None) in PAGE_KINDS:
+        if reservations.obey or (TASK in request.meta and request.meta[TASK].kind in PAGE_KINDS):
             await self._archived("/".join(link.url.split("/", 3)[:3]), request)
         # A page may still take back what tdmrep.json reserves, so only robots.txt can spare the request.
         said = reservations.of_site(request.url) if reservations.obey else []
@@ -52,7 +53,7 @@ class RightsMiddleware:
         if pending is None or expires < monotonic():
             pending, expires = asyncio.ensure_future(self._fetch(origin, request)), monotonic() + LIFETIME
         self._origins[origin] = pending, expires
-        if len(self._origins) > CACHED:
+        if len(self._origins) > KEPT_ORIGINS:
             self._origins.popitem(last=False)
         # One request that is called off must not take the others' answer with it.
         return asyncio.shield(pending)

@@ -12,11 +12,13 @@ from scrapy.http import Response
 
 from crawler.core.dom.encoding import decode
 from crawler.core.errors import StoreError
+from crawler.core.reasons import UNANSWERED
 from crawler.core.urls.keys import address
-from crawler.crawl.frontier.requests import SITE, Requests, redirect_target, tries_allowed
+from crawler.crawl.frontier.requests import Requests, redirect_target, tries_allowed
 from crawler.crawl.frontier.robots_txt import RobotsTxt, product_token, read_robots_txt
-from crawler.crawl.middlewares.failures import UNANSWERED, Refusal, Stopping, name_failure
-from crawler.crawl.middlewares.politeness import HOST, SUBRESOURCE, PolitenessMiddleware
+from crawler.crawl.meta import HOST, SITE, SUBRESOURCE
+from crawler.crawl.middlewares.failures import Refusal, Stopping, name_failure
+from crawler.crawl.middlewares.politeness import PolitenessMiddleware
 
 #: The signal that a robots.txt has been read. Its arguments are ``sitemaps`` and the ``request`` that needed it.
 sitemaps_found = object()
@@ -26,7 +28,7 @@ _MAX_SIZE = 512 * 1024
 _MAX_REDIRECTS = 5
 LIFETIME = 24 * 3600
 # Twice the number of hosts that are crawled at once.
-CACHED = 1000
+KEPT_ORIGINS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +64,7 @@ class RobotsMiddleware:
         if pending is None or (pending.done() and (pending.exception() or pending.result().expires < monotonic())):
             pending = asyncio.ensure_future(self._read(origin, request))
         self._verdicts[origin] = pending
-        if len(self._verdicts) > CACHED:
+        if len(self._verdicts) > KEPT_ORIGINS:
             self._verdicts.popitem(last=False)
         verdict = await pending
         if self._obey and verdict.failure:

@@ -9,25 +9,20 @@ from crawler.core.dom.encoding import decode
 from crawler.core.errors import PageError
 from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP, Statement, meta_statements, verdicts
 from crawler.core.page import Page
+from crawler.core.reasons import RESERVED
 from crawler.core.urls.keys import address
 from crawler.core.urls.resolving import join
 from crawler.crawl.frontier.robots_txt import read_robots_txt
 from crawler.crawl.pages.rights_files import ContentSignals, TdmRules
 from crawler.store.folder import Store
-from crawler.store.warc.captures import COLUMNS, Capture, Ticket, read_archived
-
-RESERVED = "rights-reserved"
+from crawler.store.records.reader import last_answer
+from crawler.store.warc.captures import Capture, Ticket, read_archived
 
 _MAX_REDIRECTS = 5
 # Both files of twice as many hosts as are crawled at once.
 _CACHED = 2000
 # RFC 9309 asks that 500 KiB of a robots.txt be read.
 _MAX_LENGTH = 512 * 1024
-_OWN = f"""SELECT {COLUMNS} FROM captures WHERE record_id =
-    (SELECT original FROM captures WHERE url = ?1 AND original NOT NULL ORDER BY rowid DESC)"""
-_IN_SOURCES = f"""SELECT {COLUMNS} FROM sources WHERE kind != 'revisit'
-    AND (url = ?1 OR digest IN (SELECT digest FROM sources WHERE url = ?1 AND kind = 'revisit'))
-    ORDER BY url = ?1 DESC, fetched_at <= ?2 DESC, fetched_at DESC, rowid DESC"""
 
 
 class Reservations:
@@ -84,10 +79,10 @@ class Reservations:
         return [*self.of_site(page.url or "", page.get("fetched_at")), *page.rights_statements]
 
     def _rules(self, url: str, date: str | None) -> ContentSignals | TdmRules | None:
-        ledger, is_robots_txt = self._store.ledger, url.endswith(ROBOTS_TXT)
+        is_robots_txt = url.endswith(ROBOTS_TXT)
         for _ in range(1 + _MAX_REDIRECTS):
-            row = ledger.row(_OWN, url) or ledger.row(_IN_SOURCES, url, date)
-            if not isinstance(found := self._read(Capture(*row), is_robots_txt) if row else None, str):
+            capture = last_answer(self._store.ledger, url, date)
+            if not isinstance(found := self._read(capture, is_robots_txt) if capture else None, str):
                 return found
             url = found
         return None

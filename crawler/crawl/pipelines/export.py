@@ -4,9 +4,14 @@ import logging
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
+from scrapy.statscollectors import StatsCollector
 
 from crawler.core.page import Page
-from crawler.crawl.extensions.run import Result, Run
+from crawler.crawl.extensions.run import Run
+from crawler.crawl.frontier.ordering import ReorderBuffer
+from crawler.crawl.frontier.settler import DONE, HELD, UNCHANGED, Outcome
+from crawler.crawl.options import Options
+from crawler.store.folder import Store
 from crawler.store.warc.captures import Ticket
 
 logger = logging.getLogger(__name__)
@@ -15,31 +20,30 @@ logger = logging.getLogger(__name__)
 class Export:
     """Its place in ``ITEM_PIPELINES`` is where the manager has a page written."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._may_advise = getattr(run.crawler.spider, "goes_online", False)
+    def __init__(self, store: Store, order: ReorderBuffer, stats: StatsCollector, options: Options) -> None:
+        self._store, self._order, self._stats, self._options = store, order, stats, options
+        self._may_advise = options.mode.could_render
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Run.of(crawler))
+        run = Run.of(crawler)
+        return cls(run.store, run.settler.export_order, crawler.stats, run.options)
 
-    async def write(self, page: Page, ticket: Ticket) -> tuple[Result, dict[str, Any] | None]:
+    async def write(self, page: Page, ticket: Ticket) -> tuple[Outcome, dict[str, Any] | None]:
         """Say what came of a page, and give its record if it has a new one."""
-        run = self._run
         for step, seconds in () if ticket.was_held else page.timings.items():
-            run.crawler.stats.inc_value(f"sitemill/seconds/{step}", seconds)  # type: ignore[arg-type]
-        if run.options.timings:
+            self._stats.inc_value(f"sitemill/seconds/{step}", seconds)  # type: ignore[arg-type]
+        if self._options.timings:
             page["timings"] = {step: round(seconds, 6) for step, seconds in page.timings.items()}
         if self._may_advise and "needs-javascript" in page.get("warnings", ()):
             self._may_advise = False
-            if getattr(run.crawler.spider, "render", None) == "never":
-                logger.warning("%s is empty without JavaScript: crawl with -a render=auto", page.url)
-        await run.export_order.wait(ticket.task.key)
-        if not run.options.accept_losses and run.store.setbacks.holds(page, ticket):
-            return "held", None
-        if (record := run.store.export(page, ticket)) is None:
-            return "unchanged", None
-        run.crawler.stats.inc_value("sitemill/records")
+            logger.warning("%s is empty without JavaScript: crawl with -a render=auto", page.url)
+        await self._order.wait(ticket.task.key)
+        if not self._options.accept_losses and self._store.outage_guard.holds(page, ticket):
+            return HELD, None
+        if (record := self._store.export(page, ticket)) is None:
+            return UNCHANGED, None
+        self._stats.inc_value("sitemill/records")
         for warning in page.get("warnings") or ():
-            run.crawler.stats.inc_value(f"sitemill/warnings/{warning}")
-        return "done", record
+            self._stats.inc_value(f"sitemill/warnings/{warning}")
+        return DONE, record

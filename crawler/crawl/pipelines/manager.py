@@ -1,11 +1,13 @@
 """Scrapy's pipeline manager, but each run of adjacent ``Step``s goes to a worker process in one call."""
 
+import asyncio
 import logging
 import pickle
 from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self, cast
 
 from itemadapter import ItemAdapter, is_item
@@ -13,7 +15,6 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.pipelines import ItemPipelineManager
-from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import build_from_crawler, load_object
 
@@ -21,15 +22,19 @@ from crawler.core.errors import PageError, ProfileError, StoreError
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step
 from crawler.core.profiles.options import build
+from crawler.core.profiles.profile import Profile
 from crawler.crawl.extensions.run import Run
+from crawler.crawl.frontier.settler import DONE, PENDING, Outcome, Settler
+from crawler.crawl.options import Options
+from crawler.crawl.pages.reservations import Reservations
 from crawler.crawl.pipelines.export import Export
+from crawler.crawl.workers.fingerprints import Fingerprints
 from crawler.crawl.workers.jobs import LanguageFilter
 from crawler.crawl.workers.pool import Workers
+from crawler.store.outages.guard import OutageGuard
 from crawler.store.warc.captures import ArchivedPage, Ticket
 
 logger = logging.getLogger(__name__)
-
-_CLOSING_POLL = 0.1
 
 # The page that the current item began as. A plain pipeline may return a copy, which is only a dict.
 _page: ContextVar[Page | None] = ContextVar("page")
@@ -64,14 +69,18 @@ class PipelineManager(ItemPipelineManager):
     _after: ItemPipelineManager
     #: The project's own pipelines, if records are kept apart from its items.
     _apart: ItemPipelineManager
-    _run: Run
-    _watch: Any = None
+    _crawler: Crawler
+    _options: Options
+    _settler: Settler
+    _outage_guard: OutageGuard
+    _reservations: Reservations
+    _fingerprints: Fingerprints
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run, stages, pipelines = Run.of(crawler), list[Stage](), list[Any]()
         first, apart, ours = 0, [], {entry.cls or Export for entry in run.profile.entries}
-        for component in _components(crawler, run):
+        for component in _components(crawler, run.profile, run.options.languages):
             if run.options.separate_records and not isinstance(component, (Stage, *ours)):
                 apart.append(component)
                 continue
@@ -89,30 +98,27 @@ class PipelineManager(ItemPipelineManager):
         cut = pipelines.index(export) if export else len(pipelines)
         manager = cls(*pipelines[:cut], crawler=crawler)
         manager._export, manager._after = export, ItemPipelineManager(*pipelines[cut + 1 :], crawler=crawler)
-        manager._apart, manager._run = ItemPipelineManager(*apart, crawler=crawler), run
+        manager._apart, manager._crawler = ItemPipelineManager(*apart, crawler=crawler), crawler
+        manager._options, manager._settler, manager._outage_guard = run.options, run.settler, run.store.outage_guard
+        manager._reservations, manager._fingerprints = run.reservations, run.fingerprints
         return manager
 
     async def open_spider_async(self) -> None:
         await super().open_spider_async()
         await self._after.open_spider_async()
         await self._apart.open_spider_async()
-        self._watch = create_looping_call(self._let_scraper_close)
-        self._watch.start(_CLOSING_POLL, now=False)
 
-    def _let_scraper_close(self) -> None:
+    def _let_scraper_close(self, _: object) -> None:
         """A closing scraper looks whether it is idle after each response, but never after an item from ``start``."""
-        slot = self._run.crawler.engine.scraper.slot
+        slot = self._crawler.engine.scraper.slot
         if slot and slot.closing and not slot.closing.called and slot.is_idle():
-            slot.closing.callback(cast(Spider, self._run.crawler.spider))
+            slot.closing.callback(cast(Spider, self._crawler.spider))
 
     async def close_spider_async(self) -> None:
-        if self._watch:
-            self._watch.stop()
         # After Ctrl-C, one of our spiders leaves its held pages to the next run, which will know more.
-        crawler = self._run.crawler
         with suppress(StoreError):
-            if crawler.engine.running or not getattr(crawler.spider, "uses_ledger", False):
-                while page := self._run.store.setbacks.release():
+            if self._crawler.engine.running or not self._options.mode.uses_ledger:
+                while page := self._outage_guard.release():
                     await self.deliver(page)
         await self._apart.close_spider_async()
         await self._after.close_spider_async()
@@ -120,8 +126,8 @@ class PipelineManager(ItemPipelineManager):
 
     async def deliver(self, page: Page) -> None:
         """Process a page that no spider yields. Feeds, signals and stats hear of it unless records are kept apart."""
-        if not self._run.options.separate_records:
-            await self._run.crawler.engine.scraper.start_itemproc_async(page, response=None)
+        if not self._options.separate_records:
+            await self._crawler.engine.scraper.start_itemproc_async(page, response=None)
             return
         try:
             await self.process_item_async(page)
@@ -131,7 +137,11 @@ class PipelineManager(ItemPipelineManager):
             logger.exception("Error processing %s", page.url)
 
     async def process_item_async(self, item: Any) -> Any:
-        if self._run.options.separate_records and not isinstance(item, ArchivedPage):
+        if task := asyncio.current_task():
+            # The scraper counts an item until its task ends. One task may bring many items, and needs one callback.
+            task.remove_done_callback(self._let_scraper_close)
+            task.add_done_callback(self._let_scraper_close)
+        if self._options.separate_records and not isinstance(item, ArchivedPage):
             return await self._apart.process_item_async(item)
         _page.set(item if isinstance(item, Page) else None)
         if not isinstance(item, ArchivedPage) or item.ticket is None:
@@ -144,36 +154,36 @@ class PipelineManager(ItemPipelineManager):
 
     async def _extract(self, page: Page, ticket: Ticket) -> Any:
         """Take a page as far as export, and end its task. Give its record if it has a new one."""
-        run, task = self._run, ticket.task
+        settle = partial(self._settler.settle, ticket.task)
         try:
             if not ticket.was_held:
                 # HTML that a browser has made can say what its response did not.
-                run.reservations.check(page, ticket.key)
-                run.reservations.annotate(page)
-                await run.fingerprints.give(page, ticket.siblings)
+                self._reservations.check(page, ticket.key)
+                self._reservations.annotate(page)
+                await self._fingerprints.give(page, ticket.siblings)
                 page = await super().process_item_async(page)
-            result, record = await self._export.write(page, ticket) if self._export else ("done", page)
+            outcome, record = await self._export.write(page, ticket) if self._export else (DONE, page)
         except PageError as error:
-            run.fail(task, error)
+            settle(error)
             return None
         except DropItem as drop:
-            run.end(task, "dropped", "dropped", str(drop))
+            settle(Outcome("dropped", "dropped", str(drop)))
             drop.log_level = getattr(drop, "log_level", None) or "DEBUG"
             raise
         except StoreError:
-            run.end(task, "pending")
+            settle(PENDING)
             raise
         except Exception as error:
-            run.end(task, "dropped", "step-failed", f"{type(error).__name__}: {error}")
+            settle(Outcome("dropped", "step-failed", f"{type(error).__name__}: {error}"))
             raise
-        run.end(task, result)
+        settle(outcome)
         return record
 
 
-def _components(crawler: Crawler, run: Run) -> Iterator[Any]:
+def _components(crawler: Crawler, profile: Profile, languages: tuple[str, ...]) -> Iterator[Any]:
     """Yield a ``Stage`` or a plain pipeline for each entry of ``ITEM_PIPELINES``, with the profile's options."""
-    entries = {entry.cls: entry for entry in run.profile.entries}
-    folders = [file.parent for file in reversed(run.profile.spec.files)]
+    entries = {entry.cls: entry for entry in profile.entries}
+    folders = [file.parent for file in reversed(profile.spec.files)]
     for path in build_component_list(crawler.settings.get_component_priority_dict_with_base("ITEM_PIPELINES")):
         cls = load_object(path)
         entry = entries.get(cls)
@@ -187,8 +197,8 @@ def _components(crawler: Crawler, run: Run) -> Iterator[Any]:
                 yield Stage(cls.__name__, pipeline, {}) if isinstance(pipeline, Step) else pipeline
         except NotConfigured:
             continue
-        if entry and entry.name == "language" and run.options.languages:
-            yield Stage("languages", LanguageFilter(run.options.languages), {})
+        if entry and entry.name == "language" and languages:
+            yield Stage("languages", LanguageFilter(languages), {})
 
 
 def _portable(stage: Stage) -> Stage:

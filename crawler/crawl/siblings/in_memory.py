@@ -11,16 +11,15 @@ from crawler.core.errors import PageError
 from crawler.core.layout.template.choice import SIBLINGS, choose_siblings, same_layout
 from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
+from crawler.core.reasons import HOST_FAULTS
 from crawler.core.urls.keys import Address
 from crawler.core.urls.routes import routed_address
 from crawler.crawl.fetching import Fetcher
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.frontier.traps import shape_trap
-from crawler.crawl.middlewares.failures import UNANSWERED
 from crawler.crawl.options import number
-from crawler.crawl.siblings.candidates import Candidates
-from crawler.crawl.siblings.search import SiblingTrail
+from crawler.crawl.siblings.search import Answer, SiblingSearch
 from crawler.crawl.workers.pool import Workers
 from crawler.crawl.workers.unarchived import survey
 
@@ -88,11 +87,21 @@ class Samples:
 
     async def search(self, sample: Sample, seed: Seed, skeleton: Skeleton, links: list[Address], site: str) -> None:
         """Add pages of the layout that the seed's page has. A download that is late goes on, for the next page."""
-        search = asyncio.create_task(_Search(self, sample, seed, skeleton, site).run(links))
+        search = asyncio.create_task(self._search(sample, seed, skeleton, links, site))
         self._searches.add(search)
         search.add_done_callback(self._searches.discard)
         if (await asyncio.wait([search], timeout=PATIENCE))[0]:
             search.result()
+
+    async def _search(self, sample: Sample, seed: Seed, skeleton: Skeleton, links: list[Address], site: str) -> None:
+        """The pages of a site that come at once share one search."""
+        pool = _MemoryPool(sample, seed.address, skeleton, self.count)
+        search = SiblingSearch(seed.address, self.count, _FetcherSource(self, seed, site), pool, alike=True)
+        async with sample.lock:
+            if search.is_wanting and not same_layout(skeleton, sample.sought):
+                await search.follow(links)
+                sample.sought.append(skeleton)
+                sample.size += len(skeleton)
 
     async def close(self) -> None:
         for search in self._searches:
@@ -120,71 +129,68 @@ def landed(seed: Seed, page: Page) -> Seed:
     return Seed(link, credentials=seed.credentials if is_same else None)
 
 
+class _MemoryPool:
+    """A sample, as the search for one page's layout fills it."""
+
+    def __init__(self, sample: Sample, own: Address, skeleton: Skeleton, count: int) -> None:
+        self._sample, self._own, self._skeleton, self._count = sample, own, skeleton, count
+        self._deadline = monotonic() + PATIENCE
+        self._read = 0
+
+    def has(self, link: Address) -> bool:
+        return any(member.key == link.key for member in self._sample.members)
+
+    def add(self, page: Member) -> None:
+        self._read += 1
+        members = self._sample.members
+        # One more than a page has siblings, since none is its own.
+        is_needed = page.skeleton and _count_akin(page.skeleton, members) <= self._count
+        if is_needed and all(member.page.body != page.page.body for member in members):
+            members.append(page)
+            self._sample.size += len(page.page.body) + len(page.skeleton)
+
+    def has_a_sibling(self) -> bool:
+        return bool(self._others())
+
+    def wants_more(self, *, has_like: bool) -> bool:
+        """A layout may have only the one page. So the search goes further only if a page or a URL is like that one."""
+        akin = _count_akin(self._skeleton, self._others())
+        is_hopeful = self._read < self._count * (2 if akin or has_like else 1)
+        return akin < self._count and is_hopeful and monotonic() < self._deadline and not self._sample.is_full
+
+    def _others(self) -> list[Member]:
+        return [member for member in self._sample.members if member.key != self._own.key]
+
+
 def _count_akin(skeleton: Skeleton, members: Sequence[Member]) -> int:
     return len(same_layout(skeleton, (member.skeleton for member in members)))
 
 
-class _Search(SiblingTrail):
-    # A post may name only the one before it and the one after.
-    reach = 5
+@dataclass(frozen=True, slots=True)
+class _FetcherSource:
+    samples: Samples
+    seed: Seed
+    site: str
 
-    def __init__(self, samples: Samples, sample: Sample, seed: Seed, skeleton: Skeleton, site: str) -> None:
-        super().__init__(seed.address, samples.count, Candidates([seed.address.url], like=seed.address.url))
-        self._samples, self._sample, self._seed, self._skeleton, self._site = samples, sample, seed, skeleton, site
-        self._deadline = monotonic() + PATIENCE
-        self._read = 0
-
-    async def run(self, links: list[Address]) -> None:
-        """The pages of a site that come at once share one search."""
-        async with self._sample.lock:
-            if self._wanting and not same_layout(self._skeleton, self._sample.sought):
-                await self.follow(links, [])
-                self._sample.sought.append(self._skeleton)
-                self._sample.size += len(self._skeleton)
-
-    def _lacks_pages(self) -> bool:
-        """A layout may have only the one page. So the search goes further only if a page or a URL is like that one."""
-        akin = _count_akin(self._skeleton, [member for member in self._sample.members if member.key != self._start.key])
-        is_hopeful = self._read < self._count * (2 if akin or self._candidates.has_like else 1)
-        return akin < self._count and is_hopeful and monotonic() < self._deadline and not self._sample.is_full
-
-    def _has_a_sibling(self) -> bool:
-        return any(member.key != self._start.key for member in self._sample.members)
-
-    def _allows(self, link: Address, *, last_resort: bool) -> bool:
+    def allows(self, link: Address, *, last_resort: bool) -> bool:
         return not shape_trap(link.key)
 
-    async def _visit(self, link: Address, hops: int | None) -> Address | list[Address]:
-        samples, members = self._samples, self._sample.members
-        if any(member.key == link.key for member in members):
-            return []
+    async def fetch(self, link: Address, hops: int | None) -> Answer[Member]:
+        samples = self.samples
         size = min(samples.fetcher.settings.getint("DOWNLOAD_MAXSIZE") or _PAGE_MEMORY, _PAGE_MEMORY)
         try:
             page = await samples.fetcher.hop(
-                self._seed, link, self._site, as_robot=True, download_timeout=PATIENCE, download_maxsize=size
+                self.seed, link, self.site, as_robot=True, download_timeout=PATIENCE, download_maxsize=size
             )
         except PageError as error:
-            self._requests += error.reason != "robots"
-            self._failures += error.reason.startswith((*UNANSWERED, "http-5", "http-429", "host-busy", "robots-"))
-            return []
-        self._requests += 1
+            return Answer(was_asked=error.reason != "robots", has_failed=error.reason in HOST_FAULTS)
         if isinstance(page, Address):
-            return page
+            return Answer(redirect=page)
         if document_format(page) or page["warnings"]:
-            return []
+            return Answer()
         page.max_elements = samples.max_elements
         try:
             links, skeleton = await samples.workers.call(survey, page, samples.link_options)
         except PageError:
-            self._failures += 1
-            return []
-        self._read += 1
-        # One more than a page has siblings, since none is its own.
-        if (
-            skeleton
-            and _count_akin(skeleton, members) <= self._count
-            and all(m.page.body != page.body for m in members)
-        ):
-            members.append(Member(link.key, page, skeleton))
-            self._sample.size += len(page.body) + len(skeleton)
-        return links
+            return Answer(has_failed=True)
+        return Answer(Member(link.key, page, skeleton or b""), links)

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
@@ -14,13 +13,13 @@ from crawler.core.errors import SitemillError, StoreError, unknown
 from crawler.crawl.addon import Addon
 from crawler.crawl.extensions.run import Run
 from crawler.crawl.frontier.scope import Patterns
+from crawler.crawl.mode import OwnSpider
 from crawler.crawl.options import uses
 
 
-class LedgerSpider(Spider):
+class LedgerSpider(OwnSpider):
     """A spider whose work is in the ledger's queue, so that it can be resumed."""
 
-    uses_ledger = True
     #: What it crawls, in words that are the same in each run. A job's folder is named for it.
     subject = ""
 
@@ -65,15 +64,11 @@ class LedgerSpider(Spider):
         except StoreError:
             raise CloseSpider("store_failed") from None
         except SitemillError as error:
-            self.run.error = str(error)
+            self.run.shutdown.error = str(error)
             raise CloseSpider("start_error") from None
-        if self.run.limit:
-            raise CloseSpider(self.run.limit)
+        if self.run.shutdown.limit:
+            raise CloseSpider(self.run.shutdown.limit)
 
     def work(self) -> AsyncIterator[Any]:
         """Yield the requests or the pages."""
-        raise NotImplementedError
-
-    def conclude(self) -> str | None:
-        """End a round whose queue is empty. Say why it has failed all the same, if it has."""
         raise NotImplementedError

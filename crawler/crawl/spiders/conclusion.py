@@ -2,21 +2,22 @@
 
 import logging
 
-from crawler.crawl.extensions.run import Run
+from scrapy.statscollectors import StatsCollector
+
+from crawler.store.folder import Store
 from crawler.store.outages.tally import has_mostly_failed, pages_of_other_sites, tally_round
 
 logger = logging.getLogger(__name__)
 
 
-def conclude_round(run: Run) -> str | None:
+def conclude_round(store: Store, stats: StatsCollector, *, accept_losses: bool) -> str | None:
     """Say why the round has failed, if it has. No page of a site that has mostly failed is taken for gone."""
-    store, accept = run.store, run.options.accept_losses
-    tallies = tally_round(store.ledger, accept_losses=accept)
-    run.crawler.stats.set_value("sitemill/errors", sum(tally.failures.total() for tally in tallies.values()))
-    run.crawler.stats.set_value("sitemill/pages_of_other_sites", pages_of_other_sites(store.ledger))
+    tallies = tally_round(store.ledger, accept_losses=accept_losses)
+    stats.set_value("sitemill/errors", sum(tally.failures.total() for tally in tallies.values()))
+    stats.set_value("sitemill/pages_of_other_sites", pages_of_other_sites(store.ledger))
     failed = {site: tally for site, tally in tallies.items() if tally.has_failed}
     for key, site in store.queue.seemingly_gone():
-        if accept or site not in failed:
+        if accept_losses or site not in failed:
             store.records.gone(key)
     for site, tally in failed.items():
         logger.warning("%s: %s", site, tally)

@@ -13,9 +13,9 @@ from crawler.core.documents.sniffing import MEDIA_TYPES, SNIFF_SIZE, format_of, 
 from crawler.core.errors import PageError, SitemillError
 from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP
 from crawler.core.page import Page
+from crawler.core.reasons import RESERVED
 from crawler.core.urls.keys import address
 from crawler.crawl.options import reads_documents
-from crawler.crawl.pages.reservations import RESERVED
 from crawler.crawl.spiders.offline import OfflineSpider
 from crawler.store.inputs.sources import Sources, folder_host
 from crawler.store.ledger.queue import Task
@@ -59,9 +59,8 @@ class FilesSpider(OfflineSpider):
             yield
         folder = {"path": str(self.path), "base_url": self._base}
         if store.ledger.fact("folder") == folder:
-            listed = "SELECT 1 FROM sources WHERE url = ?"
             for key, url, *_ in store.records.known():
-                if url.startswith(self._base) and self.patterns.admits(url) and not store.ledger.value(listed, url):
+                if url.startswith(self._base) and self.patterns.admits(url) and not sources.has_url(url):
                     store.records.gone(key)
         store.ledger.set_fact("folder", folder)
 

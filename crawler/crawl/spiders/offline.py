@@ -10,7 +10,7 @@ from typing import Any
 from crawler.core.errors import SitemillError
 from crawler.core.page import Page
 from crawler.crawl.spiders.base import LedgerSpider
-from crawler.crawl.spiders.read_ahead import ReadAhead
+from crawler.crawl.spiders.read_ahead import ReadAhead, SourceReader
 from crawler.store.inputs.remote import is_remote
 from crawler.store.inputs.sources import Sources
 from crawler.store.ledger.queue import State, Task
@@ -21,7 +21,7 @@ NOTHING_READ = "no page could be read"
 
 # Scrapy does not throttle items from start(). This many for each worker keep it busy past one slow page.
 _PAGES_PER_WORKER = 8
-# The listing lets the reactor run this often, to commit and to hear Ctrl-C.
+# Going through the sources lets the reactor run this often, to commit and to hear Ctrl-C.
 _BREATH = 0.05
 
 
@@ -50,29 +50,33 @@ class OfflineSpider(LedgerSpider):
         """Tell whether an earlier round has extracted this page."""
         is_document = self.sources.kind_of(ticket.capture) == "document"
         made = self.run.documents.made_from(ticket.capture) if is_document else None
-        return self.run.is_unchanged(replace(ticket, capture=made) if made else ticket)
+        return self.run.admission.is_unchanged(replace(ticket, capture=made) if made else ticket)
 
     async def work(self) -> AsyncIterator[Page]:
         run = self.run
         self.sources = Sources(run.store.ledger, self.patterns.admits, documents=run.options.documents)
-        run.listeners.append(self.ended)
+        run.settler.listeners.append(self.ended)
         breathed = monotonic()
         for _ in self.list_sources(self.sources):
             if monotonic() - breathed > _BREATH:
                 await asyncio.sleep(0)
                 breathed = monotonic()
-            if run.closing or run.limit:
+            if run.shutdown.is_near:
                 return
         self.sources.prefer_made()
         window = _PAGES_PER_WORKER * max(1, run.options.workers)
-        async for page in ReadAhead(run, self.sources, self.is_stale, window).pages():
-            while len(run.export_order) >= window and not run.closing:
+        reader = SourceReader(self.sources, run.options, run.workers, run.documents, run.reservations)
+        ahead = ReadAhead(
+            self.sources, reader, run.store, run.admission, run.settler, run.shutdown, self.is_stale, window
+        )
+        async for page in ahead.pages():
+            while len(run.settler.export_order) >= window and not run.shutdown.has_begun:
                 self._freed.clear()
                 await self._freed.wait()
-            if run.closing:
+            if run.shutdown.has_begun:
                 return
             assert page.ticket is not None
-            run.export_order.join(page.ticket.task.key)
+            run.settler.export_order.join(page.ticket.task.key)
             yield page
 
     def ended(self, task: Task, state: State) -> None:

@@ -1,5 +1,6 @@
 """What workers are asked to do. A job is a function of this or any other importable module."""
 
+import sys
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from crawler.core.layout.template.places import Skeleton, places_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step, run_stages
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
-from crawler.crawl.frontier.sitemaps import Entry, read_listing
+from crawler.crawl.frontier.sitemaps import Entry, read_sitemap
 from crawler.crawl.workers import trees
 from crawler.store.warc.captures import Capture, read_page
 from crawler.store.warc.http import decode_body
@@ -65,8 +66,9 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
 
 
 def is_drop(error: Exception) -> bool:
-    """Scrapy's ``DropItem`` is known by its name, so that a worker need not import Scrapy."""
-    return any(cls.__name__ == "DropItem" for cls in type(error).__mro__)
+    """A step that raises ``DropItem`` has imported it. No other worker is to pay for importing Scrapy."""
+    exceptions = sys.modules.get("scrapy.exceptions")
+    return exceptions is not None and isinstance(error, exceptions.DropItem)
 
 
 def fingerprint_of(run: str, out: Path, capture: Capture, max_size: int, max_elements: int) -> Fingerprint:
@@ -74,7 +76,7 @@ def fingerprint_of(run: str, out: Path, capture: Capture, max_size: int, max_ele
     return sibling_of(stages[run], page)
 
 
-def listing(body: bytes, url: str, max_size: int) -> tuple[list[Entry] | None, bool]:
+def sitemap_entries(body: bytes, url: str, max_size: int) -> tuple[list[Entry] | None, bool]:
     """Read a sitemap or a feed, and tell whether its file is whole."""
     body, is_whole = decode_body(body, "gzip", max_size)
-    return read_listing(body, url), is_whole
+    return read_sitemap(body, url), is_whole

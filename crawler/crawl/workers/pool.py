@@ -36,10 +36,6 @@ _BUFFER = 4 * 1024 * 1024
 _REMEMBERED_TREES = 256
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class _Worker:
     def __init__(self) -> None:
         self._socket, theirs = socket.socketpair()

@@ -12,23 +12,25 @@ from crawler.store.duplicates.originals import Originals
 from crawler.store.duplicates.sketches import Texts
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.parts import Parts, cut_back
-from crawler.store.records.dropped import Withheld
+from crawler.store.ledger.queue import Queue
+from crawler.store.records.dropped import DroppedRecords
 from crawler.store.records.reader import read_bytes, read_line
 from crawler.store.records.writer import Records, stored, to_line
 
 _LATEST = "SELECT rowid, round, file, offset, length, crc FROM records WHERE key = ? AND latest"
 
 
-class Amendment:
+class Corrections:
     """A part of this round is replaced by a corrected copy. A page of an earlier round gets a new version.
 
     No file is changed in place, and ``texts`` changes in one commit with the record. So a kill loses nothing, and the
-    next amendment does the rest.
+    next run does the rest.
     """
 
     def __init__(self, ledger: Ledger, parts: Parts) -> None:
         self._ledger, self._parts, self._round = ledger, parts, ledger.fact("round")
-        self._records, self._withheld = Records(ledger, parts, self._round), Withheld(ledger)
+        self._records, self._dropped = Records(ledger, parts, self._round), DroppedRecords(ledger)
+        self._queue = Queue(ledger)
         #: How many records it has added, less those that it has taken back.
         self.gain = 0
 
@@ -37,29 +39,24 @@ class Amendment:
         Texts(ledger).complete()
         ledger.run("CREATE TEMP TABLE corrections (record INTEGER PRIMARY KEY, file, original, is_dropped)")
         for verdict in Originals(ledger).decide():
-            self._settle(*verdict)
+            self._correct(*verdict)
         self._parts.seal()
         for (name,) in ledger.run("SELECT DISTINCT file FROM corrections").fetchall():
             self._replace(name)
-        for column in "key", "url":
-            ledger.run(
-                "UPDATE queue SET state = 'dropped', reason = 'duplicate', detail = texts.original "
-                f"FROM withheld JOIN texts USING (key) WHERE texts.{column} = queue.{column} "
-                "AND (state = 'done' OR reason = 'duplicate')"
-            )
+        self._queue.settle_as_duplicates()
 
-    def _settle(self, key: str, original: str | None, is_dropped: bool) -> None:
+    def _correct(self, key: str, original: str | None, is_dropped: bool) -> None:
         ledger, records = self._ledger, self._records
-        latest, kept = ledger.row(_LATEST, key), self._withheld.get(key)
-        if kept and not is_dropped:
+        latest, dropped = ledger.row(_LATEST, key), self._dropped.get(key)
+        if dropped and not is_dropped:
             records.prepare()
-            records.add(key, kept.task, _marked(kept.line, original), kept.content, "changed" if latest else "new")
-            self._withheld.forget(key)
-            sql = "UPDATE queue SET state = 'done', reason = NULL, detail = NULL WHERE reason = 'duplicate' AND "
-            if not ledger.run(f"{sql} key = ?", key).rowcount:
-                ledger.run(f"{sql} host = ? AND url = ?", kept.task.host, kept.task.url)
+            records.add(
+                key, dropped.task, _marked(dropped.line, original), dropped.content, "changed" if latest else "new"
+            )
+            self._dropped.forget(key)
+            self._queue.settle_as_original(dropped.task)
             self.gain += 1
-        elif kept:
+        elif dropped:
             # Any record that it still has is of an earlier text.
             records.retire(key)
         elif (line := self._line(*latest[2:])) is None:
@@ -68,11 +65,11 @@ class Amendment:
             ledger.run("INSERT INTO corrections VALUES (?, ?, ?, ?)", latest[0], latest[2], original, is_dropped)
             return
         elif is_dropped:
-            self._withheld.take_back(key, line)
+            self._dropped.take_back(key, line)
             records.retire(key)
         else:
             records.prepare()
-            records.amend(key, _marked(line, original))
+            records.add_corrected(key, _marked(line, original))
             self.gain += 1
         ledger.run("UPDATE texts SET original = ? WHERE key = ?", original, key)
 
@@ -113,7 +110,7 @@ class Amendment:
             line = read_line(ledger.out, name, offset, length, crc)
             ledger.run("UPDATE texts SET original = ? WHERE key = ?", verdict[0], key)
             if verdict[1]:
-                self._withheld.take_back(key, line)
+                self._dropped.take_back(key, line)
                 self._records.erase(key)
                 self.gain -= 1
             else:

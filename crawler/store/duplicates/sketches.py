@@ -32,7 +32,7 @@ class Text:
     #: ``mark`` or ``drop``. With ``None`` it is only compared with the pages in its place.
     action: str | None = None
     canonical: str | None = None
-    #: The URL of its original, as its record says or as the reason why it is withheld.
+    #: The URL of its original, as its record says or as the reason why it is dropped.
     original: str | None = None
 
     @property
@@ -82,7 +82,7 @@ def _path(place: str) -> str:
 
 
 class Texts:
-    """Has a row for each page that has a record, or whose record is withheld as a duplicate's."""
+    """Has a row for each page that has a record, or whose record is dropped as a duplicate's."""
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger

@@ -156,6 +156,9 @@ class Sources:
         sql = "SELECT kind FROM sources WHERE file = ? AND offset = ?"
         return str(self._ledger.value(sql, capture.file, capture.offset))
 
+    def has_url(self, url: str) -> bool:
+        return bool(self._ledger.value("SELECT 1 FROM sources WHERE url = ?", url))
+
     def has_several(self, host: str) -> bool:
         sql = "SELECT 1 FROM sources WHERE host = ? AND kind != 'other' LIMIT 1 OFFSET 1"
         return bool(self._ledger.value(sql, host))

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from typing import Literal
 
+from crawler.core.reasons import ELSEWHERE, FILTERED, NOT_REACHED
+from crawler.core.urls.keys import Address, address
 from crawler.store.ledger.database import Ledger
 
 #: ``listed`` is a page from a sitemap or a feed. ``guess`` is a sitemap that may not exist. ``unfollowed`` is a
@@ -14,6 +16,7 @@ Kind = Literal["seed", "page", "listed", "asset", "sitemap", "feed", "guess", "a
 State = Literal["pending", "waiting", "held", "done", "skipped", "deferred", "dropped"]
 
 PAGE_KINDS = ("seed", "page", "listed")
+SITEMAP_KINDS = ("sitemap", "feed", "guess")
 
 #: A host's tasks are taken by rank. Each step of depth is worth ``LEVEL``.
 LEVEL = 4
@@ -38,6 +41,12 @@ class Task:
     tries: int = 0
     #: When the page last changed, in a sitemap's own words.
     lastmod: str | None = None
+
+    @property
+    def link(self) -> Address:
+        """The host and the key of a task that is no page need not be those of its URL."""
+        own = None if self.kind in PAGE_KINDS else address(self.url, clean=False)
+        return own or Address(self.url, self.host, self.key)
 
 
 class Queue:
@@ -86,8 +95,11 @@ class Queue:
         return reason
 
     def has_failed(self, key: str) -> bool:
-        sql = "SELECT 1 FROM queue WHERE key = ? AND reason NOT IN ('depth-limit', 'redirect')"
-        return bool(self._ledger.value(sql, key))
+        return self.reason(key) not in (None, "redirect", *NOT_REACHED)
+
+    def moves(self) -> Iterator[tuple[str, str]]:
+        """Yield each URL that redirects or is a dropped duplicate, with the URL that has its page."""
+        return self._ledger.walk("url, detail", "queue", f"reason IN {ELSEWHERE} AND detail NOT NULL")
 
     def pending_hosts(self) -> list[tuple[str, str]]:
         """List the hosts that have work, each with its site, in the order in which they were found."""
@@ -101,8 +113,29 @@ class Queue:
 
     def settle(self, key: str, state: State, reason: str | None = None, detail: str | None = None) -> bool:
         """Say how a task ended, and tell whether it was still open."""
-        sql = f"UPDATE queue SET state = ?, reason = ?, detail = ? WHERE key = ? AND state IN {_OPEN}"
-        return self._ledger.run(sql, state, reason, detail or None, key).rowcount > 0
+        return self._settle(state, reason, detail, f"key = ? AND state IN {_OPEN}", key)
+
+    def settle_host(self, host: str, state: State, reason: str, detail: str | None) -> None:
+        """The same for all that is pending for a host, which may be millions of tasks."""
+        self._settle(state, reason, detail, "host = ? AND state = 'pending'", host)
+
+    def settle_as_original(self, task: Task) -> None:
+        """Revise the end of a duplicate that gets its record after all. An archive's task has another key."""
+        if not self._settle("done", None, None, "reason = 'duplicate' AND key = ?", task.key):
+            self._settle("done", None, None, "reason = 'duplicate' AND host = ? AND url = ?", task.host, task.url)
+
+    def settle_as_duplicates(self) -> None:
+        """Revise the end of each page whose record is dropped, now that its original is certain."""
+        for column in "key", "url":
+            self._ledger.run(
+                "UPDATE queue SET state = 'dropped', reason = 'duplicate', detail = texts.original "
+                f"FROM withheld JOIN texts USING (key) WHERE texts.{column} = queue.{column} "
+                "AND (state = 'done' OR reason = 'duplicate')"
+            )
+
+    def _settle(self, state: State, reason: str | None, detail: str | None, where: str, *values: str) -> bool:
+        sql = f"UPDATE queue SET state = ?, reason = ?, detail = ? WHERE {where}"
+        return self._ledger.run(sql, state, reason, detail or None, *values).rowcount > 0
 
     def again(self, task: Task) -> None:
         """Keep a task pending, with a new URL, kind or counts."""
@@ -121,16 +154,19 @@ class Queue:
     def seemingly_gone(self) -> Iterator[tuple[str, str]]:
         return self._ledger.walk("key, site", "queue", "gone")
 
-    def give_up(self, host: str, detail: str) -> None:
-        sql = "UPDATE queue SET state = 'deferred', reason = ?, detail = ? WHERE host = ? AND state = 'pending'"
-        self._ledger.run(sql, "host-given-up", detail, host)
-
     def revive(self) -> None:
         """Give what failed for a passing cause a new set of tries. What was waiting is looked at again."""
         self._ledger.run(
             "UPDATE queue SET state = 'pending', tries = 0, reason = NULL, detail = NULL "
             "WHERE state IN ('deferred', 'waiting', 'held') OR (state = 'pending' AND tries)"
         )
+
+    def aliases(self) -> list[tuple[str, str]]:
+        """List the hosts that seeds redirect to, each with its site."""
+        return self._ledger.run("SELECT host, site FROM aliases").fetchall()
+
+    def add_alias(self, host: str, site: str) -> None:
+        self._ledger.run("REPLACE INTO aliases VALUES (?, ?)", host, site)
 
     def forget(self, key: str) -> None:
         self._ledger.run("DELETE FROM queue WHERE key = ?", key)
@@ -154,7 +190,7 @@ class Queue:
 
     def has_read_a_page(self) -> bool:
         """One that a filter has dropped counts, and one that could not be read or extracted does not."""
-        sql = "SELECT 1 FROM queue WHERE state = 'done' OR reason IN ('language', 'duplicate', 'dropped')"
+        sql = f"SELECT 1 FROM queue WHERE state = 'done' OR reason IN {FILTERED}"
         return bool(self._ledger.value(sql))
 
     def counts(self) -> dict[str, int]:

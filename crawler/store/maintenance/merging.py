@@ -13,13 +13,13 @@ from typing import Any
 
 from crawler.core.errors import SitemillError
 from crawler.core.version import VERSION
-from crawler.store.duplicates.corrections import Amendment
+from crawler.store.duplicates.corrections import Corrections
 from crawler.store.duplicates.sketches import Texts
 from crawler.store.folder import has_profile, lock
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.migrations import FORMAT
 from crawler.store.ledger.parts import Parts, sync_folder
-from crawler.store.records.indexes import write_listings
+from crawler.store.records.indexes import write_indexes
 from crawler.store.warc.building import timestamp
 
 _LAST_SEEN = "SELECT coalesce(max(fetched_at), '') FROM captures WHERE url = ?"
@@ -77,8 +77,8 @@ def _fill(ledger: Ledger, shards: Sequence[Ledger]) -> dict[str, Any]:
         for table in ("aliases", "sources", "choices", "extracted"):
             _copy(ledger, shard, table)
     ledger.set_fact("lost", [name for shard in shards for name in shard.fact("lost") or ()])
-    _amend(ledger)
-    skipped, changes = write_listings(ledger, "pending")
+    _correct_duplicates(ledger)
+    skipped, changes = write_indexes(ledger, "pending")
     ledger.commit()
     merged = [{"out": str(shard.out), "finished": bool(shard.fact("finished"))} for shard in shards]
     finished = all(shard["finished"] for shard in merged)
@@ -133,7 +133,7 @@ def _take_pages(ledger: Ledger, shard: Ledger, later: int) -> set[str]:
 
 
 def _take_texts(ledger: Ledger, shard: Ledger, outdated: set[str], later: int) -> None:
-    """A page that another shard has a record for is not withheld. Those of format 1 are learnt from the records."""
+    """A page that another shard has a record for is not dropped. Those of format 1 are learnt from the records."""
     if shard.value("PRAGMA user_version") == 1:
         return
     texts, has_record = Texts(ledger), "SELECT 1 FROM pages WHERE key = ? AND gone IS NULL"
@@ -146,7 +146,7 @@ def _take_texts(ledger: Ledger, shard: Ledger, outdated: set[str], later: int) -
             ledger.run_many("REPLACE INTO withheld VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def _amend(ledger: Ledger) -> None:
+def _correct_duplicates(ledger: Ledger) -> None:
     def commit() -> None:
         parts.sync()
         ledger.commit()
@@ -154,7 +154,7 @@ def _amend(ledger: Ledger) -> None:
     is_compressed = ledger.value("SELECT 1 FROM files WHERE name GLOB 'pages-*.gz'")
     parts = Parts(ledger, "pages", ".jsonl.gz" if is_compressed else ".jsonl", sys.maxsize, commit)
     with closing(parts):
-        Amendment(ledger, parts).apply()
+        Corrections(ledger, parts).apply()
 
 
 def _take_queue(ledger: Ledger, shard: Ledger) -> None:

@@ -18,7 +18,7 @@ from crawler.store.folder import lock
 from crawler.store.ledger.database import NAME, Ledger, check_format
 from crawler.store.ledger.inventory import parts_in
 from crawler.store.ledger.parts import cut_back
-from crawler.store.records.indexes import write_listings
+from crawler.store.records.indexes import write_indexes
 from crawler.store.records.versions import content_digest
 from crawler.store.warc.archive import list_record
 from crawler.store.warc.captures import HEAD_SIZE
@@ -50,7 +50,7 @@ def rebuild(out: Path) -> Counter[str]:
         # New parts get names that no pointer into a lost one has.
         ledger.set_fact("id", secrets.token_hex(4))
         ledger.set_fact("finished", True)
-        write_listings(ledger, "pending", only_index=True)
+        write_indexes(ledger, "pending", only_index=True)
         ledger.commit()
     return counts
 

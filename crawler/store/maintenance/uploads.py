@@ -21,7 +21,7 @@ _PART = re.compile(r"(?:archive|pages)-\d+-([^\W_]+)\w*\..*")
 
 
 class Uploads:
-    """The store's own listing says what is done, so there is no state that a kill could lose."""
+    """The store's own list of files says what is done, so there is no state that a kill could lose."""
 
     def __init__(self, out: Path, url: str) -> None:
         self._out, self._url = out, url

@@ -6,11 +6,11 @@ from typing import NoReturn
 
 from crawler.core.errors import PageError
 from crawler.core.page import Page
+from crawler.core.reasons import FAILURES
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import Queue, Task
-from crawler.store.outages.notice_digest import wording
-from crawler.store.outages.tally import is_failure
-from crawler.store.records.versions import is_rewritten, setback
+from crawler.store.outages.notice_digest import notice_digest
+from crawler.store.records.versions import how_worse, is_rewritten
 from crawler.store.records.writer import Records
 from crawler.store.warc.captures import ArchivedPage, Ticket
 from crawler.store.warc.origin import MADE_PREFIX
@@ -39,11 +39,11 @@ _KNOWN = """
     SELECT count(*) FROM (SELECT 1 FROM queue JOIN pages USING (key) WHERE site = ? AND pages.gone IS NULL LIMIT ?)"""
 
 
-class Setback(PageError):
+class WorseAnswer(PageError):
     """The server said 200, but its answer is not the page."""
 
 
-class Setbacks:
+class OutageGuard:
     """Some answers are worse on their face. A text that is merely new is held until the host's others are known."""
 
     def __init__(self, ledger: Ledger, records: Records, round_: int) -> None:
@@ -57,7 +57,7 @@ class Setbacks:
             ledger.run(f"CREATE INDEX temp.held_{column} ON held ({column})")
 
     def holds(self, page: Page, ticket: Ticket) -> bool:
-        """Tell whether a finished page has to wait, and keep it if so. Raise ``Setback`` if it is to get no record."""
+        """Tell whether a finished page is held, and keep it if so. Raise ``WorseAnswer`` if it is to get no record."""
         # A page's versions are written in their order.
         is_behind = not ticket.was_held and self._ledger.value("SELECT 1 FROM held WHERE key = ?", ticket.key)
         if not (is_behind or self._is_doubtful(page, ticket)) or ticket.was_held:
@@ -88,14 +88,14 @@ class Setbacks:
     def _is_doubtful(self, page: Page, ticket: Ticket) -> bool:
         if (old := self._records.latest(ticket.key)) is None:
             return self._round > 1 and self._is_doubtful_newcomer(page, ticket)
-        if reason := setback(old, page):
+        if reason := how_worse(old, page):
             self._refuse(ticket, reason)
         before, text = old.get("text"), page.get("text")
         if not (isinstance(before, str) and isinstance(text, str) and is_rewritten(before, text)):
             return False
-        # Each wording is held against its like: pages that differed only in numbers prove nothing by doing so again.
-        olds = wording(before), *[wording(before, numbers=False)] * 2
-        rows = ((ticket.task.host, *pair) for pair in zip(_wordings(page), olds, strict=False))
+        # Each digest is held against its like: pages that differed only in numbers prove nothing by doing so again.
+        olds = notice_digest(before), *[notice_digest(before, numbers=False)] * 2
+        rows = ((ticket.task.host, *pair) for pair in zip(_digests(page), olds, strict=False))
         self._ledger.run_many("INSERT OR IGNORE INTO rewrites VALUES (?, ?, ?)", rows)
         self._refuse_an_outage(page, ticket)
         if ticket.was_held and len(text) < _NOTICE_SHARE * len(before) and self._is_failing(ticket.task.host):
@@ -107,7 +107,7 @@ class Setbacks:
         if host not in self._failing:
             failed = good = 0
             for state, reason, tries in self._ledger.run(_LAST_ANSWERS, host):
-                failed += is_failure(reason) or (state == "pending" and tries > 0)
+                failed += reason in FAILURES or (state == "pending" and tries > 0)
                 good += state in ("done", "held")
             self._failing[host] = failed > good
         return self._failing[host]
@@ -136,7 +136,7 @@ class Setbacks:
             sql = f"SELECT count(*) FROM (SELECT 1 FROM {rows} LIMIT {_OUTAGE_PAGES})"
             return int(self._ledger.value(sql, ticket.task.host, *values))
 
-        alike = max(count("rewrites WHERE host = ? AND new = ?", new) for new in _wordings(page))
+        alike = max(count("rewrites WHERE host = ? AND new = ?", new) for new in _digests(page))
         if alike == _OUTAGE_PAGES or (alike > 1 and alike == count("pages WHERE host = ? AND gone IS NULL")):
             self._refuse(ticket, "outage", "pages that had different texts now have this one")
 
@@ -146,10 +146,10 @@ class Setbacks:
         sql = "UPDATE captures SET original = NULL WHERE url IN (?, ?) AND original = ?"
         self._ledger.run(sql, capture.url, MADE_PREFIX + capture.url, capture.record_id)
         self._ledger.run("DELETE FROM pool WHERE key = ? AND record_id = ?", ticket.task.key, capture.record_id)
-        raise Setback(reason, detail)
+        raise WorseAnswer(reason, detail)
 
 
-def _wordings(page: Page) -> list[bytes]:
+def _digests(page: Page) -> list[bytes]:
     text = str(page.get("text") or "")
-    shown = [] if page.shown_text is None else [wording(page.shown_text, numbers=False)]
-    return [wording(text), wording(text, numbers=False), *shown]
+    shown = [] if page.shown_text is None else [notice_digest(page.shown_text, numbers=False)]
+    return [notice_digest(text), notice_digest(text, numbers=False), *shown]

@@ -10,7 +10,7 @@ _PATHS_AND_NUMBERS = re.compile(r"(?<![!-~])(?=[!-~]*?[/0-9])[!-~]+")
 _LENGTH = 20_000
 
 
-def wording(text: str, *, numbers: bool = True) -> bytes:
+def notice_digest(text: str, *, numbers: bool = True) -> bytes:
     """Without ``numbers``, short ones are left out too."""
     words = (_PATHS_AND_IDS if numbers else _PATHS_AND_NUMBERS).sub("", text[:_LENGTH]).split()
     return blake2b(" ".join(words).encode(errors="replace"), digest_size=16, salt=bytes([numbers])).digest()

@@ -1,21 +1,15 @@
 """Counts what a round got from each site, and so tells a site that is failing from one that has removed pages."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from crawler.core.reasons import DELIBERATE, FAILURES
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import PAGE_KINDS
 
 #: The detail of a file that is skipped for want of the option.
 UNREAD_DOCUMENT = "a document, which documents=true would read"
 
-_FAILURE = re.compile(
-    r"http-(?:40[1378]|429|5..)|.*-failed|timeout|robots-unreachable|host-given-up|too-slow|worker-died"
-    r"|block-page|soft-404|needs-javascript|render-incomplete|truncated|empty|outage"
-)
-# The user or the site wants it so, even for a page that has a record.
-_DELIBERATE = (None, "depth-limit", "url-too-long", "trap", "robots", "dropped", "duplicate")
 # Fewer failures than these are single broken pages, however small the site: of pages with a record, and of any.
 _FEW_KNOWN, _FEW = 3, 5
 _ROWS = f"""
@@ -23,11 +17,6 @@ _ROWS = f"""
         queue.gone, linked, pages.key NOT NULL AND pages.gone IS NULL,
         iif(reason = 'redirect', substr(detail, 1, instr(detail || '?', '?') - 1), NULL), count(*)
     FROM queue LEFT JOIN pages USING (key) WHERE kind IN {PAGE_KINDS} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"""
-
-
-def is_failure(reason: str | None) -> bool:
-    """Tell whether a page could not be had. A dead link or a filter is no failure."""
-    return bool(_FAILURE.fullmatch(reason or ""))
 
 
 @dataclass(slots=True)
@@ -69,10 +58,10 @@ def tally_round(ledger: Ledger, *, accept_losses: bool) -> dict[str, Tally]:
     tallies = defaultdict[str, Tally](Tally)
     for site, is_seed, state, reason, gone, linked, known, target, count in ledger.run(_ROWS):
         tally = tallies[site]
-        if state == "done" or (state == "dropped" and not known and not is_failure(reason)) or reason == "dropped":
+        if state == "done" or (state == "dropped" and not known and reason not in FAILURES) or reason == "dropped":
             tally.good += count
             tally.has_good_inner_page |= not is_seed
-        elif is_failure(reason) or (known and reason not in _DELIBERATE and not (gone and accept_losses)):
+        elif reason in FAILURES or (known and reason not in (None, *DELIBERATE) and not (gone and accept_losses)):
             tally.has_failed_seed |= bool(is_seed and not target)
             gone_ones = tally.missing if linked and reason != "http-410" else tally.removed
             # One page that redirects to another has moved. It is many to one that loses pages.

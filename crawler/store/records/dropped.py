@@ -9,7 +9,7 @@ from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import Task
 
 
-class Kept(NamedTuple):
+class DroppedRecord(NamedTuple):
     task: Task
     content: bytes
     #: The response that it was extracted from.
@@ -17,23 +17,25 @@ class Kept(NamedTuple):
     line: bytes
 
 
-class Withheld:
+class DroppedRecords:
+    """They are in the ledger's table ``withheld``."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
-    def add(self, key: str, kept: Kept) -> None:
-        task, line = kept.task, isal_zlib.compress(kept.line)
-        values = key, task.url, task.host, task.depth, kept.content, kept.response, line, self._ledger.fact("round")
+    def add(self, key: str, record: DroppedRecord) -> None:
+        task, line = record.task, isal_zlib.compress(record.line)
+        values = key, task.url, task.host, task.depth, record.content, record.response, line, self._ledger.fact("round")
         self._ledger.run("REPLACE INTO withheld VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
     def take_back(self, key: str, line: bytes) -> None:
         """Keep the record of a page that has been written."""
         sql = "SELECT url, host, depth, content, response FROM pages WHERE key = ?"
-        self.add(key, _kept(key, self._ledger.row(sql, key), line))
+        self.add(key, _record(key, self._ledger.row(sql, key), line))
 
-    def get(self, key: str) -> Kept | None:
+    def get(self, key: str) -> DroppedRecord | None:
         row = self._ledger.row("SELECT url, host, depth, content, response, line FROM withheld WHERE key = ?", key)
-        return _kept(key, row[:-1], isal_zlib.decompress(row[-1])) if row else None
+        return _record(key, row[:-1], isal_zlib.decompress(row[-1])) if row else None
 
     def response(self, key: str) -> str | None:
         response: str | None = self._ledger.value("SELECT response FROM withheld WHERE key = ?", key)
@@ -52,6 +54,6 @@ class Withheld:
             ledger.run("DELETE FROM withheld WHERE round < ?", ledger.fact("round"))
 
 
-def _kept(key: str, row: Sequence[Any], line: bytes) -> Kept:
+def _record(key: str, row: Sequence[Any], line: bytes) -> DroppedRecord:
     url, host, depth, content, response = row
-    return Kept(Task(key, url, host, host, "page", depth), content, response, line)
+    return DroppedRecord(Task(key, url, host, host, "page", depth), content, response, line)

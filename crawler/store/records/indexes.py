@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from crawler.core.reasons import NOT_REACHED
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.parts import replace_file
 from crawler.store.ledger.queue import PAGE_KINDS
@@ -22,7 +23,7 @@ _UNRECORDED = f"""
         WHEN kind NOT IN {PAGE_KINDS} THEN kind != 'guess' AND state != 'pending' AND NOT EXISTS (
             SELECT 1 FROM queue AS page
             WHERE page.key = substr(queue.key, instr(queue.key, ' ') + 1) AND page.kind IN {PAGE_KINDS})
-        WHEN coalesce(reason, 'pending') IN ('pending', 'max-pages', 'depth-limit') THEN NOT kept
+        WHEN coalesce(reason, 'pending') IN {NOT_REACHED} THEN NOT kept
         WHEN reason = 'duplicate' AND NOT kept THEN 1
         ELSE state = 'deferred'
             OR NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = queue.url AND pages.gone IS NULL) END
@@ -31,7 +32,7 @@ _CHANGES = """
     SELECT url, change FROM records WHERE round = ?1 UNION ALL SELECT url, 'gone' FROM pages WHERE gone = ?1"""
 
 
-def write_listings(
+def write_indexes(
     ledger: Ledger, pending_reason: str, *, only_index: bool = False
 ) -> tuple[Counter[str], Counter[str]]:
     """Write the three files, and count the skipped URLs by reason and the changes by kind."""

@@ -19,6 +19,11 @@ from crawler.store.warc.origin import MADE_PREFIX
 
 _PLACE = "file, offset, length, crc"
 _NEAREST = "ORDER BY fetched_at <= ? DESC, rowid DESC"
+_OWN = f"""SELECT {COLUMNS} FROM captures WHERE record_id =
+    (SELECT original FROM captures WHERE url = ?1 AND original NOT NULL ORDER BY rowid DESC)"""
+_IN_SOURCES = f"""SELECT {COLUMNS} FROM sources WHERE kind != 'revisit'
+    AND (url = ?1 OR digest IN (SELECT digest FROM sources WHERE url = ?1 AND kind = 'revisit'))
+    ORDER BY url = ?1 DESC, fetched_at <= ?2 DESC, fetched_at DESC, rowid DESC"""
 
 
 def lines(out: Path, url: str | None = None) -> Iterator[bytes]:
@@ -62,6 +67,12 @@ def archived_page(out: Path, record: Mapping[str, Any]) -> Page:
     page = read_page(out, capture, max_size=0)
     page["origin"] = record.get("origin") or page["origin"]
     return page
+
+
+def last_answer(ledger: Ledger, url: str, date: str | None) -> Capture | None:
+    """Find the folder's last whole response to a URL, or else a source archive's, if possible one from by ``date``."""
+    row = ledger.row(_OWN, url) or ledger.row(_IN_SOURCES, url, date)
+    return Capture(*row) if row else None
 
 
 class Responses:

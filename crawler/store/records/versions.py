@@ -58,7 +58,7 @@ def _targets(record: Record, key: str, base: str) -> list[object]:
     return [*(link.key if link else reference for link, reference in links), *captions]
 
 
-def setback(old: Record, new: Record) -> str | None:
+def how_worse(old: Record, new: Record) -> str | None:
     """Name the way in which a new record is evidently worse than the old one, if it is."""
     before, now = old.get("warnings") or (), new.get("warnings") or ()
     if not old.get("text") or "text" not in new or any(warning in before for warning in HOLLOW):

@@ -14,13 +14,13 @@ from crawler.core.text.folding import fold
 from crawler.store.ledger.database import Ledger
 from crawler.store.records.reader import read_bytes, read_line
 
-# No format depends on it: a page whose sieve is missing, or is that of another ``content``, is simply read.
+# No format depends on it: a page whose filter is missing, or is that of another ``content``, is simply read.
 _TABLE = "CREATE TABLE IF NOT EXISTS sieves (key TEXT PRIMARY KEY, content BLOB NOT NULL, bits BLOB NOT NULL)"
 _BITS = "(SELECT bits FROM sieves JOIN pages USING (key, content) WHERE key = records.key AND records.latest)"
 _PLACE = "file, offset, length, crc"
 # Every run of eight bytes is hashed, and one in four is kept, by its hash. A sentence so has about ten.
 _GRAM, _MIXER, _KEPT_BELOW = 8, np.uint64(0x9E3779B97F4A7C15), np.uint64(1 << 62)
-# A quarter of the bits are then set, and a sieve is a tenth of its text's size.
+# A quarter of the bits are then set, and a filter is a tenth of its text's size.
 _BITS_A_GRAM = 3
 # The words come first in a record, and are a small part of it. Most pages have no comments.
 _END_OF_WORDS, _FIRST_READ = b',"comments":[]', 32 * 1024
@@ -36,8 +36,8 @@ class _Words(msgspec.Struct):
     comments: list[_Comment] | None = None
 
 
-def complete_sieves(ledger: Ledger) -> None:
-    """Make the sieves of the pages that are new or have changed. A record that cannot be read is left to verify."""
+def complete_word_filters(ledger: Ledger) -> None:
+    """Make the filters of the pages that are new or have changed. A record that cannot be read is left to verify."""
     ledger.run(_TABLE)
     for key, *place in ledger.walk(f"key, {_PLACE}", "records", f"latest AND {_BITS} IS NULL"):
         with suppress(SitemillError):
@@ -49,7 +49,7 @@ def complete_sieves(ledger: Ledger) -> None:
 
 
 def candidates(ledger: Ledger, folded: str, *, earlier: bool) -> Iterator[Any]:
-    """Yield the place and the round of each record that may have a text. Only the latest ones have sieves."""
+    """Yield the place and the round of each record that may have a text. Only the latest ones have filters."""
     grams = _grams(folded).tolist()
     column = _BITS if ledger.value("SELECT 1 FROM sqlite_master WHERE name = 'sieves'") else "NULL"
     for bits, *row in ledger.walk(f"{column}, {_PLACE}, round", "records", "latest OR ?", earlier):

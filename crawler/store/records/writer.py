@@ -13,7 +13,7 @@ from crawler.core.errors import PageError
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.parts import Parts
 from crawler.store.ledger.queue import Task
-from crawler.store.records.dropped import Withheld
+from crawler.store.records.dropped import DroppedRecords
 from crawler.store.records.versions import Record, same_rights, same_targets
 
 Change = Literal["new", "changed", "unchanged"]
@@ -86,7 +86,7 @@ class Records:
             "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, NULL, NULL, NULL)", key, task.url, task.host, task.depth, content
         )
 
-    def amend(self, key: str, line: bytes) -> None:
+    def add_corrected(self, key: str, line: bytes) -> None:
         """Write another record for a page that is as it was. Call ``prepare`` first."""
         self._write(key, self._ledger.value("SELECT url FROM pages WHERE key = ?", key), line, "changed")
 
@@ -110,7 +110,7 @@ class Records:
 
     def gone(self, key: str) -> None:
         self.retire(key)
-        Withheld(self._ledger).forget(key)
+        DroppedRecords(self._ledger).forget(key)
 
     def retire(self, key: str) -> None:
         """Leave a page with no current record."""

@@ -7,9 +7,10 @@ from typing import Any
 
 import msgspec
 
+from crawler.core.reasons import NOT_FETCHED
 from crawler.core.version import VERSION
 from crawler.tools.service.orders import Order
-from crawler.tools.service.statuses import NOT_FETCHED, REASONS
+from crawler.tools.service.statuses import REASONS
 from crawler.tools.views import VIEWS
 
 _SCHEMAS = "#/components/schemas/"

@@ -18,7 +18,7 @@ from crawler.store.maintenance.merging import merge
 from crawler.store.maintenance.rebuilding import rebuild
 from crawler.store.maintenance.uploads import Uploads
 from crawler.store.maintenance.verification import Verification
-from crawler.store.records.indexes import write_listings
+from crawler.store.records.indexes import write_indexes
 from crawler.store.records.reader import records
 from crawler.store.warc.captures import Capture, Ticket
 from crawler.tools.export.exporting import Request, export
@@ -66,8 +66,8 @@ def run(out, pages, *, drop=False, gone=(), ends=True, **options):
             store.records.gone(SITE[8:] + path)
         assert store.seal() is None
         if ends:
-            store.amend()
-            write_listings(store.ledger, "pending")
+            store.correct_duplicates()
+            write_indexes(store.ledger, "pending")
             store.ledger.set_fact("finished", True)
             store.ledger.commit()
     return out
@@ -170,7 +170,7 @@ def test_a_failure_at_any_point_of_the_correction_loses_nothing(tmp_path, monkey
         ):
             left = point
             try:
-                store.amend()
+                store.correct_duplicates()
                 break
             except StoreError:
                 assert {"/a", "/other"} <= marks(Output(out).records).keys()
@@ -191,7 +191,7 @@ def test_an_upload_loses_the_part_that_was_replaced(tmp_path):
     for pages in COPIES, []:
         (run(out, pages, ends=not pages) / "run.json").write_text("{}")
         with closing(Ledger(out, write=True)) as ledger:
-            write_listings(ledger, "pending")
+            write_indexes(ledger, "pending")
             ledger.commit()
             Uploads(out, copy.as_uri()).finish(ledger)
         assert Output(copy).records == Output(out).records

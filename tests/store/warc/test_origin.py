@@ -13,13 +13,12 @@ from tests.web import FOOTER, Reply, Site, page, prose
 
 MAKER = """
 from pathlib import Path
-from crawler.crawl.middlewares.capture import ARCHIVED
-from crawler.crawl.middlewares.add_on_pages import with_html
+from crawler.crawl.meta import ARCHIVED
 from crawler.crawl.extensions.run import Run
 
 class Maker:
     def __init__(self, crawler):
-        self.run = Run.of(crawler)
+        self.reader = Run.of(crawler).reader
 
     @classmethod
     def from_crawler(cls, crawler):
@@ -29,7 +28,7 @@ class Maker:
         if response.body != b"<p>Loading</p>" or ARCHIVED in request.meta:
             return response
         html = Path("data", request.url.split("/")[3] or "home").read_text("utf-8")
-        return with_html(self.run, request, response, html, "maker 1", ["made-up"])
+        return self.reader.with_html(request, response, html, "maker 1", ["made-up"])
 """
 NAMES = ["a", "b", "c"]
 

@@ -106,7 +106,7 @@ def test_a_character_folds_alike_among_few_and_among_many():
     assert fold("".join(letters)) == "".join(map(fold, letters)) == fold(fold("".join(letters)))
 
 
-def test_the_sieves_spare_most_records_and_lose_no_hit(scrapy, tmp_path):
+def test_the_word_filters_spare_most_records_and_lose_no_hit(scrapy, tmp_path):
     shutil.copytree(scrapy.folder / "out", out := tmp_path / "out")
     text = prose("talk")
     parts = [text[start : start + length] for start in range(0, 200, 41) for length in (13, 30, 90)] + ["ladder", "水"]
