@@ -1,8 +1,12 @@
 """Imports point one way: core ← store ← crawl ← tools ← commands."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
+from itertools import accumulate
 
 import pytest
 
@@ -28,6 +32,17 @@ IMPORTS = {module: set(imported_by(path)) for module, path in FILES.items()}
 
 def within(name, packages):
     return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def module_of(name):
+    """Give the file that an imported name stands in."""
+    return next((module for module in (name, f"{name}.__init__") if module in FILES), None) or module_of(
+        name.rpartition(".")[0]
+    )
+
+
+def nodes_of(module, kind):
+    return [node for node in ast.walk(ast.parse(FILES[module].read_text())) if isinstance(node, kind)]
 
 
 def imports_of(package):
@@ -60,4 +75,48 @@ def test_the_parser_and_its_nodes_stay_inside_dom():
 
 def test_distill_needs_no_scrapy():
     script = "import crawler, sys; crawler.distill('<p>Rye.', profile='full'); print('scrapy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "False\n"
+
+
+def test_no_level_has_a_circle():
+    """Each import counts at the level where the two modules part ways, as one between two members of a package."""
+    graph = defaultdict(set)
+    for module, names in IMPORTS.items():
+        for name in (name for name in names if within(name, ["crawler"])):
+            ways = (accumulate(one.split("."), "{}.{}".format) for one in (module, module_of(name)))
+            if parting := next(((own, other) for own, other in zip(*ways, strict=False) if own != other), None):
+                graph[parting[0]].add(parting[1])
+    assert "crawler.core.dom" in graph["crawler.core.content"]
+    TopologicalSorter(graph).prepare()
+
+
+def test_sql_stays_inside_store():
+    """Fragments count too, which are given to the ledger's methods or to the queue's ``tasks``."""
+    statement = re.compile(
+        r"\b(?:SELECT|INSERT|REPLACE|DELETE|UPDATE|CREATE|PRAGMA)\b.*\b(?:FROM|INTO|SET|TABLE)\b", re.S
+    )
+    fragment = re.compile(r"(?:ledger|queue)\)?\.(?:run|run_many|row|value|walk|define)\(|queue\)?\.tasks\(")
+    with_sql = {
+        module
+        for module, path in FILES.items()
+        if any(within(name, ["sqlite3"]) for name in IMPORTS[module])
+        or fragment.search(path.read_text().lower())
+        or any(statement.search(str(node.value)) for node in nodes_of(module, ast.Constant))
+    }
+    assert "crawler.store.ledger.queue" in with_sql
+    assert {module for module in with_sql if not within(module, ["crawler.store"])} == set()
+
+
+def test_one_place_settles_a_task():
+    writers = {module for module, path in FILES.items() if re.search(r"UPDATE queue SET state", path.read_text())}
+    assert writers == {"crawler.store.ledger.queue"}
+    ending = re.compile(r"queue\)?\.(?:settle\w*|again|seems_gone|forget)\(")
+    callers = {module for module, path in FILES.items() if ending.search(path.read_text().lower())}
+    # The corrections end no task. They revise, between done and duplicate, how one has ended.
+    assert callers == {"crawler.crawl.frontier.settler", "crawler.store.duplicates.corrections"}
+
+
+def test_a_worker_needs_no_scrapy():
+    modules = "crawler.crawl.workers.child, crawler.crawl.workers.converting, crawler.tools.service.jobs"
+    script = f"import sys, {modules}; print('scrapy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "False\n"

@@ -1,14 +1,13 @@
 """Finds the pages of each split article among a crawl's records."""
 
 import json
-import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from typing import Any
 
 from crawler.core.errors import SitemillError
 from crawler.core.metadata.pagination.addresses import address
+from crawler.store.scratch import Scratch
 
 # One document is in memory at a time. A longer series is a listing or a thread, and goes on in the next document.
 MAX_PARTS = 100
@@ -18,24 +17,23 @@ _Record = dict[str, Any]
 
 def series(pages: Iterable[_Record]) -> Iterator[list[_Record]]:
     """Group records by following ``pagination.next``. Each record is in exactly one group."""
-    # With no name, SQLite keeps the database in a temporary file of its own.
-    with closing(sqlite3.connect("")) as db:
-        db.execute("CREATE TABLE pages (key TEXT, next TEXT, record BLOB)")
-        db.executemany("INSERT INTO pages VALUES (?, ?, ?)", map(_row, pages))
-        db.execute("CREATE INDEX by_key ON pages (key)")
-        # Pages that nothing leads to come first. What is left after their series is in a ring.
-        db.execute("CREATE TABLE starts AS SELECT key FROM pages ORDER BY key IN (SELECT next FROM pages), rowid")
-        for (key,) in db.execute("SELECT key FROM starts ORDER BY rowid"):
-            group = list[_Record]()
-            while row := db.execute("SELECT rowid, next, record FROM pages WHERE key = ?", (key,)).fetchone():
-                if len(group) == MAX_PARTS:
-                    yield group
-                    group = []
-                rowid, key, body = row
-                db.execute("DELETE FROM pages WHERE rowid = ?", (rowid,))
-                group.append(json.loads(zlib.decompress(body)))
-            if group:
+    rows, followed, starts = Scratch[tuple[str, bytes]](), Scratch[None](), Scratch[str]()
+    for key, following, body in map(_row, pages):
+        rows.add(key, (following, body))
+        followed.add(following, None)
+    # Pages that nothing leads to come first. What is left after their series is in a ring.
+    for key in rows:
+        starts.add(str(int(key in followed)), key)
+    for _, key in starts.sorted():
+        group = list[_Record]()
+        while row := rows.pop(key):
+            if len(group) == MAX_PARTS:
                 yield group
+                group = []
+            key, body = row
+            group.append(json.loads(zlib.decompress(body)))
+        if group:
+            yield group
 
 
 def _row(record: _Record) -> tuple[str, str, bytes]:

@@ -3,12 +3,12 @@
 import json
 import posixpath
 import re
-import sqlite3
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from crawler.core.render.escaping import escape
@@ -17,6 +17,7 @@ from crawler.core.render.view import ReaderView
 from crawler.core.urls.routes import route_of
 from crawler.store.records.history import Record
 from crawler.store.records.writer import to_line
+from crawler.store.scratch import Scratch
 from crawler.tools.export.paths import CHANGES, CONTENTS, Paths
 from crawler.tools.export.rows import Keys, page_rows
 from crawler.tools.export.selection import Selection
@@ -33,33 +34,40 @@ _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _DESCRIPTION_LENGTH = 200
 
 
+class _Entry(NamedTuple):
+    """A page's line in ``llms.txt``."""
+
+    section: str
+    path: str
+    title: str
+    description: str | None
+
+
 def write_files(selection: Selection, passages: Passages, form: str, keys: Sequence[str], folder: Path) -> int:
     """Count the files. With ``since``, only those that changed are written, and a list says what to delete."""
-    # With no name, SQLite keeps the database in a temporary file of its own.
-    with closing(sqlite3.connect("")) as db:
-        paths, slim, count = Paths(selection.ledger, db, SUFFIXES[form]), Keys(keys), 0
-        db.execute("CREATE TABLE contents (section TEXT, path TEXT, title TEXT, description TEXT)")
-        for record in selection.pages():
-            for key in "url", "text", *["blocks"] * (form == "markdown" and "markdown" not in record):
-                selection.require(record, key, f"--as {form}")
-            path, description = paths.choose(record["url"]), (record.get("metadata") or {}).get("description")
-            row = "/".join(path.split("/")[:-1][:2]), path, record.get("title") or record["url"], description
-            db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", row)
-        with (folder / CHANGES).open("xb") as changes:
-            for record in page_rows(selection):
-                path, count = paths.path(record["url"]), count + 1
-                if change := record.get("change") if selection.since is not None else None:
-                    changes.write(to_line({"url": record["url"], "path": path, "change": change}))
-                if change != "delete":
-                    body = record["text"] if form == "text" else _relinked(_markdown(record, passages), path, paths)
-                    front = _front_matter(slim.slim(record) if keys else _usual_facts(record))
-                    (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / path).write_bytes(f"{front}\n{body}\n".encode())
-        slim.check()
-        if selection.since is None:
-            (folder / CHANGES).unlink()
-        with (folder / CONTENTS).open("x", encoding="utf-8") as contents:
-            contents.writelines(_contents(db, selection.out.resolve().name))
+    paths, slim, count = Paths(selection.ledger, SUFFIXES[form]), Keys(keys), 0
+    entries = Scratch[_Entry]()
+    for record in selection.pages():
+        for key in "url", "text", *["blocks"] * (form == "markdown" and "markdown" not in record):
+            selection.require(record, key, f"--as {form}")
+        path, description = paths.choose(record["url"]), (record.get("metadata") or {}).get("description")
+        entry = _Entry("/".join(path.split("/")[:-1][:2]), path, record.get("title") or record["url"], description)
+        entries.add(f"{entry.section}\n{path}", entry)
+    with (folder / CHANGES).open("xb") as changes:
+        for record in page_rows(selection):
+            path, count = paths.path(record["url"]), count + 1
+            if change := record.get("change") if selection.since is not None else None:
+                changes.write(to_line({"url": record["url"], "path": path, "change": change}))
+            if change != "delete":
+                body = record["text"] if form == "text" else _relinked(_markdown(record, passages), path, paths)
+                front = _front_matter(slim.slim(record) if keys else _usual_facts(record))
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(f"{front}\n{body}\n".encode())
+    slim.check()
+    if selection.since is None:
+        (folder / CHANGES).unlink()
+    with (folder / CONTENTS).open("x", encoding="utf-8") as contents:
+        contents.writelines(_contents(entries, selection.out.resolve().name))
     return count
 
 
@@ -91,15 +99,15 @@ def _front_matter(facts: Record) -> str:
     return "---\n" + _NOT_IN_YAML.sub(lambda char: f"\\u{ord(char[0]):04x}", lines) + "---\n"
 
 
-def _contents(db: sqlite3.Connection, folder_name: str) -> Iterator[str]:
+def _contents(entries: Scratch[_Entry], folder_name: str) -> Iterator[str]:
     """A single site goes by the title and the description of its topmost page."""
-    host = "substr(path, 1, instr(path, '/'))"
-    pages, hosts = db.execute(f"SELECT count(*), count(DISTINCT {host}) FROM contents").fetchone()
-    depth = "length(path) - length(replace(path, '/', ''))"
-    top = f"SELECT title, description FROM contents ORDER BY {depth}, path NOT LIKE '%/index.%', rowid LIMIT 1"
-    title, description = db.execute(top).fetchone() if hosts == 1 else (folder_name, None)
-    yield f"# {_line(title)}\n\n> {_line(description or f'Pages in this folder: {pages:,}')}\n"
-    for section, rows in groupby(db.execute("SELECT * FROM contents ORDER BY section, path"), itemgetter(0)):
+    hosts = Counter(key.partition("\n")[2].partition("/")[0] for key in entries)
+    title, description = folder_name, None
+    if len(hosts) == 1:
+        top = min(entries, key=lambda key: (key.partition("\n")[2].count("/"), "/index." not in key.lower()))
+        *_, title, description = entries.get(top)[0]
+    yield f"# {_line(title)}\n\n> {_line(description or f'Pages in this folder: {hosts.total():,}')}\n"
+    for section, rows in groupby((entry for _, entry in entries.sorted()), itemgetter(0)):
         yield f"\n## {_line(section)}\n\n"
         for _, path, title, description in rows:
             note = f": {_line(description[:_DESCRIPTION_LENGTH])}" if description else ""

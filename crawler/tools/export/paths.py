@@ -1,13 +1,16 @@
 """Gives each page a file of its own, below a folder and on any file system."""
 
 import re
-import sqlite3
 import unicodedata
 from hashlib import blake2b
+from itertools import count
 from urllib.parse import unquote
 
 from crawler.core.urls.routes import route_of, routed_address
 from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.lookups import recorded_urls
+from crawler.store.ledger.queue import Queue
+from crawler.store.scratch import Scratch
 
 #: The files beside the hosts' folders.
 CONTENTS, CHANGES = "llms.txt", "changes.jsonl"
@@ -27,33 +30,39 @@ class Paths:
     So a page keeps its file from one export to the next.
     """
 
-    def __init__(self, ledger: Ledger, db: sqlite3.Connection, suffix: str) -> None:
-        self._db = db
-        db.executescript("""
-            CREATE TABLE paths (url TEXT UNIQUE, key TEXT, path TEXT, folded TEXT UNIQUE, chosen INTEGER DEFAULT 0);
-            CREATE INDEX by_key ON paths (key);
-            CREATE TABLE redirects (key TEXT PRIMARY KEY, target TEXT)""")
-        self._suffix = suffix
-        for (url,) in ledger.walk("url", "records"):
+    def __init__(self, ledger: Ledger, suffix: str) -> None:
+        self._suffix, self._turns = suffix, count()
+        #: By URL, a page's path and its turn.
+        self._paths = Scratch[tuple[str, int]]()
+        #: The paths that are taken, as a file system that ignores case would see them.
+        self._taken = Scratch[None]()
+        #: By key: the turn, URL and path of the pages in the export, and where other URLs lead.
+        self._chosen, self._moves = Scratch[tuple[int, str, str]](), Scratch[str]()
+        for url in recorded_urls(ledger):
             self.path(url)
-        moves = ledger.walk("url, detail", "queue", "reason IN ('redirect', 'duplicate') AND detail NOT NULL")
-        db.executemany("INSERT OR IGNORE INTO redirects VALUES (?, ?)", ((_key(url), to) for url, to in moves))
+        for url, to in Queue(ledger).moves():
+            self._moves.add(_key(url), to)
 
     def path(self, url: str) -> str:
-        stem, salt = _stem(url, self._suffix), url
-        path = stem + self._suffix
-        while not (row := self._db.execute("SELECT path FROM paths WHERE url = ?", (url,)).fetchone()):
-            folded = unicodedata.normalize("NFKD", path.upper().casefold())
-            self._db.execute("INSERT OR IGNORE INTO paths VALUES (?, ?, ?, ?, 0)", (url, _key(url), path, folded))
-            salt = blake2b(salt.encode(), digest_size=4).hexdigest()
-            path = f"{stem}-{salt}{self._suffix}"
-        return str(row[0])
+        return self._assign(url)[0]
 
     def choose(self, url: str) -> str:
         """Note that a page is in the export, so that links may lead to it, and give its path."""
-        path = self.path(url)
-        self._db.execute("UPDATE paths SET chosen = 1 WHERE url = ?", (url,))
+        path, turn = self._assign(url)
+        self._chosen.add(_key(url), (turn, url, path))
         return path
+
+    def _assign(self, url: str) -> tuple[str, int]:
+        if known := self._paths.get(url):
+            return known[0]
+        stem, salt = _stem(url, self._suffix), url
+        path = stem + self._suffix
+        while (folded := unicodedata.normalize("NFKD", path.upper().casefold())) in self._taken:
+            salt = blake2b(salt.encode(), digest_size=4).hexdigest()
+            path = f"{stem}-{salt}{self._suffix}"
+        self._taken.add(folded, None)
+        self._paths.add(url, assigned := (path, next(self._turns)))
+        return assigned
 
     def target(self, url: str) -> str | None:
         """Give the file of the page that a link leads to, by whichever spelling, redirect or dropped duplicate."""
@@ -62,12 +71,12 @@ class Paths:
 
     def _target(self, url: str) -> str | None:
         for _ in range(_MAX_REDIRECTS):
-            sql = "SELECT path FROM paths WHERE key = ? AND chosen ORDER BY url != ?, rowid"
-            if row := self._db.execute(sql, (key := _key(url), url.partition("#")[0] + route_of(url))).fetchone():
-                return str(row[0])
-            if not (row := self._db.execute("SELECT target FROM redirects WHERE key = ?", (key,)).fetchone()):
+            key, exact = _key(url), url.partition("#")[0] + route_of(url)
+            if pages := self._chosen.get(key):
+                return min((own != exact, turn, path) for turn, own, path in pages)[2]
+            if not (moves := self._moves.get(key)):
                 break
-            url = row[0]
+            url = moves[0]
         return None
 
 

@@ -3,11 +3,9 @@
 import hashlib
 import json
 import re
-import sqlite3
 import struct
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any, BinaryIO
@@ -17,9 +15,11 @@ from isal import isal_zlib
 
 from crawler.core.errors import ArchiveError, SitemillError
 from crawler.core.version import VERSION
+from crawler.store.ledger.lookups import archive_lengths, archived_offsets, recorded_urls, replayable_captures
 from crawler.store.records.indexes import index_line
 from crawler.store.records.reader import read_bytes
 from crawler.store.records.writer import to_line
+from crawler.store.scratch import Scratch
 from crawler.store.warc import building
 from crawler.store.warc.captures import Archived, digest_of
 from crawler.store.warc.origin import MADE_PREFIX
@@ -32,15 +32,12 @@ _READ_SIZE = 1024 * 1024
 _INDEX_BLOCK = 1000
 _INDEX, _COPIES = "index.cdx.gz", "data.warc.gz"
 _REBUILT = ("warc-type", "warc-record-id", "warc-date", "content-type", "content-length", "warc-block-digest")
-# Revisits of format 1 have the head of a 304, which a replay would send to the browser in place of the page.
-_CAPTURES = "status IS NOT 304"
 
 
 def write_wacz(selection: Selection, file: BinaryIO) -> int:
     """Count the pages. A crawl's archives go in as they are, unless some of their pages are to be left out."""
-    with closing(sqlite3.connect("")) as db, ZipFile(file, "w") as package:
-        db.executescript("CREATE TABLE pages (url TEXT PRIMARY KEY, chosen INTEGER); CREATE TABLE cdxj (line TEXT)")
-        writer = _Writer(selection, db, package)
+    with ZipFile(file, "w") as package:
+        writer = _Writer(selection, package)
         writer.add("pages/pages.jsonl", writer.pages())
         if not writer.count:
             raise SitemillError(f"{selection.out} has no page to put into a WACZ")
@@ -54,8 +51,12 @@ def write_wacz(selection: Selection, file: BinaryIO) -> int:
 
 
 class _Writer:
-    def __init__(self, selection: Selection, db: sqlite3.Connection, package: ZipFile) -> None:
-        self._selection, self._ledger, self._db, self._package = selection, selection.ledger, db, package
+    def __init__(self, selection: Selection, package: ZipFile) -> None:
+        self._selection, self._ledger, self._package = selection, selection.ledger, package
+        #: By URL, whether a page is in the package. The last value counts.
+        self._chosen = Scratch[bool]()
+        #: Its keys are the lines.
+        self._index = Scratch[None]()
         self._resources: list[dict[str, Any]] = []
         self._first_page: dict[str, Any] = {}
         self.count = 0
@@ -73,14 +74,15 @@ class _Writer:
         self._resources.append({"name": path.rpartition("/")[2].lower(), **facts})
 
     def pages(self) -> Iterator[bytes]:
-        self._db.executemany("INSERT OR IGNORE INTO pages VALUES (?, 0)", self._ledger.walk("url", "records"))
+        for url in recorded_urls(self._ledger):
+            self._chosen.add(url, False)
         yield to_line({"format": "json-pages-1.0", "id": "pages", "title": "All Pages", "hasText": True})
         for record in filter(None, (versions.now for versions in self._selection.versions())):
             for key in "url", "fetched_at":
                 self._selection.require(record, key, "A WACZ")
             url, date = record["url"], record["fetched_at"] or building.timestamp(0)
-            self._db.execute("REPLACE INTO pages VALUES (?, 1)", (url,))
-            self._db.execute("REPLACE INTO pages VALUES (?, 1)", (url.partition("#")[0],))
+            self._chosen.add(url, True)
+            self._chosen.add(url.partition("#")[0], True)
             self._first_page = self._first_page or {"mainPageUrl": url, "mainPageDate": date}
             self.count += 1
             page = {"id": hashlib.sha256(url.encode()).hexdigest()[:24], "url": url, "ts": date}
@@ -88,12 +90,11 @@ class _Writer:
 
     def add_archives(self) -> None:
         """Only what is committed goes in, so a crawl may be running."""
-        files = dict(self._ledger.run("SELECT name, length FROM files WHERE name GLOB 'archive-*' AND length"))
+        files = archive_lengths(self._ledger)
         for name, length in files.items():
             self.add(f"archive/{name}", self._committed(name, length))
-        columns = "surt, fetched_at, url, mime, status, digest, length, offset, file"
-        rows = (row for row in self._ledger.walk(columns, "captures", _CAPTURES) if row[-2] < files.get(row[-1], 0))
-        self._db.executemany("INSERT INTO cdxj VALUES (?)", ([index_line(*row)] for row in rows))
+        for row in replayable_captures(self._ledger, files):
+            self._index.add(index_line(*row), None)
 
     def _committed(self, name: str, length: int) -> Iterator[bytes]:
         for offset in range(0, length, _READ_SIZE):
@@ -109,24 +110,24 @@ class _Writer:
         for record in self._records():
             head, digest = (archived := Archived.of(record)).head, record.headers.get("warc-payload-digest")
             mime = "warc/revisit" if record.type == "revisit" else (head.get("content-type") or "unk").partition(";")[0]
-            row = self._db.execute("SELECT chosen FROM pages WHERE url = ?", (record.url.removeprefix(MADE_PREFIX),))
+            chosen = self._chosen.get(record.url.removeprefix(MADE_PREFIX))
             is_page = "html" in mime.lower() and head.status in (None, 200, 203)
-            if head.status != 304 and (row.fetchone() or [not is_page])[0]:
+            if head.status != 304 and (chosen or [not is_page])[-1]:
                 date = record.headers.get("warc-date") or building.timestamp(0)
                 yield (data := _rebuilt(record, date))
                 facts = mime, head.status or 200, digest or digest_of(archived.body), len(data), offset, _COPIES
-                line = index_line(surt(record.url), date[:19], record.url, *facts)
-                self._db.execute("INSERT INTO cdxj VALUES (?)", (line,))
+                self._index.add(index_line(surt(record.url), date[:19], record.url, *facts), None)
                 offset += len(data)
 
     def _records(self) -> Iterator[Record]:
         """The ledger lists only the source archives of the last round, so the records' own pointers count too."""
-        self._db.execute("CREATE TABLE places (file TEXT, offset INTEGER, PRIMARY KEY (file, offset)) WITHOUT ROWID")
+        offsets = Scratch[tuple[str, int]]()
         pointers = (record.get(key) for record in self._selection.pages() for key in ("warc", "origin"))
         own = ((pointer["file"], pointer["offset"]) for pointer in pointers if pointer)
-        listed = (self._ledger.walk("file, offset", table) for table in ("captures", "sources"))
-        self._db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", chain(own, *listed))
-        for name, places in groupby(self._db.execute("SELECT * FROM places ORDER BY file, offset"), itemgetter(0)):
+        for name, offset in chain(own, archived_offsets(self._ledger)):
+            if (key := f"{name}\n{offset:020}") not in offsets:
+                offsets.add(key, (name, offset))
+        for name, places in groupby((place for _, place in offsets.sorted()), itemgetter(0)):
             try:
                 with (self._ledger.out / name).open("rb") as file:
                     yield from (read_record(file, offset) for _, offset in places)
@@ -135,7 +136,7 @@ class _Writer:
                 raise SitemillError(f"cannot read {self._ledger.out / name}: {cause}") from None
 
     def add_index(self) -> None:
-        lines = (line for (line,) in self._db.execute("SELECT line FROM cdxj ORDER BY line"))
+        lines = (line for line, _ in self._index.sorted())
         summary = [f"!meta 0 {json.dumps({'format': 'cdxj-gzip-1.0', 'filename': _INDEX})}\n"]
 
         def members() -> Iterator[bytes]:

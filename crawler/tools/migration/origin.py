@@ -13,6 +13,8 @@ from crawler.core.errors import PageError
 from crawler.core.urls.keys import address
 from crawler.core.urls.resolving import join
 from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.lookups import archived_urls, url_range
+from crawler.store.ledger.queue import Queue
 from crawler.store.records.reader import Responses
 
 #: The names under which servers look for a folder's page, in their usual order.
@@ -34,18 +36,15 @@ class Origin:
     def __init__(self, out: Path) -> None:
         with closing(Ledger(out)) as ledger:
             folder = ledger.fact("folder")
-            rows = ledger.walk("url, detail", "queue", "reason IN ('redirect', 'duplicate') AND detail NOT NULL")
-            self._moved: dict[str, str] = dict(rows)
-            first, last = ledger.row("SELECT min(url), max(url) FROM records WHERE latest")
-            self._spellings: dict[str, str] = {}
-            for table in () if folder else ("captures", "sources"):
-                self._spellings |= {a.key: url for (url,) in ledger.walk("url", table) if (a := address(url))}
+            self._moved = dict(Queue(ledger).moves())
+            first, last = url_range(ledger)
+            self._spellings = {a.key: url for url in (() if folder else archived_urls(ledger)) if (a := address(url))}
         self._responses = Responses(out)
         path = Path(folder["path"]) if folder else None
         #: The folder that the ``files`` spider read, and its URL.
         self.folder = path.parent if path and path.is_file() else path
         self.base: str = folder["base_url"] if folder else ""
-        if not folder and first and first.startswith("file:///") and last.startswith("file:///"):
+        if not folder and first.startswith("file:///") and last.startswith("file:///"):
             # A folder's archive has been extracted again.
             folders = (posixpath.dirname(url.removeprefix("file://")) for url in (first, last))
             self.base = f"file://{posixpath.commonpath(list(folders)).rstrip('/')}/"

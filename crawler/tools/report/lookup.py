@@ -9,6 +9,7 @@ import orjson
 
 from crawler.core.errors import SitemillError
 from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.lookups import latest_lines
 from crawler.store.records.reader import read_line, records
 
 
@@ -18,8 +19,7 @@ class RecordsByUrl(Mapping[str, dict[str, Any]]):
     def __init__(self, out: Path) -> None:
         self._out = out
         with closing(Ledger(out)) as ledger:
-            rows = ledger.walk("url, file, offset, length, crc", "records", "latest")
-            self._places = {url: place for url, *place in rows}
+            self._places = latest_lines(ledger)
 
     def __getitem__(self, url: str) -> dict[str, Any]:
         with suppress(SitemillError):

@@ -1,5 +1,4 @@
 import json
-import sqlite3
 import unicodedata
 from types import SimpleNamespace
 from urllib.parse import unquote
@@ -73,7 +72,7 @@ def test_no_url_leaves_the_folder_or_takes_another_s_file(tmp_path):
     urls = [f"https://mill.example/{path}" for path in ["", *odd.split()]]
     urls += ["http://mill.example/a", "https://llms.txt/", "https://../x", "file:///../x.html", "http://[::1]:80/"]
     ledger = SimpleNamespace(walk=lambda columns, table, *_: [(url,) for url in urls if table == "records"])
-    names = list(map(Paths(ledger, sqlite3.connect(""), ".md").path, urls))
+    names = list(map(Paths(ledger, ".md").path, urls))
     assert names[:2] == ["mill.example/index.md", "mill.example/a.md"]
     for name in ["llms.txt", *names]:
         assert not [
