@@ -97,6 +97,15 @@ class Site(ThreadingHTTPServer):
         """What was asked for, less the files that any site is asked for."""
         return [hit.path for hit in self.hits if not hit.path.endswith(("/robots.txt", "/sitemap.xml", "/tdmrep.json"))]
 
+    def keeps_delay(self, seconds, after):
+        """Tell whether the requests that had to wait for the answer to ``after`` came no sooner than a delay allows.
+
+        The gap between two of them says nothing, since the first may have been slow to arrive.
+        """
+        start = next(hit.time for hit in self.hits if hit.path == after)
+        later = sorted(hit.time for hit in self.hits if hit.time > start)
+        return len(later) > 2 and all(moment - start >= turn * seconds for turn, moment in enumerate(later))
+
     def handle_error(self, request, client_address):
         """Crawls that are killed or that give up hang up at any moment."""
 

@@ -1,8 +1,5 @@
 """Which pages are rendered, how often a host is asked, and what a second round finds."""
 
-from itertools import pairwise
-from statistics import median
-
 import pytest
 
 from tests.crawl.browser.apps import SHOW, app, data, script, shell
@@ -11,6 +8,23 @@ from tests.web import Reply, in_turn, page, prose, star
 
 TRACKER = """<script>addEventListener("load", () => document.body.insertAdjacentHTML("beforeend",
   "<div class=cookie-bar><p>We and our partners use cookies in order to count those who visit us.</div>"))</script>"""
+# Once a page has come, its host's next request would have to wait for an hour.
+BRAKE = """
+from crawler.crawl.middlewares.politeness import PolitenessMiddleware
+
+class Brake:
+    @classmethod
+    def from_crawler(cls, crawler):
+        cls.crawler = crawler
+        return cls()
+
+    def process_response(self, request, response):
+        if request.url.endswith("/"):
+            host = request.meta["download_slot"]
+            self.crawler.engine.downloader.slots[host].delay = 3600
+            self.crawler.get_downloader_middleware(PolitenessMiddleware).state_of(host).not_before += 3600
+        return response
+"""
 
 
 def rendered(result):
@@ -38,23 +52,28 @@ def test_auto_goes_on_rendering_only_where_that_gains(serve, crawl):
     assert rendered(result) <= 13
 
 
-def test_subresources_keep_no_delay_but_a_crawl_delay_which_the_deadline_leaves_out(serve, crawl):
+def with_scripts():
     scripts = {f"/s{number}.js": script("") for number in range(8)}
-    pages = app(
-        scripts | {"/": shell("show('home')", head="".join(f"<script src={path}></script>" for path in scripts))}
-    )
-    quick, slow = serve(pages), serve(pages | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.6"})
-    given = {"DOWNLOAD_DELAY": None, "SITEMILL_RENDER_TIMEOUT": 6, "SITEMILL_SIBLINGS": 0}
-    result = crawl(f"{quick.url},{slow.url}", render="auto", **given)
+    head = "".join(f"<script src={path}></script>" for path in scripts)
+    return app(scripts | {"/": shell("show('home')", head=head)})
 
-    assert [(prose("home") in record["text"], record["warnings"]) for record in result.records] == [
-        (True, ["no-sibling"])
-    ] * 2
-    gaps = [
-        [b.time - a.time for a, b in pairwise(hit for hit in site.hits if ".js" in hit.path)] for site in (quick, slow)
-    ]
-    # On a busy machine one request may arrive late, which shortens the gap after it.
-    assert min(gaps[0]) < 0.3 < median(gaps[1])
+
+def test_subresources_keep_no_download_delay(serve, crawl, scrapy):
+    (scrapy.folder / "brake.py").write_text(BRAKE)
+    site, given = serve(with_scripts()), {"DOWNLOADER_MIDDLEWARES": '{"brake.Brake": 500}', "SITEMILL_SIBLINGS": 0}
+    (record,) = crawl(site, render="auto", DOWNLOAD_DELAY=0.1, **given).records
+
+    assert (prose("home") in record["text"], record["warnings"]) == (True, ["no-sibling"])
+    assert sum(path.startswith("/s") and path != "/show.js" for path in site.paths) == 8
+
+
+def test_subresources_keep_a_crawl_delay_which_the_deadline_leaves_out(serve, crawl):
+    site = serve(with_scripts() | {"/robots.txt": "User-agent: *\nCrawl-delay: 2"})
+    (record,) = crawl(site, render="auto", SITEMILL_RENDER_TIMEOUT=17, SITEMILL_SIBLINGS=0).records
+
+    assert (prose("home") in record["text"], record["warnings"]) == (True, ["no-sibling"])
+    assert site.keeps_delay(2, after="/")
+    assert site.hits[-1].time - next(hit.time for hit in site.hits if hit.path == "/") > 17
 
 
 def test_a_recrawl_notices_new_data_and_keeps_what_it_cannot_get(serve, crawl):

@@ -1,16 +1,14 @@
-"""How the crawl treats the servers that it visits. Times are lower bounds, which a busy machine cannot break."""
+"""How the crawl treats the servers that it visits.
+
+Each wait is counted from an answer that the crawl must have had before it began, so a busy machine only lengthens it.
+"""
 
 import random
-import time
-from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
 
 from tests.web import WORDS, Reply, in_turn, page, prose, redirect, star
-
-# A request may take longer to arrive than the one after it.
-SLACK = 0.85
 
 
 def test_by_default_each_host_gets_a_request_a_second_while_hosts_run_at_once(serve, crawl):
@@ -19,7 +17,7 @@ def test_by_default_each_host_gets_a_request_a_second_while_hosts_run_at_once(se
 
     for site in one, two:
         assert len(site.hits) == 5
-        assert site.hits[-1].time - site.hits[0].time > 4 * SLACK
+        assert site.keeps_delay(1, after="/robots.txt")
     assert one.hits[0].time < two.hits[-1].time and two.hits[0].time < one.hits[-1].time
     assert {hit.headers["User-Agent"].partition("/")[0] for hit in one.hits} == {"Sitemill"}
 
@@ -35,7 +33,8 @@ def test_nothing_races_past_a_slow_robots_txt(serve, crawl):
     assert result.paths == ["/no/but", "/yes"]
     assert set(result.skipped.values()) == {"robots"}
     assert sorted(site.paths) == ["/no/but", "/rules", "/yes"]
-    assert site.hits[-1].time - site.hits[2].time > 2 * 0.3 * SLACK
+    assert site.keeps_delay(0.3, after="/rules")
+    assert site.hits[2].time - site.hits[1].time >= 0.3 + 0.3
 
 
 def test_robots_txt_that_fails_forbids_all_and_one_that_is_missing_allows_all(serve, crawl):
@@ -58,18 +57,17 @@ def test_robots_txt_is_still_read_for_sitemaps_when_it_is_not_obeyed(serve, craw
 
 
 def test_retry_after_is_heeded_as_seconds_and_as_a_date(serve, crawl):
-    def later(hit):
-        dated.pages["/"] = page("/")
-        return Reply(status=503, headers={"Retry-After": formatdate(time.time() + 3, usegmt=True)})
-
+    # The server's own clock counts, however wrong it is.
+    later = b"HTTP/1.1 503 Busy\r\nDate: Thu, 01 Jan 2015 00:00:00 GMT\r\nRetry-After: Thu, 01 Jan 2015 00:00:02 GMT"
     seconds = serve({"/": in_turn(Reply(status=429, headers={"Retry-After": 2}), page("/"))})
-    dated = serve({"/": later})
+    dated = serve({"/": in_turn(Reply(raw=later + b"\r\nContent-Length: 0\r\n\r\n"), page("/"))})
     endless = serve({"/": Reply(status=429, headers={"Retry-After": 86400})})
     result = crawl(f"{seconds.url},{dated.url},{endless.url}")
 
     assert (result.paths, result.skipped) == (["/", "/"], {"/": "host-given-up"})
     for site in seconds, dated:
-        assert site.hits[-1].time - site.hits[-2].time >= 1.95
+        refused, served = (hit.time for hit in site.hits if hit.path == "/")
+        assert served - refused >= 2
     assert endless.paths == ["/"]
 
 
@@ -83,7 +81,7 @@ def test_a_failing_host_is_asked_less_and_less_and_then_given_up(serve, crawl):
     assert len(failing.paths) == 1 + 7
     # Four requests may be under way before the first of them has failed.
     gaps = [later.time - earlier.time for earlier, later in pairwise(failing.hits[-4:])]
-    assert all(gap > 0.1 * 1.4**failures * SLACK for failures, gap in enumerate(gaps, 4))
+    assert all(gap >= 0.1 * 1.4**failures for failures, gap in enumerate(gaps, 4))
 
 
 def test_passing_faults_cost_no_page(serve, crawl):
