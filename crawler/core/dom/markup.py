@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from itertools import accumulate
 
 from crawler.core.dom import tags
@@ -12,12 +13,14 @@ _SELF_CLOSED = re.compile(
 )
 _SELF_CLOSED_RAW_TEXT = re.compile(rf"<(?i:{'|'.join(tags.RAW_TEXT)})(?:\s[^<>]*)?/>", re.A)
 _XML_DECLARATION = re.compile(r"\s*<\?xml\s")
+_FIRST_VOID = re.compile(r"<(?:meta|link)\s[^<>]*>")
+_EMPTY = re.compile(r'<(a|b|div|i|iframe|script|span|textarea)\s[^<>]*+(?<="/)>')
 # The <html> tag, and so its namespace, comes within this many characters.
 _PROLOGUE = 1024
 
 
 class Markup:
-    """The source with LF for every line end and, in XHTML, an end tag after each self-closed tag."""
+    """The source with LF for every line end and, if it was written as XML, an end tag after each self-closed tag."""
 
     def __init__(self, source: str, content_type: str | None = None) -> None:
         self._inserted_at: list[int] = []
@@ -27,6 +30,8 @@ class Markup:
         elif "w3.org/1999/xhtml" in source[:_PROLOGUE] and _SELF_CLOSED_RAW_TEXT.search(source):
             # Perhaps HTML after all: close only the tags that would swallow the rest of the page.
             source = self._close_tags(source, only=tags.RAW_TEXT)
+        elif _is_written_as_xml(source):
+            source = self._close_tags(source, only=_never_ended(source))
         lines = source.split("\r\n") if "\r" in source else [source]
         self.text = "\n".join(lines).replace("\r", "\n")
         self._after_crlf = list(accumulate([len(line) + 1 for line in lines[:-1]]))
@@ -49,9 +54,25 @@ class Markup:
         copied = 0
         for match in _SELF_CLOSED.finditer(source):
             name = (match[1] or "").lower()
-            if name and (name in only if only else name not in tags.VOID):
+            if name and (name not in tags.VOID if only is None else name in only):
                 parts += source[copied : match.end()], f"</{name}>"
                 copied = match.end()
                 self._inserted_at.append(copied + self._inserted_total[-1])
                 self._inserted_total.append(self._inserted_total[-1] + len(parts[-1]))
         return "".join([*parts, source[copied:]])
+
+
+def _is_written_as_xml(source: str) -> bool:
+    """A tool that saves HTML as XML closes every empty element so, from the first."""
+    first = _FIRST_VOID.search(source)
+    return first is not None and first[0].endswith('"/>') and _EMPTY.search(source) is not None
+
+
+def _never_ended(source: str) -> frozenset[str]:
+    """Name the self-closed tags for which no end tag is left over. Each would swallow all that follows it."""
+    closed = Counter(_EMPTY.findall(source))
+    return frozenset(
+        name
+        for name, count in closed.items()
+        if source.count(f"</{name}>") < source.count(f"<{name} ") + source.count(f"<{name}>") - count / 2
+    )

@@ -86,6 +86,17 @@ def test_self_closed_tags_in_xhtml_swallow_nothing(prologue, content_type):
     assert [source[slice(*document.source_of(block))] for block in document.blocks] == ["Rye &amp; oats"]
 
 
+def test_nor_do_they_in_html_that_was_saved_as_xml():
+    head = '<head><meta charset="utf-8"/></head><noscript><iframe src="/count"/></noscript>'
+    source = f'{head}<p><a id="top"/>Rye</p><div class="c"/>Oats</div><p>Spelt</p>'
+    document = Document(source)
+    assert [(source[slice(*document.source_of(b))], b.tag, b.link_length) for b in document.blocks] == [
+        ("Rye", "p", 0),
+        ("Oats", "div", 0),
+        ("Spelt", "p", 0),
+    ]
+
+
 @pytest.mark.parametrize("tag", ["<div>", "<font size=2>", "<b><p>", "<table><tr><td>"])
 def test_hundreds_of_unclosed_tags_lose_no_text(tag):
     source = "".join(f"{tag}w{number} " for number in range(700))
