@@ -14,6 +14,8 @@ class Post:
     #: All of its blocks, kept or not, and those of them that show its author and its date.
     blocks: range
     byline: list[int]
+    #: The blocks from the first that its writer wrote to the last.
+    words: range
     is_signed_above: bool
     author: str | None
     published: str | None

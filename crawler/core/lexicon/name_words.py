@@ -53,6 +53,12 @@ def is_given_name(text: str) -> bool:
     return _sorted(text)[-1] == "given"
 
 
+def is_ordinary(text: str) -> bool:
+    """Tell whether a word is a common one that is nobody's given name, and seldom a family's."""
+    *_, use, sort = _sorted(text)
+    return use[0] != "0" and use[1] == "0" and sort in ("word", "connectors")
+
+
 def _sorted(text: str) -> tuple[str, str, str, str, str]:
     folded = fold(text)
     ordinary = table("words").get(folded) or table("words").get(folded.rpartition("-")[2], "0")

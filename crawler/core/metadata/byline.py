@@ -11,8 +11,9 @@ from crawler.core.content.marks.names import LEVELS, marks_author
 from crawler.core.content.marks.times import DIGIT, MODIFIED, PUBLISHED, UNRELATED, times_in
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
-from crawler.core.lexicon import terms
-from crawler.core.values.authors import LEAD, is_personal, shown_names
+from crawler.core.lexicon import any_of, terms
+from crawler.core.values.authors import LEAD, is_personal, is_phrase, shown_names
+from crawler.core.values.cjk_names import HAS_KANA, IS_CJK, cjk_names
 from crawler.core.values.dates import DayFirst, find_dates, is_weekday
 
 # How many blocks from the headline, and from either end of the text, a byline can be.
@@ -33,8 +34,10 @@ _MAX_AFTER_NAME = 6
 _FOREIGN_NAME = re.compile(
     r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|(?<!p)review(?:s|er|[-_])|teaser"
 )
-_ANY_LEAD = re.compile(r"(?:by|von|par|por|door|:)\s")
-_INNER_LEAD = re.compile(r"(?:^|(\w*)\W*\s)(?:by|von|par|por|door|autor(?:in)?:|author:|text:)\s+", re.I)
+_ANY_LEAD = re.compile(r"(?:by|von|par|por|door)\s|[:：]")
+_INNER_LEAD = re.compile(
+    rf"(?:^|(\w*)(\W*\s))(?:(?:by|von|par|por|door)\s+|({any_of(terms('bylines', 'labels'))}) ?[:：]\s*)", re.I
+)
 _DATELINE = re.compile(r"(?:[^\n]*\n)?(?:[A-ZÄÖÜ][\w ./-]{2,30}[,(] ?(?:den )?)?")
 _AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
 _BETWEEN = re.compile(r"[|•·\n]| [-–—/] | in ")
@@ -120,6 +123,8 @@ class Byline:
     def _announced(self, block: Block) -> list[str]:
         """Read the names after "By", which may also be a block of its own."""
         text, blocks = block.text, self._document.blocks
+        if IS_CJK.search(text) and (names := cjk_names(text, self._is_japanese)):
+            return names
         lead = LEAD.match(text)
         if lead is None:
             lead = _INNER_LEAD.search(text) if _ANY_LEAD.search(text.lower()) else None
@@ -132,13 +137,24 @@ class Byline:
         names = shown_names(text[lead.end() :])
         if own and len(names) <= 1 and (marked := shown_names(text[own.start : own.end])):
             return marked
-        return [] if names and _goes_on(text[lead.end() :], names) else names
+        if names and _goes_on(text[lead.end() :], names):
+            return []
+        # With nothing but "By" to say so, "By Appointment Only" names nobody.
+        is_bare = lead[0].strip().isalpha() and not DIGIT.search(text) and not self._marked(block)
+        return [] if names and is_bare and is_phrase(names[0]) else names
+
+    @cached_property
+    def _is_japanese(self) -> bool:
+        return any(HAS_KANA.search(block.text) for block in (*self._kept[:_BARE_LINES], *self.lines))
 
     @staticmethod
     def _opens_byline(lead: re.Match[str], block: Block) -> bool:
         before = block.text[: lead.end()].lower()
         if (lead[1] or "").lower() in terms("bylines", "other_roles") or block.kind == "heading":
             return False
+        # A label is one of several fields if another label, or a rule, comes before it.
+        if lead[3] and (":" in block.text[: lead.start()] or _BETWEEN.search(lead[2] or "")):
+            return True
         return not lead[1] or bool(PUBLISHED.search(before) or next(find_dates(block.text), None))
 
     def _marked(self, block: Block) -> list[str]:
@@ -172,9 +188,9 @@ class Byline:
 
     def _dates_in(self, block: Block) -> Iterator[tuple[str, str]]:
         times = times_in(self._document, block, self._day_first, _LABEL_REACH)
-        for piece, length, written, stamp, label, is_apart in times:
+        for piece, length, written, stamp, label in times:
             is_stamped = stamp and any(e.tag in ("time", "abbr", "relative-time") for e in around(piece.parent, 2))
-            if not (value := stamp if is_stamped else None if is_apart else written) or UNRELATED.search(label):
+            if not (value := stamp if is_stamped else written) or UNRELATED.search(label):
                 continue
             names = names_of(piece.parent, "id", "data-testid")
             if MODIFIED.search(label) or (MODIFIED.search(names) and not PUBLISHED.search(f"{label} {names}")):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from crawler.core.lexicon import any_of, terms
-from crawler.core.lexicon.name_words import is_given_name
+from crawler.core.lexicon.name_words import is_given_name, is_ordinary
 from crawler.core.values.dates import find_dates, is_month
 
 # The longest names of people and of editorial teams have about this many words.
@@ -23,7 +23,7 @@ LEAD = re.compile(
 )
 _END = re.compile(
     rf"\s[-–—/]+\s|\s?[|•·⋅»<\n]|\s[(\[@]|\s\d|\sfor the\s"
-    rf"|(?<=\w{{4}})\.\s|\s{any_of(terms('bylines', 'stops'))}\b(?!['’-])"
+    rf"|\s\w+ ?:\s|(?<=\w{{4}})\.\s|\s{any_of(terms('bylines', 'stops'))}\b(?!['’-])"
 )
 _BETWEEN = re.compile(rf"\s*[,;、]\s*(?:(?:and|&)\s)?|\s(?:&|\+|{any_of(terms('bylines', 'conjunctions'))})\s")
 _NOT_A_NAME = re.compile(r"https?:|www\.|\w@\w|\[|[{}<>=?!%:]|^\W*\d+\W*$|^[/#]")
@@ -53,6 +53,13 @@ def is_personal(name: str) -> bool:
     """Tell whether a few capitalised words start with a known given name."""
     first, *rest = name.split() or [""]
     return 0 < len(rest) <= _MAX_PERSON and rest[-1][0].isupper() and rest[-1][-1].isalpha() and is_given_name(first)
+
+
+def is_phrase(name: str) -> bool:
+    """Tell whether what is capitalised like a name has only everyday words, none of them for a team or a job."""
+    words = name.lower().split()
+    is_team = _is_job(name) or not terms("bylines", "collectives").isdisjoint(set(words) - {"the"})
+    return not is_team and all(word in terms("bylines", "particles") or is_ordinary(word) for word in words)
 
 
 def _split(value: str) -> list[str]:

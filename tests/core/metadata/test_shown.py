@@ -34,11 +34,56 @@ def declaring(**properties):
         ("By Easter Monday the ice had gone.", []),
         ("By Christmas, the lake had frozen over.", []),
         ("By Lake Orrin there stands an old boat house.", []),
+        ("By Appointment Only", []),
+        ("By Popular Demand", []),
+        ("By Invitation", []),
+        ("By Special Request", []),
+        ("By The Numbers", []),
+        ("Von Hand Gemacht", []),
+        ("By Will Baker", ["Will Baker"]),
+        ("By Mark Brown", ["Mark Brown"]),
+        ("By Hope Young", ["Hope Young"]),
+        ("By Associated Press", ["Associated Press"]),
+        ("By Valley News", ["Valley News"]),
+        ('By <a rel="author" href="/w">Open Water</a>', ["Open Water"]),
         ("By Ilse Varrow for the Valley Post.", ["Ilse Varrow"]),
         ("By Ilse Varrow, science editor.", ["Ilse Varrow"]),
     ],
 )
 def test_a_sentence_that_starts_with_by_is_no_byline(line, authors):
+    assert read(page(top=f"<p>{line}</p>"))["metadata"]["authors"] == authors
+
+
+@pytest.mark.parametrize(
+    ("line", "authors"),
+    [
+        ("记者 林小舟、周远帆", ["林小舟", "周远帆"]),
+        ("新华社记者 林小舟 周远帆 报道", ["林小舟", "周远帆"]),
+        ("本报记者 王伟 通讯员 李娜", ["王伟"]),
+        ("文/林小舟 图/周远帆", ["林小舟"]),
+        ("記者林小舟／台北報導", ["林小舟"]),
+        ("【記者林小舟、周遠帆報導】", ["林小舟", "周遠帆"]),
+        ("林小舟 文", ["林小舟"]),
+        ("2024年03月06日 09:12 来源：河口日报 作者：林小舟 责任编辑：周远帆", ["林小舟"]),
+        ("来源：河口日报 | <span>作者：</span><span>林小舟</span> | 浏览：12", ["林小舟"]),
+        ("作者：林小舟 发布时间：2024-03-06", ["林小舟"]),
+        ("责任编辑：周远帆", []),
+        ("摄影记者 周远帆", []),
+        ("记者了解到，渡船每天往返", []),
+        ("中文 简体", []),
+        ("文＝山田 太郎、佐藤花子 写真＝鈴木一郎 シェアする", ["山田 太郎", "佐藤花子"]),
+        ("ライター：佐々木ひかり", ["佐々木ひかり"]),
+        ("2024年3月6日 著者: 山田 太郎 カテゴリー: 港", ["山田 太郎"]),
+        ("山田太郎記者", ["山田太郎"]),
+        ("입력 2024.03.06 김민준 기자", ["김민준"]),
+        ("김민준·이서연 기자", ["김민준", "이서연"]),
+        ("작성자: 김민준 | 조회 12", ["김민준"]),
+        ("06.03.2024 Источник: Вестник Автор: Анна Петрова Редактор: Иван Сидоров", ["Анна Петрова"]),
+        ("Rubrique : Ports | Auteur : Maud Le Goff | Lecture : 3 min", ["Maud Le Goff"]),
+        ("Kaynak: Haber Yazar: Elif Demir Editör: Can Kaya", ["Elif Demir"]),
+    ],
+)
+def test_a_role_or_a_label_gives_the_writers_and_nobody_else(line, authors):
     assert read(page(top=f"<p>{line}</p>"))["metadata"]["authors"] == authors
 
 

@@ -8,7 +8,7 @@ from crawler.core.content.marks.times import DIGIT, LABEL_REACH, MODIFIED, UNREL
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.lexicon import any_of, terms
-from crawler.core.values.dates import is_weekday, next_date
+from crawler.core.values.dates import is_weekday, next_date, read_date
 
 _MAX_NAME, _MAX_NAME_WORDS = 50, 5
 #: So many elements above a piece of text say what it is.
@@ -27,6 +27,7 @@ _POSTERS_PROFILE = re.compile(
 )
 _NO_NAME = re.compile(
     r"avatar|badge|rank|title|locat|count|role|status|group|flair|label|subject|rep(?:ut|s?\b)|icon|btn|button"
+    r"|categor"
 )
 _LEAD = re.compile(
     rf"(?:^|[\s»·|,-])(?:{any_of(terms('bylines', 'leads') | terms('bylines', 'post_leads'))}:?"
@@ -36,6 +37,7 @@ _LEAD = re.compile(
 _lead_in = lru_cache(maxsize=4096)(_LEAD.search)
 _SAYS = re.compile(rf"\s+{any_of(terms('bylines', 'post_verbs'))}(?!\w)", re.I)
 _NAME_END = re.compile(r"\s(?:on|at|am|le|el|[-–—/]+)(?:\s|$)|\s?[|•·»<\n,]|\s[(\[]|:(?:\s|$)")
+_BETWEEN = re.compile(r"[|｜•·»«›()（）\[\],，\n]|\s(?:[-–—/~@]+|::)\s")
 _PHRASE = re.compile(r"\w{3}[.!?]$| [a-z]{4,} | [a-z]+ [a-z]")
 _COUNT = re.compile(r"[\d.,]+[kK]? ")
 _SENTENCE = re.compile(r"(?: [^ ]+){4}[.!?]$")
@@ -46,6 +48,10 @@ def marks_author(element: Element) -> bool:
     """Tell whether an element is called an author's, or links to one, wherever it stands."""
     names = names_of(element, "id", "data-testid") if element.attr_names else ""
     return bool(_AUTHOR.search(names) or (element.tag == "a" and _PROFILE.search(element.get("href"))))
+
+
+def is_profile(address: str) -> bool:
+    return bool(_PROFILE.search(address) or _POSTERS_PROFILE.search(address))
 
 
 def find_names(document: Document, blocks: range) -> list[Mark]:
@@ -65,7 +71,27 @@ def find_names(document: Document, blocks: range) -> list[Mark]:
             if (name := name_in(text)) and (standing := _name_standing(piece.parent)) is not None:
                 score += standing - 2 * (len(name) < 3) - 1.5 * _is_phrase(name)
                 marks.append(Mark(name, piece.parent, block.index, key_of(piece.parent), score))
+            for place, other in _fields(block.text[piece.start : piece.end]):
+                if other != name and not is_quoted(piece.parent):
+                    key = f"{place}:{key_of(piece.parent)}"
+                    marks.append(Mark(other, piece.parent, block.index, key, -1.5 * _is_phrase(other)))
     return marks
+
+
+@lru_cache(maxsize=4096)
+def _fields(text: str) -> list[tuple[int, str]]:
+    """A byline with no markup is a row of fields. List those that could be a name, by their distance from its time."""
+    if not DIGIT.search(text):
+        return []
+    if date := next_date(text, 0, len(text)):
+        end = (read_date(text, date, lambda: True) or date).end
+        text = f"{text[: date.start]}|\0|{text[end:]}"
+    fields = [field for field in map(str.strip, _BETWEEN.split(text)) if field and not is_weekday(field.rstrip("."))]
+    time = next((at for at, field in enumerate(fields) if field == "\0" or vague_start(field) is not None), None)
+    if time is None:
+        return []
+    names = (name_in(_SAYS.split(_LEAD.split(field)[-1])[0]) for field in fields)
+    return [(at - time, name) for at, name in enumerate(names) if name]
 
 
 def _last_lead(text: str, end: int) -> re.Match[str] | None:
@@ -98,7 +124,7 @@ def _is_phrase(name: str) -> bool:
 
 
 def _name_standing(element: Element) -> float | None:
-    if is_quoted(element):
+    if is_quoted(element) or any("crumb" in holder.classes.lower() for holder in around(element, LEVELS)):
         return None
     level, link, is_other, is_bold = None, None, False, False
     for height, holder in enumerate(around(element, LEVELS)):
@@ -110,7 +136,7 @@ def _name_standing(element: Element) -> float | None:
         is_bold = is_bold or (height < 2 and holder.tag in ("b", "strong", "cite"))
     return (
         (0 if level is None else 3 - 0.5 * level)
-        + (0 if link is None else 2.5 if _PROFILE.search(link) or _POSTERS_PROFILE.search(link) else 0.3)
+        + (0 if link is None else 2.5 if is_profile(link) else 0.3)
         + 0.5 * is_bold
         - 2.5 * is_other
         - 2 * (element.tag in ("button", "label", "option", "time") and level != 0)

@@ -29,8 +29,6 @@ DIGIT = re.compile(r"\d")
 _ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp", "data-date")
 _ELEMENTS = "time, relative-time, .timeago, [itemprop=datePublished], [itemprop=dateCreated]"
 
-_Shown = tuple[str | None, int, int, bool]
-
 
 class Time(NamedTuple):
     piece: Text
@@ -40,19 +38,17 @@ class Time(NamedTuple):
     stamp: str | None
     #: The words before it, in lower case.
     label: str
-    #: Whether it reads as a time only apart from the rest of its line.
-    is_apart: bool
 
 
 def times_in(document: Document, block: Block, day_first: DayFirst, reach: int = LABEL_REACH) -> Iterator[Time]:
     text, previous = block.text, 0
     for piece in block.texts:
-        for written, start, end, is_apart in _shown(document, block, piece, day_first):
+        for written, start, end in _shown(document, block, piece, previous, day_first):
             label = text[max(previous, start - reach) : start]
             if not start and block.index and len(above := document.blocks[block.index - 1].text) < reach:
                 label = "" if DIGIT.search(above) else above
             stamps = (_stamp(element, day_first) for element in around(piece.parent, 2))
-            yield Time(piece, end - start, written, next(filter(None, stamps), None), label.lower(), is_apart)
+            yield Time(piece, end - start, written, next(filter(None, stamps), None), label.lower())
             previous = end
 
 
@@ -60,7 +56,7 @@ def find_times(document: Document, blocks: range, day_first: DayFirst) -> list[M
     """List what could be the time of a post, each scored by its own looks."""
     marks, timed = list[Mark](), _timed(document)
     for block in filter(is_line, document.blocks[blocks.start : blocks.stop]):
-        for piece, length, written, stamp, label, _ in times_in(document, block, day_first):
+        for piece, length, written, stamp, label in times_in(document, block, day_first):
             own, is_marked = block.text[piece.start : piece.end], _is_marked(document, piece)
             is_sentence = not is_marked and len(own) - length > 2 * LABEL_REACH
             score = 1 + bool(stamp) + bool(_CLOCK.search(own)) + 0.5 * bool(stamp or written) - is_sentence
@@ -82,16 +78,25 @@ def vague_start(text: str) -> int | None:
     return 0 if (day := _DAY_OF_MONTH.fullmatch(text)) and is_month(day[1] or day[2]) else None
 
 
-def _shown(document: Document, block: Block, piece: Text, day_first: DayFirst) -> Iterator[_Shown]:
-    """Yield the value and the range of each time that starts in a piece of text."""
-    text, own, position = block.text, block.text[piece.start : piece.end], piece.start
+def _shown(
+    document: Document, block: Block, piece: Text, done: int, day_first: DayFirst
+) -> Iterator[tuple[str | None, int, int]]:
+    """Yield the value and the range of each time that starts in a piece of text, after ``done``."""
+    text, own, position = block.text, block.text[piece.start : piece.end], max(done, piece.start)
     while DIGIT.search(own) and (date := next_date(text, position, len(text))) and date.start < piece.end:
-        found, position = read_date(text, date, day_first), date.end
-        yield (found.value if found else None), date.start, (found or date).end, False
+        found = read_date(text, date, day_first)
+        yield (found.value if found else None), date.start, (position := (found or date).end)
     if position == piece.start:
         start = vague_start(own)
-        if start is not None or _is_marked(document, piece) or (own.count(":") == 2 and parse_date(own)):
-            yield parse_date(own, day_first=day_first), piece.start + (start or 0), piece.end, True
+        # A tooltip tells what "3 Wochen her" means, in any language.
+        is_explained = DIGIT.search(own) and len(own) <= 2 * LABEL_REACH and _is_date(piece.parent.get("title"))
+        is_ctime = own.count(":") == 2 and parse_date(own)
+        if start is not None or is_explained or is_ctime or _is_marked(document, piece):
+            yield parse_date(own, day_first=day_first), piece.start + (start or 0), piece.end
+
+
+def _is_date(text: str) -> bool:
+    return bool(text) and len(text) <= 2 * LABEL_REACH and parse_date(text, day_first=lambda: True) is not None
 
 
 @per_document

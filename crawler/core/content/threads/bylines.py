@@ -1,5 +1,6 @@
 """Chooses each post's name and time. A kind of mark that most posts have, and that looks right in them, wins."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -18,6 +19,10 @@ _BESIDE_TIME = (1.2, 0.9)
 _ALL_THE_SAME, _MANY = 1.5, 3
 # What it loses if one post has that many of it, as of the comments on an answer.
 _CROWDED = 2.0
+#: The share of posts that have a name of the usual kind. Guests' have other markup.
+NEARLY_ALL = 0.8
+
+_NUMBER = re.compile(r"(?<![\w-])\d+\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +52,15 @@ def signatures(posts: Sequence[range], names: Sequence[Mark], times: Sequence[Ma
     when = _choose([_within(times, post) for post in posts], _LEAST_TIME, _in_order)
     found = [[_near(name, time) for name in _within(names, post)] for post, time in zip(posts, when, strict=True)]
     return list(map(Signature, _choose(found, _LEAST_NAME, _varied), when))
+
+
+def usual_blocks(signed: Sequence[Signature]) -> set[int]:
+    """Give the blocks of the marks that stand where the other posts' do. A quoted name is not in every post."""
+    found = set[int]()
+    for marks, share in (([s.time for s in signed], 0.5), ([s.name for s in signed], NEARLY_ALL)):
+        counts = Counter(mark.key for mark in marks if mark)
+        found.update(m.block for m in marks if m and m.is_shown and counts[m.key] >= share * len(signed))
+    return found or {index for signature in signed for index in signature.blocks}
 
 
 def _without_controls(names: Sequence[Mark]) -> list[Mark]:
@@ -102,4 +116,6 @@ def _in_order(times: list[Mark]) -> float:
 
 
 def _varied(names: list[Mark]) -> float:
-    return -_ALL_THE_SAME * _are_one_word(names)
+    """Writers differ in more than a number, as "Post 12" and "Post 13" do not."""
+    is_numbering = len(names) > 1 and all(_NUMBER.search(name.value or "") for name in names)
+    return -_ALL_THE_SAME * (_are_one_word(names) + 2 * is_numbering)

@@ -1,5 +1,6 @@
 """Cuts a page into posts: so that each has one mark of a byline, and a text of its own."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -16,6 +17,8 @@ _DEPTH = 14
 _POWER = 0.8
 # Each post costs this much, so that a byline with next to no text is better left in another post.
 _COST = 2.0
+# And this much more with no name in it, so that it takes in the column that its writer is in.
+_NAMELESS = 2.0
 # An opening post counts a little less than one that is cut like the others.
 _OPENER = 0.85
 # Posts that are runs of elements take in whatever lies between them, so they must be clearly better.
@@ -44,12 +47,20 @@ def divide(
     def worth(blocks: range) -> float:
         return float(max(0.0, before[blocks.stop] - before[blocks.start]) ** _POWER)
 
+    sure = [name for name in names if name.score >= SURE_NAME]
+    named = [name.block for name in sure]
+
+    def cost(blocks: range) -> float:
+        return _COST + _NAMELESS * (bisect_left(named, blocks.start) == bisect_left(named, blocks.stop) and bool(named))
+
     best, most = list[Part](), 0.0
-    for marks in _kinds(times, [name for name in names if name.score >= SURE_NAME]):
+    for marks in _kinds(times, sure):
         for cut, factor in _cuts(marks):
             parts = _alike(cut, worth)
+            if len(parts) == 1 and (top in parts[0].blocks or not any(t.block in parts[0].blocks for t in times)):
+                continue  # It is the page, or a menu with a user's name, and no reply.
             if 2 * sum(count[part.blocks.stop] > count[part.blocks.start] for part in parts) >= len(parts) > 0:
-                score = factor * sum(worth(part.blocks) - _COST for part in parts)
+                score = factor * sum(worth(part.blocks) - cost(part.blocks) for part in parts)
                 if (score := score + _OPENER * worth(range(top, parts[0].blocks.start))) >= most:
                     best, most = parts, score
     return best

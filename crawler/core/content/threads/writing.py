@@ -14,11 +14,11 @@ from crawler.core.values.dates import DayFirst
 
 
 def written_posts(passage: Passage, posts: Sequence[Post]) -> list[dict[str, Any]]:
-    """A post's range leaves out its byline. One that has no text, only a picture, has an empty range."""
+    """A post's range leaves out its byline and its signature. One that has only a picture has an empty range."""
     indices, rows = [block.index for block in passage.blocks], []
     for post in posts if indices else ():
         first, stop = (bisect_left(indices, edge) for edge in (post.blocks.start, post.blocks.stop))
-        if body := post.body(indices[first:stop]):
+        if body := [index for index in indices[first:stop] if index in post.words and index not in post.byline]:
             first, last = bisect_left(indices, body[0]), bisect_left(indices, body[-1])
             start, end = passage.starts[first], passage.starts[last] + len(passage.blocks[last].text)
             source = passage.source(start, end)

@@ -1,6 +1,8 @@
 import pytest
 
 import crawler
+from crawler.core.content.selection import Verdict
+from crawler.core.pipelines.content import Content
 
 URL = "https://example.org/t/slipping-belt"
 SAID = [
@@ -46,6 +48,25 @@ FORMS = {
     "a control that links to each writer": thread(
         '<div class="a1"><strong><a href="/user-{n}.html">{name}</a></strong><div>Posts: 12</div><div>{written}</div>'
         '<p>{said}</p><div class="author_buttons"><a href="search.php?uid={n}"><span>Find</span></a></div></div>'
+    ),
+    "one run of text": thread("<div><h5>No. {n} | {name} | {written}</h5><div>{said}</div></div>"),
+    "one run with the name last": thread("<div><div>{written} 09:30 — {name} (Nr. {n})</div><div>{said}</div></div>"),
+    "one run in a table": thread("<tr><td>#{n} · Re: belt · {name} · {written}<tr><td>{said}", "<table>{}</table>"),
+    "a time that only its tooltip explains": thread(
+        '<div class="k"><b class="user">{name}</b> <span title="{written}">{n} Tage her</span><p>{said}</p></div>'
+    ),
+    "every post set as a quotation": thread(
+        '<div class="k"><div class="h"><b>{name}</b> {written}</div><h2 class="s">Re: the belt that slips, {n}</h2>'
+        '<blockquote class="t">{said}</blockquote></div>'
+    ),
+    "a rank and a signature": thread(
+        '<div class="k"><div class="h"><b>{name}</b> {written}</div><div class="r">Miller of the {n}th mill</div>'
+        '<div class="t">{said}</div><div class="signature">{name} grinds rye, spelt and oats between two old stones '
+        "by the river, and has done so for {n} years</div></div>"
+    ),
+    "a link to where each writer lives": thread(
+        '<div class="k"><div class="h"><a class="username" href="/u/{n}">{name}</a><p><a href="/map/{n}">Near the '
+        'mill of {name} {said:.3}</a></div><div class="t">{said}</div><div class="d">{written}</div></div>'
     ),
     "flat": thread("<h3>{name} wrote on {written}:</h3><p>{said}</p>"),
     "signed below": thread(
@@ -94,6 +115,29 @@ def test_a_quoted_byline_and_an_edit_are_not_the_posts_own():
     assert [post[:2] for post in read(page(thread(form)))] == [post[:2] for post in SAID]
 
 
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "<blockquote>somebody wrote:<br>Have you tried rosin?</blockquote>",
+        "<div><b>somebody schrieb:</b><br>Have you tried rosin?</div>",
+        '<table><tr><td>Posted by <a href="/u/9">somebody</a> 1 May 2024<br>Have you tried rosin?</table>',
+    ],
+)
+def test_what_a_post_quotes_is_a_part_of_its_text_and_not_its_byline(quote):
+    body = thread('<div class="k"><h5>{n} | {name} | {written}</h5><div class="t">{said}</div></div>')
+    found = read(page(body.replace(SAID[1][2], quote + SAID[1][2]).replace(SAID[3][2], quote + SAID[3][2])))
+    assert [post[:2] for post in found] == [post[:2] for post in SAID]
+    assert ["Have you tried rosin?" in post[2] for post in found] == [False, True, False, True]
+
+
+def test_posts_are_found_whatever_the_engine_keeps_of_them(monkeypatch):
+    def keep_nothing(self, page, *_):
+        return Verdict.of(["boilerplate"] * len(page.document.blocks), 0.5)
+
+    monkeypatch.setattr(Content, "_judge", keep_nothing)
+    assert read(page(thread(NAMED))) == SAID
+
+
 def test_a_time_that_is_told_from_now_is_no_date():
     record = page(thread('<div class="post"><div><b class="author">{name}</b> 3 days ago</div><p>{said}</p></div>'))
     assert [(post["author"], post["published"]) for post in record["posts"]] == [(name, None) for name, *_ in SAID]
@@ -131,8 +175,48 @@ def test_the_comments_on_an_article_have_authors_and_dates_and_are_no_posts():
     assert [(c["author"], c["published"], c["text"]) for c in record["comments"]] == SAID
 
 
-def test_a_list_of_topics_is_a_listing():
-    row = """<tr><td><a class="topictitle" href="/t/{n}">A question about belts and pulleys, number {n}</a>
-    <td>by <a class="username" href="/u/{n}">{name}</a> {written}<td>3 replies"""
-    record = page(thread(row + row.replace("belts", "stones"), "<table>{}</table>"), url="https://example.org/forum/")
+TOPICS = [
+    "Which oil for wooden gears?",
+    "Dressing a runner stone",
+    "Sluice gate sticks in frost",
+    "Sieve for sale",
+]
+ROWS = {
+    "writers": '<tr><td><a class="topictitle" href="/t/{n}">{title}</a>'
+    '<td>by <a class="username" href="/u/{n}">{name}</a> {written}<td>3 replies',
+    "categories": '<tr><td><a href="/t/{n}">{title}</a><div><a href="/c/{n}"><span class="name">Gears {n}</span></a>'
+    "</div><td>3<td>1{n}<td>{written}",
+    "excerpts": '<div class="q"><h3><a href="/t/{n}#last{n}">{title}</a></h3><p>{said}</p>'
+    '<div>gefragt {written} von <a href="/users/{n}">{name}</a></div></div>',
+    "writers first": '<div class="q"><div><a href="/users/{n}">{name}</a> {written}</div>'
+    '<h2><a href="/t/{n}">{title}</a></h2><p>{said}</p></div>',
+    "one line each": '<li><a href="/t/{n}">{title}</a> · {name} · {written}</li>',
+}
+
+
+def topics(form):
+    rows = (
+        ROWS[form].format(n=n, title=TOPICS[n], name=name, said=said, written=WRITTEN[n])
+        for n, (name, _, said) in enumerate(SAID)
+    )
+    return ("<table>{}</table>" if "<tr>" in ROWS[form] else "<div>{}</div>").format("".join(rows))
+
+
+@pytest.mark.parametrize("form", ROWS)
+def test_a_list_of_topics_is_a_listing(form):
+    about = "<p>Ask here about anything that turns, grinds or leaks in a water mill.</p>"
+    record = page(about + topics(form), url="https://example.org/forum/")
     assert (record["page_type"], record["posts"], record["metadata"]["authors"]) == ("listing", [], [])
+
+
+@pytest.mark.parametrize("form", ROWS)
+def test_similar_topics_under_a_thread_are_no_posts(form):
+    assert read(page(thread(NAMED) + "<h2>Similar topics</h2>" + topics(form))) == SAID
+
+
+def test_a_byline_stays_in_the_text_though_other_threads_have_it_and_a_note_of_an_edit_does_not():
+    form = NAMED.replace("</p></div>", "</p><div>Last edited: 19 May 2024</div></div>")
+    own = page(thread(form)).html
+    others = [own.replace("Slipping belt", title).replace("<p>", f"<p>{title} ") for title in TOPICS]
+    text = crawler.distill(own, URL, others)["text"]
+    assert text.split("\n\n") == [line for name, _, said in SAID for line in (name, "then", said)]
