@@ -1,4 +1,4 @@
-"""Exports 10,000 and 100,000 generated pages in each form, and runs ``where`` on those and on real records.
+"""Exports 10,000 and 100,000 generated pages in each form.
 
 python -m bench.export DATA [--pages 10000 100000] [--forms FORM…]
 """
@@ -19,9 +19,7 @@ import crawler
 from bench.archives import write_warc
 from bench.loopback import real_pages, show, sitemill
 from crawler.store.folder import Store
-from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import Task
-from crawler.store.records.word_filters import complete_word_filters
 from crawler.store.records.writer import to_line
 from crawler.store.warc.archive import Exchange
 from tests.web import page, prose
@@ -53,7 +51,6 @@ def generate(out: Path, count: int) -> None:
             record |= {"warc": capture.pointer, "fetched_at": capture.fetched_at, "encoding": "utf-8"}
             store.records.prepare()
             store.records.add(url, Task(url, url, "", "", "page"), to_line(record), b"", "new")
-        complete_word_filters(store.ledger)
         store.ledger.set_fact("finished", True)
         store.seal()
 
@@ -86,15 +83,7 @@ def main() -> None:
             generate(out := folder / "generated" / "out", count)
             for to in options.forms:
                 measure("export", out, "--to", out.parent / to, *FORMS[to].split(), pages=count, form=to)
-            measure("where", out, f"it is mill {count - 1:06}", pages=count, form="where")
             shutil.rmtree(out.parent)
-            # So many real records would fill a disk, so the ledger lists the same ones again and again.
-            with closing(Ledger(real, write=True)) as ledger:
-                while (lacking := count - ledger.value("SELECT count(*) FROM records")) > 0:
-                    ledger.run("INSERT INTO records SELECT * FROM records LIMIT ?", min(lacking, REAL_PAGES))
-                ledger.commit()
-            for text in "There is no page that has this very sentence in it", "zqxzq":
-                measure("where", real, text, status=1, real_pages=count, form="where", characters=len(text))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 import psutil
@@ -139,6 +142,22 @@ def sitemill(spider: str, out: Path, cores: int | None = None, **given: object) 
         for name, value in {"DOWNLOAD_DELAY": 0, "out": out, **given}.items()
     ]
     return watch([sys.executable, "-m", "crawler", "crawl", spider, "-L", "ERROR", *sum(pairs, ())], out, cores)
+
+
+def crawl_site(site: Path, out: Path) -> Path:
+    """Crawl one of the ``sites`` set into ``out``, unless that has been done."""
+    if not report(out).get("ok"):
+        with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=site)) as server:
+            Thread(target=server.serve_forever, daemon=True).start()
+            start = json.loads((site / "site.json").read_bytes())["start"]
+            sitemill("site", out, seeds=f"http://127.0.0.1:{server.server_port}/{start}", SITEMILL_WORKERS=0)
+            server.shutdown()
+    return out
+
+
+class Files(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
 
 
 def report(out: Path) -> dict:

@@ -2,13 +2,15 @@
 
 import argparse
 import os
+from importlib.util import find_spec
 from typing import Any, ClassVar
 
 from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
+from crawler.core.errors import missing_extra
 
-PORT = 8470
+BIND, PORT = "127.0.0.1", 8470
 # Two workers are through with as many in a few seconds.
 QUEUE = 64
 
@@ -17,16 +19,17 @@ class Serve(Command):
     default_settings: ClassVar[dict[str, Any]] = {}
 
     def syntax(self) -> str:
-        return "[--port N] [--bind ADDRESS] [--queue N] [-a profile=FILE]..."
+        return "[--port N] [--bind ADDRESS] [--queue N] [-a profile=FILE]... | --mcp [OUT]..."
 
     def short_desc(self) -> str:
-        return "Extract pages over HTTP, with a form to try it on"
+        return "Extract pages over HTTP, or give an assistant your corpus with --mcp"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         add = parser.add_argument
+        add("--mcp", action="store_true", help="speak MCP on standard input and output, in place of HTTP")
         add("--port", type=int, default=PORT, metavar="N", help=f"0 takes any free one (default: {PORT})")
-        add("--bind", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs a token")
+        add("--bind", default=BIND, metavar="ADDRESS", help="any but loopback needs a token")
         add("--token", help="what callers must send (default: SITEMILL_TOKEN in the environment)")
         add("--queue", type=int, default=QUEUE, metavar="N", help=f"most requests in progress (default: {QUEUE})")
         add("-a", dest="arguments", action="append", default=[], metavar="profile=FILE", help="offer this profile too")
@@ -43,8 +46,10 @@ class Serve(Command):
         from crawler.tools.service.server import Service, serve
 
         assert self.settings is not None
-        if args:
-            raise UsageError(f"serve takes only options, and not {args[0]!r}", print_help=False)
+        if args and not opts.mcp:
+            raise UsageError(f"serve takes only options, and not {args[0]!r}; a folder needs --mcp", print_help=False)
+        if opts.mcp and (opts.port, opts.bind, opts.token) != (PORT, BIND, None):
+            raise UsageError("--mcp opens no port, so it takes no --port, --bind or --token", print_help=False)
         if wrong := [argument for argument in opts.arguments if not argument.startswith("profile=")]:
             raise UsageError(f"-a takes only profile=FILE, and not {wrong[0]!r}", print_help=False)
         if not 0 <= opts.port <= 65535:
@@ -53,5 +58,13 @@ class Serve(Command):
             raise UsageError(f"--queue must be 1 or more, not {opts.queue}", print_help=False)
         token = (opts.token or os.environ.get("SITEMILL_TOKEN", "")).strip()
         profiles = [argument.removeprefix("profile=") for argument in opts.arguments]
+        if opts.mcp:
+            if not find_spec("mcp"):
+                raise missing_extra("serve --mcp", "mcp")
+            from crawler.tools.service.assistant import serve_assistant
+
+            folders = {(out := self.folder([name])).resolve(): out for name in args}
+            serve_assistant(list(folders.values()), profiles, opts.queue, self.settings)
+            return
         service = Service(opts.bind.strip("[]"), opts.port, opts.queue, token, profiles)
         serve(service, self.settings, lambda url: print(f"Serving on {url}", flush=True))

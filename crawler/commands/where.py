@@ -5,13 +5,16 @@ import sys
 
 from scrapy.exceptions import UsageError
 
-from crawler.commands.base import Command
+from crawler.commands.base import Command, printable
 from crawler.core.errors import SitemillError
 from crawler.store.records.writer import to_line
+from crawler.store.search.index import Upkeep
 from crawler.tools.search.where import Hit, Search
 
 
 class Where(Command):
+    takes_text = True
+
     def syntax(self) -> str:
         return "OUT TEXT [--json] [--all-versions]"
 
@@ -27,11 +30,14 @@ class Where(Command):
         if len(args) < 2:
             raise UsageError("name an output folder and the text to find", print_help=False)
         out, count = self.folder(args[:1]), 0
-        search = Search(out, " ".join(args[1:]), earlier=opts.all_versions)
+        with self.progress("Indexing") as progress:
+            search = Search(out, " ".join(args[1:]), upkeep := Upkeep(progress), earlier=opts.all_versions)
         for count, hit in enumerate(search, 1):
             sys.stdout.write(to_line(hit).decode() if opts.json else "\n" * (count > 1) + _described(hit))
         for notice in search.passages.notices("their ranges are those of whole sentences, and not in bytes"):
             self.warn(notice)
+        for gap in upkeep.gaps():
+            self.fail(gap)
         if not count:
             hint = "" if opts.all_versions else "; --all-versions searches the earlier ones too"
             raise SitemillError(f"no record in {out} has this text{hint}")
@@ -49,5 +55,4 @@ def _described(hit: Hit) -> str:
         "payload": payload and f"bytes {payload[0]} to {payload[1]}, in {hit['encoding']}",
     }
     lines = [str(hit["url"]), *(f"  {name:<8} {value}" for name, value in facts.items() if value)]
-    # A page's text must not steer the terminal.
-    return "".join("".join(char if char.isprintable() else "\ufffd" for char in line) + "\n" for line in lines)
+    return "".join(f"{printable(line)}\n" for line in lines)

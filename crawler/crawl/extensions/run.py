@@ -24,7 +24,6 @@ from crawler.store.folder import Store
 from crawler.store.maintenance.uploads import Uploads
 from crawler.store.outages.tally import unread_documents
 from crawler.store.records.indexes import write_indexes
-from crawler.store.records.word_filters import complete_word_filters
 
 # Nobody wants to wait for the duplicates to be corrected then. The run that resumes does it.
 _CUT_SHORT = ("shutdown", "start_error")
@@ -111,8 +110,6 @@ class Run:
         if corrects:
             gain = self.store.correct_duplicates()
             stats.set_value("sitemill/records", max(0, stats.get_value("sitemill/records", 0) + gain))
-        if finished:
-            complete_word_filters(ledger)
         self.report.skipped, self.report.changes = write_indexes(ledger, "max-pages" if finished else "pending")
         stats.set_value("sitemill/unread_documents", unread_documents(ledger))
         ledger.set_fact("finished", finished)

@@ -46,3 +46,8 @@ def replayable_captures(ledger: Ledger, lengths: dict[str, int]) -> Iterator[Any
     columns = "surt, fetched_at, url, mime, status, digest, length, offset, file"
     # Revisits of format 1 have the head of a 304, which a replay would send to the browser in place of the page.
     return (row for row in ledger.walk(columns, "captures", "status IS NOT 304") if row[-2] < lengths.get(row[-1], 0))
+
+
+def largest_hosts(ledger: Ledger, count: int) -> list[str]:
+    sql = "SELECT host FROM pages WHERE gone IS NULL AND host != '' GROUP BY host ORDER BY count(*) DESC, host LIMIT ?"
+    return [host for (host,) in ledger.run(sql, count)]

@@ -13,11 +13,14 @@ from isal import isal_zlib
 
 from crawler.core.errors import PageError, SitemillError
 from crawler.core.page import Page
+from crawler.core.urls.routes import route_of, routed_address
 from crawler.store.ledger.database import Ledger
 from crawler.store.warc.captures import COLUMNS, Archived, Capture, read_archived, read_page
 from crawler.store.warc.origin import MADE_PREFIX
 
 _PLACE = "file, offset, length, crc"
+# Redirects may form a circle.
+_REDIRECTS = 10
 _NEAREST = "ORDER BY fetched_at <= ? DESC, rowid DESC"
 _OWN = f"""SELECT {COLUMNS} FROM captures WHERE record_id =
     (SELECT original FROM captures WHERE url = ?1 AND original NOT NULL ORDER BY rowid DESC)"""
@@ -57,6 +60,19 @@ def records(out: Path, url: str | None = None) -> Iterator[dict[str, Any]]:
     """The same as ``lines``, as dicts. A folder that cannot be read is refused at the call."""
     Ledger(out).close()
     return map(orjson.loads, lines(out, url))
+
+
+def record_at(out: Path, url: str) -> dict[str, Any] | None:
+    """Find a page's latest record by any URL that leads to it: with a fragment, a tracker or a redirect too."""
+    with closing(Ledger(out)) as ledger:
+        for _ in range(_REDIRECTS):
+            key = link.key if (link := routed_address(url)) else url
+            sql = f"SELECT {_PLACE} FROM records WHERE latest AND (key = ?1 OR url IN (?2, ?3)) ORDER BY url = ?2 DESC"
+            if place := ledger.row(sql, key, url, url if route_of(url) else url.partition("#")[0]):
+                return dict(orjson.loads(read_line(out, *place)))
+            if not (url := ledger.value("SELECT detail FROM queue WHERE key = ? AND reason = 'redirect'", key)):
+                break
+    return None
 
 
 def archived_page(out: Path, record: Mapping[str, Any]) -> Page:

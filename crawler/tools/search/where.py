@@ -16,25 +16,26 @@ from crawler.core.render.recorded import RecordedPassage
 from crawler.core.text.folding import find_folded, fold
 from crawler.store.ledger.database import Ledger
 from crawler.store.records.reader import read_line
-from crawler.store.records.word_filters import candidates, read_words
+from crawler.store.search.index import Upkeep
+from crawler.store.search.texts import records_with
 from crawler.tools.passages import Passages
 
 Hit = dict[str, Any]
 
 
 class Search:
-    def __init__(self, out: Path, text: str, *, earlier: bool = False) -> None:
+    def __init__(self, out: Path, text: str, upkeep: Upkeep | None = None, *, earlier: bool = False) -> None:
         """With ``earlier``, versions that were replaced and pages that are gone are searched too."""
-        self._out, self._wanted, self._earlier = out, fold(text), earlier
+        self._out, self._wanted = out, fold(text)
         self.passages = Passages(out)
         if not self._wanted:
             raise SitemillError("the text to find has nothing but quotes and white space")
+        with closing(Ledger(out)) as ledger:
+            self._records = list(records_with(ledger, self._wanted, upkeep or Upkeep(), earlier=earlier))
 
     def __iter__(self) -> Iterator[Hit]:
-        with closing(Ledger(self._out)) as ledger:
-            for *place, round_ in candidates(ledger, self._wanted, earlier=self._earlier):
-                if any(self._wanted in fold(text) for text in read_words(self._out, *place)):
-                    yield from self._hits(orjson.loads(read_line(self._out, *place)), round_)
+        for place, round_ in self._records:
+            yield from self._hits(orjson.loads(read_line(self._out, *place)), round_)
 
     def _hits(self, record: dict[str, Any], round_: int) -> Iterator[Hit]:
         record = {"blocks": []} | record | {"text": record.get("text") or ""}

@@ -25,7 +25,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 class Extractor:
     def __init__(self, fetcher: Fetcher, options: Options, profiles: dict[str, str]) -> None:
-        self._fetcher, self._options, self.profiles = fetcher, options, profiles
+        self._fetcher, self.options, self.profiles = fetcher, options, profiles
         loaded = {name: load_profile(source) for name, source in profiles.items()}
         self._comparing = {name for name, profile in loaded.items() if "template" in profile}
         # There are always processes, since nothing else can hold a stranger's page to a deadline.
@@ -38,10 +38,10 @@ class Extractor:
     async def answer(self, order: Order) -> bytes:
         """Give what ``sitemill distill`` would print."""
         name = order.profile or next(iter(self.profiles))
-        recipe = Recipe(self.profiles[name], order.view, order.examples, self._options.timings)
+        recipe = Recipe(self.profiles[name], order.view, order.examples, self.options.timings)
         page = await self._page(order)
         compares = name in self._comparing and order.view != "tree" and not page["origin"]
-        if compares and order.url and order.finds_siblings and self._options.siblings:
+        if compares and order.url and order.finds_siblings and self.options.siblings:
             return await self._with_found(recipe, page, landed(seed_of(order.url), page))
         siblings = [await self._fetch(url) for url in order.sibling_urls]
         return await self._workers.call(jobs.with_named, recipe, page, siblings)
@@ -52,7 +52,7 @@ class Extractor:
         self._converters.close()
 
     async def _page(self, order: Order) -> Page:
-        options = self._options
+        options = self.options
         if order.html is not None:
             url = order.url and without_credentials(order.url.strip())
             return Page(_SURROGATE.sub("\ufffd", order.html), url, max_elements=options.max_elements, encoding="utf-8")
@@ -69,7 +69,7 @@ class Extractor:
 
     async def _fetch(self, url: str, **meta: int) -> Page:
         page = await self._fetcher.fetch(seed_of(url), NO_SITE, as_robot=True, **meta)
-        page.max_elements = self._options.max_elements
+        page.max_elements = self.options.max_elements
         return page
 
     async def _with_found(self, recipe: Recipe, page: Page, seed: Seed) -> bytes:
@@ -79,7 +79,7 @@ class Extractor:
             members = sample.besides(page)
             made = [self._fingerprint(recipe._replace(like=()), sample, member) for member in members]
             known = [(member.skeleton, own) for member, task in zip(members, made, strict=True) if (own := await task)]
-            result = await self._workers.call(jobs.with_found, recipe, page, known, self._options.siblings, sought)
+            result = await self._workers.call(jobs.with_found, recipe, page, known, self.options.siblings, sought)
             if not isinstance(result, Lack):
                 return result
             await self._samples.search(sample, seed, *result, NO_SITE)

@@ -4,28 +4,23 @@ import asyncio
 import logging
 import os
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from http import HTTPStatus
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from scrapy import Spider
 from scrapy.settings import Settings
 
 from crawler.core.errors import PageError, SitemillError
-from crawler.crawl import defaults
-from crawler.crawl.fetching import Fetcher, with_network
-from crawler.crawl.logs import install_filters, quieten_scrapy
 from crawler.crawl.middlewares.on_demand import LONGEST_WAIT
-from crawler.crawl.options import Options
 from crawler.tools.service.access import check_access, is_loopback
 from crawler.tools.service.extraction import Extractor
 from crawler.tools.service.form import as_asked, form, read_fields
 from crawler.tools.service.openapi import description
-from crawler.tools.service.orders import offered_profiles, read_json, read_order
+from crawler.tools.service.orders import read_json, read_order
+from crawler.tools.service.running import Places, with_extractor
 from crawler.tools.service.statuses import status_of
 from crawler.tools.views import VIEWS
 
@@ -46,13 +41,6 @@ _ADVICE = {
     "busy": {"Retry-After": "1"},
     "host-busy": {"Retry-After": str(LONGEST_WAIT)},
 }
-_SETTINGS = {
-    # A proxy looks names up itself, so the guard for private addresses could not see where they lead.
-    "HTTPPROXY_ENABLED": False,
-    "DOWNLOAD_WARNSIZE": 0,
-    "LOGSTATS_INTERVAL": 0,
-    "STATS_DUMP": False,
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,22 +57,11 @@ def serve(service: Service, settings: Settings, announce: Callable[[str], None])
     """Serve until a signal comes. ``announce`` gets the URL once it can be used."""
     if not service.token and not is_loopback(service.bind):
         raise SitemillError(f"other machines could reach {service.bind!r}, so it needs a token: set SITEMILL_TOKEN")
-    settings = settings.copy()
-    settings.setdict(defaults.OWN | _SETTINGS, "addon")
-    defaults.give_scrapy_defaults(settings)
-    options, profiles = Options.read(Spider("serve"), settings), offered_profiles(service.profiles)
-    # Only the page that is asked for may be as large as a document.
-    settings.set("DOWNLOAD_MAXSIZE", options.max_size, "cmdline")
-    install_filters()
-    quieten_scrapy()
-    with_network(settings, partial(_run, service, options, profiles, announce))
+    with_extractor(settings, service.profiles, partial(_run, service, announce))
 
 
-async def _run(
-    service: Service, options: Options, profiles: dict[str, str], announce: Callable[[str], None], fetcher: Fetcher
-) -> None:
-    extractor = Extractor(fetcher, options, profiles)
-    application = _Routes(service, extractor).application(options.max_size)
+async def _run(service: Service, announce: Callable[[str], None], extractor: Extractor) -> None:
+    application = _Routes(service, extractor).application(extractor.options.max_size)
     # aiohttp waits as long again for the requests that it has then called off.
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=_GRACE_SECONDS / 2)
     await runner.setup()
@@ -99,7 +76,6 @@ async def _run(
         await stop.wait()
     finally:
         await runner.cleanup()
-        await extractor.close()
 
 
 def _stop_on_signal() -> asyncio.Event:
@@ -121,7 +97,7 @@ class _Routes:
         self._service, self._extractor, self._profiles = service, extractor, extractor.profiles
         # A file is also known by its path, which a list need not show.
         self._listed = list({source: name for name, source in self._profiles.items()}.values())
-        self._in_progress = 0
+        self._places = Places(service.queue)
 
     def application(self, max_body: int) -> web.Application:
         application = web.Application(middlewares=[self._guarded], client_max_size=max_body)
@@ -148,18 +124,8 @@ class _Routes:
         response.headers.extend(_HEADERS)
         return response
 
-    @contextmanager
-    def _place_in_queue(self) -> Iterator[None]:
-        if self._in_progress >= self._service.queue:
-            raise PageError("busy", f"the queue of {self._service.queue} is full: try again shortly")
-        self._in_progress += 1
-        try:
-            yield
-        finally:
-            self._in_progress -= 1
-
     async def _distill(self, request: web.Request) -> web.Response:
-        with self._place_in_queue():
+        with self._places.one():
             order = read_order(read_json(await _body(request)), self._profiles)
             answer = await self._extractor.answer(order)
         return web.Response(body=answer, content_type=VIEWS[order.view].media_type, charset="utf-8")
@@ -170,7 +136,7 @@ class _Routes:
     async def _filled_form(self, request: web.Request) -> web.Response:
         fields = None
         try:
-            with self._place_in_queue():
+            with self._places.one():
                 fields = read_fields(await _body(request))
                 answer = await self._extractor.answer(order := read_order(as_asked(fields), self._profiles))
         except PageError as error:

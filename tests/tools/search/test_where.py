@@ -1,7 +1,5 @@
 import gzip
 import json
-import shutil
-from contextlib import closing
 from html import unescape
 
 import pytest
@@ -10,8 +8,6 @@ from warcio import ArchiveIterator
 import crawler
 from crawler.core.dom.encoding import byte_offset
 from crawler.core.text.folding import fold
-from crawler.store.ledger.database import Ledger
-from crawler.store.records.word_filters import candidates
 from crawler.tools.search.where import Search
 from tests import warcs
 from tests.conftest import Scrapy
@@ -104,22 +100,3 @@ def test_bytes_are_counted_past_what_does_not_encode_back(before, encoding):
 def test_a_character_folds_alike_among_few_and_among_many():
     letters = [chr(code) for code in (*range(0x3100), *range(0xFB00, 0x10000), *range(0x1D400, 0x1D500))]
     assert fold("".join(letters)) == "".join(map(fold, letters)) == fold(fold("".join(letters)))
-
-
-def test_the_word_filters_spare_most_records_and_lose_no_hit(scrapy, tmp_path):
-    shutil.copytree(scrapy.folder / "out", out := tmp_path / "out")
-    text = prose("talk")
-    parts = [text[start : start + length] for start in range(0, 200, 41) for length in (13, 30, 90)] + ["ladder", "水"]
-
-    def search():
-        with closing(Ledger(out)) as ledger:
-            read = len(list(candidates(ledger, fold(FRENCH[:9] + "meunier s'appelle Große Mühle"), earlier=False)))
-        return read, [[(hit["url"], hit["source"]) for hit in Search(out, part)] for part in parts]
-
-    read, hits = search()
-    assert read == 1 and all(hits)
-    for sql in "UPDATE sieves SET content = x'00', bits = x'00'", "DROP TABLE sieves":
-        with closing(Ledger(out, write=True)) as ledger:
-            ledger.run(sql)
-            ledger.commit()
-        assert search() == (9, hits)
