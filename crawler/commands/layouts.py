@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from crawler.commands.base import Command
 
 if TYPE_CHECKING:
-    from crawler.tools.layouts.template_text import TemplateText
     from crawler.tools.migration.discovery import SiteLayouts
+    from crawler.tools.migration.removed import TemplateText
 
 # What fits on a screen. --json has all.
 _SIGNATURES = 10

@@ -31,7 +31,7 @@ class Migrate(Command):
         from crawler.tools.migration import rulesfile
         from crawler.tools.migration.discovery import find_layouts
         from crawler.tools.migration.migration import Migration
-        from crawler.tools.migration.places import REPORT
+        from crawler.tools.migration.paths import REPORT
         from crawler.tools.migration.site import Site
         from crawler.tools.migration.target import Target
         from crawler.tools.migration.templates import load_template

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
 from crawler.core.layout.frames.parts import body_of
-from crawler.tools.layouts.derivation import Selectors
-from crawler.tools.layouts.judged import JudgedPage
-from crawler.tools.layouts.tree import Loose, RuleTree
+from crawler.tools.migration.derivation import Selectors
+from crawler.tools.migration.judged import JudgedPage
+from crawler.tools.rules.tree import Loose, RuleTree
 
 _TABLE_PARTS = frozenset({"table", "tbody", "td", "tfoot", "th", "thead", "tr"})
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from crawler.core.dom.nodes import Element
 from crawler.core.layout.frames.frame import Fitting, Frame, name_of
 from crawler.core.layout.frames.signature import layout_signature, whole_signature
-from crawler.tools.layouts.catalog import some
-from crawler.tools.layouts.derivation import derive
-from crawler.tools.layouts.grouping import best_fit, find_frames, least_pages
-from crawler.tools.layouts.judged import JudgedPage, trail_of
+from crawler.tools.migration.derivation import derive
+from crawler.tools.migration.grouping import best_fit, find_frames, least_pages
+from crawler.tools.migration.judged import JudgedPage, trail_of
 from crawler.tools.migration.rules import Group, Rules
 from crawler.tools.migration.site import Site
+from crawler.tools.rules.catalog import some
 
 # Frames are learned from this many pages. A layout that they miss is learned from the pages that are left over.
 _LEARNED_FROM = 1500

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from crawler.tools.migration.links import as_url
 from crawler.tools.migration.markup import legible
-from crawler.tools.migration.places import REPORT
+from crawler.tools.migration.paths import REPORT
 from crawler.tools.migration.target import Target
 from crawler.tools.migration.templates import environment_for, shipped_text
 

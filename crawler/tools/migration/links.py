@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from crawler.core.dom.document import Document
 from crawler.tools.migration.origin import INDEXES, Asset, Origin
-from crawler.tools.migration.places import Places, natural_path
+from crawler.tools.migration.paths import Places, natural_path
 
 _IGNORED = re.compile(r"^[\0- ]+|[\0- ]+$|[\t\n\r]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)

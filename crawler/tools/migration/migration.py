@@ -12,20 +12,20 @@ from crawler.core.content.selection import Selection
 from crawler.core.errors import PageError
 from crawler.core.metadata.merge import read_metadata
 from crawler.core.text.words import tokens
-from crawler.tools.layouts.judged import JudgedPage
-from crawler.tools.layouts.tree import RuleTree
 from crawler.tools.migration.cut import Cut, by_content_step, by_rules, share_outside
 from crawler.tools.migration.fragments import FragmentCopier
 from crawler.tools.migration.head import head_of, language_of
 from crawler.tools.migration.index import MigratedPage, write_index
+from crawler.tools.migration.judged import JudgedPage
 from crawler.tools.migration.links import LinkMap, PageLinks, anchors_linked
 from crawler.tools.migration.markdown import to_markdown
 from crawler.tools.migration.markup import Node, legible, text_of, to_html
-from crawler.tools.migration.places import source_name
+from crawler.tools.migration.paths import source_name
 from crawler.tools.migration.rules import Group, Rules
 from crawler.tools.migration.site import OldPage, Record, Site
 from crawler.tools.migration.target import Target
 from crawler.tools.migration.templates import PageTemplate, load_template
+from crawler.tools.rules.tree import RuleTree
 
 # A page that keeps less than this share of the content step's words is listed for review.
 _REVIEW_BELOW = 0.9

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from crawler.core.layout.frames.frame import Frame
-from crawler.tools.layouts.derivation import Selectors
-from crawler.tools.layouts.grouping import best_fit
-from crawler.tools.layouts.judged import JudgedPage
-from crawler.tools.layouts.tree import RuleTree
+from crawler.tools.migration.derivation import Selectors
+from crawler.tools.migration.grouping import best_fit
+from crawler.tools.migration.judged import JudgedPage
+from crawler.tools.rules.tree import RuleTree
 
 # Rules and the content step differ a little on most pages. Below this share, more than a paragraph in five is gone.
 DEFAULT_RESCUE = 0.8

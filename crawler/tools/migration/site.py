@@ -16,12 +16,12 @@ from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
 from crawler.store.records.reader import archived_page, lines, records
 from crawler.store.replay import Replay
-from crawler.tools.layouts.catalog import some, sort_into_layouts
-from crawler.tools.layouts.judged import JudgedPage
-from crawler.tools.layouts.margins import Margins
-from crawler.tools.layouts.template_text import SAMPLE, TemplateText, template_text
 from crawler.tools.migration.includes import Includes
+from crawler.tools.migration.judged import JudgedPage
+from crawler.tools.migration.margins import Margins
 from crawler.tools.migration.origin import Origin
+from crawler.tools.migration.removed import SAMPLE, TemplateText, template_text
+from crawler.tools.rules.catalog import some, sort_into_layouts
 
 Record = dict[str, Any]
 

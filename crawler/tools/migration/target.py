@@ -9,7 +9,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from crawler.core.errors import SitemillError
-from crawler.tools.migration.places import INCLUDES, REPORT
+from crawler.tools.migration.paths import INCLUDES, REPORT
 
 VERSION = 1
 #: A line with the version, and then a line for each file as it is written, so that a killed run can be repeated.

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from crawler.core.errors import SitemillError
 from crawler.core.textfile import read_text
 from crawler.tools.migration.markdown import plain
-from crawler.tools.migration.places import INCLUDES
+from crawler.tools.migration.paths import INCLUDES
 
 #: The shipped templates, and the files that each needs beside its pages.
 SHIPPED: dict[str, dict[str, str]] = {

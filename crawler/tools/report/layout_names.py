@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from crawler.tools.layouts.catalog import Layout, host_of, named
 from crawler.tools.report.summary import NONE, Row
 from crawler.tools.report.trial import Trial
+from crawler.tools.rules.catalog import Layout, host_of, named
 
 
 def with_layout_names(pages: Sequence[Row], trials: Iterable[Trial]) -> list[Row]:

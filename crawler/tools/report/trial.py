@@ -16,8 +16,8 @@ from crawler.core.errors import PageError
 from crawler.core.page import Page
 from crawler.core.text.words import count_words
 from crawler.store.replay import Record, Replay
-from crawler.tools.layouts.catalog import Layout, all_selectors, host_of, some, sort_into_layouts
 from crawler.tools.report.proposals import Proposals, ProposalTree, holder_of
+from crawler.tools.rules.catalog import Layout, all_selectors, host_of, some, sort_into_layouts
 from crawler.tools.rules.profile import table_for, table_in_force
 
 # However many sites share the pages that are tried, each gets so many.

@@ -16,7 +16,7 @@ from crawler.core.profiles.profile import load_profile
 from crawler.core.profiles.spec import shipped_profiles
 from crawler.core.textfile import read_text
 from crawler.store.replay import Replay
-from crawler.tools.layouts.catalog import host_of
+from crawler.tools.rules.catalog import host_of
 
 _HEAD = """\
 # Written by "sitemill teach". Edit it freely.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
-from crawler.tools.layouts.catalog import Layout, all_selectors, simple_selectors
+from crawler.tools.rules.catalog import Layout, all_selectors, simple_selectors
 
 # So many of an element's names are tried, and so many named elements above it.
 _NAMES, _ANCESTORS = 3, 2

@@ -14,7 +14,7 @@ from crawler.core.validation import Strings, Trimmed
 from crawler.store.ledger.parts import replace_file
 from crawler.store.records.reader import records
 from crawler.store.replay import Record, Replay
-from crawler.tools.layouts.catalog import Layout, host_of, some, sort_into_layouts
+from crawler.tools.rules.catalog import Layout, host_of, some, sort_into_layouts
 from crawler.tools.rules.examples import Example, read_examples
 from crawler.tools.rules.profile import profile_text, table_for, was_taught
 from crawler.tools.rules.rules import Sample, learn_rules

@@ -4,7 +4,7 @@ from urllib.parse import quote, unquote
 import pytest
 
 from crawler.core.errors import SitemillError
-from crawler.tools.migration.places import Places
+from crawler.tools.migration.paths import Places
 from crawler.tools.migration.target import Target
 from tests.tools.migration.legacy import migrate, old_page, snapshot, write
 from tests.web import Reply, prose, redirect

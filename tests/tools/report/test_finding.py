@@ -6,11 +6,11 @@ import pytest
 
 from crawler.core.text.folding import fold
 from crawler.store.records.reader import records
-from crawler.tools.layouts.catalog import Layout
 from crawler.tools.report.layout_names import with_layout_names
 from crawler.tools.report.summary import Row
 from crawler.tools.report.trial import Trial
 from crawler.tools.report.writing import write_report
+from crawler.tools.rules.catalog import Layout
 from tests.tools.report.browsing import found, listed, marked, marks_in_view
 from tests.tools.report.town import CLUB, ITEMS, LONG_TITLE, ODD, SHOP, inspector_of
 from tests.web import WORDS, prose

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from crawler.core.dom.nodes import Element
-from crawler.tools.layouts.drops import find_drops
-from crawler.tools.layouts.evidence import CHROME, CONTENT, WeighedPage, Weight, samples_of
-from crawler.tools.layouts.judged import JudgedPage
-from crawler.tools.layouts.xpaths import proposals
+from crawler.tools.migration.drops import find_drops
+from crawler.tools.migration.evidence import CHROME, CONTENT, WeighedPage, Weight, samples_of
+from crawler.tools.migration.judged import JudgedPage
+from crawler.tools.migration.xpaths import proposals
 
 # The commonest proposals are tried. The rest are those of single pages.
 _MAX_TRIED = 30

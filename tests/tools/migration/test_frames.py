@@ -1,12 +1,12 @@
 from crawler.core.dom.document import Document
 from crawler.core.layout.frames.frame import Fitting, Level
 from crawler.core.layout.frames.signature import layout_signature, whole_signature
-from crawler.tools.layouts.derivation import derive
-from crawler.tools.layouts.grouping import best_fit, find_frames
-from crawler.tools.layouts.judged import JudgedPage, trail_of
-from crawler.tools.layouts.margins import Margins
-from crawler.tools.layouts.tree import RuleTree
-from crawler.tools.layouts.xpaths import literal
+from crawler.tools.migration.derivation import derive
+from crawler.tools.migration.grouping import best_fit, find_frames
+from crawler.tools.migration.judged import JudgedPage, trail_of
+from crawler.tools.migration.margins import Margins
+from crawler.tools.migration.xpaths import literal
+from crawler.tools.rules.tree import RuleTree
 from tests.tools.migration.legacy import LAYOUTS, MENU, old_page, old_pages
 from tests.web import prose
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from crawler.core.dom import tags
 from crawler.core.dom.nodes import Element
 from crawler.core.layout.frames.parts import LANDMARKS
-from crawler.tools.layouts.evidence import CHROME, CONTENT, WeighedPage, Weight
-from crawler.tools.layouts.xpaths import by_name, literal, name_test
+from crawler.tools.migration.evidence import CHROME, CONTENT, WeighedPage, Weight
+from crawler.tools.migration.xpaths import by_name, literal, name_test
 
 # A rule must drop this many characters of the template for each of the pages' own.
 _ODDS = 4

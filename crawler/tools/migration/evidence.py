@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from crawler.core.dom.nodes import Block, Element, Text
-from crawler.tools.layouts.judged import JudgedPage
-from crawler.tools.layouts.tree import RuleTree
+from crawler.tools.migration.judged import JudgedPage
+from crawler.tools.rules.tree import RuleTree
 
 CONTENT, CHROME, UNSURE = range(3)
 

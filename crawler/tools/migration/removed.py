@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crawler.tools.layouts.catalog import Layout
-from crawler.tools.layouts.judged import JudgedPage
+from crawler.tools.migration.judged import JudgedPage
+from crawler.tools.rules.catalog import Layout
 
 #: A layout's template is read from so many of its pages.
 SAMPLE = 12

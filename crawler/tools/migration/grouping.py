@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from crawler.core.layout.frames.frame import Fitting, Frame, Level, difference, name_of
 from crawler.core.layout.frames.parts import tag_of
-from crawler.tools.layouts.judged import JudgedPage, PathStep
+from crawler.tools.migration.judged import JudgedPage, PathStep
 
 # Two pages may be alike by chance, unless the site has hardly any more.
 _MIN_PAGES = 3
