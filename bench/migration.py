@@ -20,9 +20,8 @@ from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
 from bench.gold import word_f1
-from crawler.core.layout.frames.signature import layout_signature
 from crawler.core.page import Page
-from crawler.tools.migration.discovery import find_layouts
+from crawler.tools.migration.discovery import find_groups
 from crawler.tools.migration.site import Site
 
 _GROUPS = 6
@@ -101,18 +100,6 @@ def measure(folder, work):
     print("|", " | ".join(map(str, (folder.name, *cells, f"{broken} of {worked}", f"{agreeing:.0%}"))), "|", flush=True)
 
 
-def signature_cost(folders):
-    pages = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.html"))[:30]]
-    parsing = signing = 0.0
-    for html in pages:
-        start = time.process_time()
-        document = Page(html).document
-        parsed = time.process_time()
-        layout_signature(document)
-        parsing, signing = parsing + parsed - start, signing + time.process_time() - parsed
-    print(f"\ntemplate.layout takes {signing / parsing:.1%} of the time that decoding and parsing take")
-
-
 def generated(number):
     """A page in one of four table layouts, with its author's own tables."""
     pick = random.Random(number)
@@ -145,7 +132,7 @@ def scale(most, work):
     for count in (most // 10, most):
         with closing(Repeated(extracted(folder, work / "generated-out"), count)) as site:
             start = time.process_time()
-            found = find_layouts(site)
+            found = find_groups(site)
         sizes, seconds = [len(group.urls) for group in found.groups], time.process_time() - start
         print(f"{count} pages: groups of {sizes}, {len(found.unmatched)} in none, {seconds:.1f} CPU s", flush=True)
 
@@ -167,7 +154,7 @@ def main():
         print("| Site | Pages | Signatures | Groups | In six | Word F1 | To review | Broken links | One `layout` |")
         for folder in folders:
             measure(folder, work)
-        return signature_cost(folders)
+        return None
 
 
 if __name__ == "__main__":

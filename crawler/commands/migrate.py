@@ -29,7 +29,7 @@ class Migrate(Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from crawler.tools.migration import rulesfile
-        from crawler.tools.migration.discovery import find_layouts
+        from crawler.tools.migration.discovery import find_groups
         from crawler.tools.migration.migration import Migration
         from crawler.tools.migration.paths import REPORT
         from crawler.tools.migration.site import Site
@@ -44,7 +44,7 @@ class Migrate(Command):
         load_template(opts.template)
         with closing(Site(out)) as site:
             target = Target(folder, out, site.origin.folder, force=opts.force, dry_run=opts.dry_run)
-            rules = rulesfile.read_rules(file) if opts.rules or file.exists() else find_layouts(site).rules
+            rules = rulesfile.read_rules(file) if opts.rules or file.exists() else find_groups(site).rules
             outcome = Migration(site, rules, target, opts.template, xhtml=opts.xhtml).run()
         if site.origin.folder and not site.origin.folder.is_dir():
             print(f"{site.origin.folder} is gone, so its assets and includes are missing.")

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from crawler.core.content.selection import KEPT
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Element
+from crawler.core.dom.nodes import Block, Element
 from crawler.core.dom.selectors import SelectorTree
 from crawler.core.validation import Strings
 
@@ -54,10 +54,10 @@ def _ruled(
         match, last = nearest[block.texts[0].parent], block.texts[-1].parent
         while match is not None and not match.contains(last):
             match = nearest[match.parent]
-        if match is not None and not (block.hidden and hidden_below(document, match, block.element)):
+        if match is not None and not (block.hidden and match.index < hider_of(document, block)):
             yield block.index, rules[match]
 
 
-def hidden_below(document: Document, match: Element, element: Element) -> bool:
-    """A rule for an article does not reveal what is hidden in it. A rule for the hidden element itself does."""
-    return any(e.index > match.index and document.hides(e) for e in (element, *element.ancestors()))
+def hider_of(document: Document, block: Block) -> int:
+    """Give the index of the innermost element that hides a block. A rule for one around that does not reveal it."""
+    return next((e.index for e in (block.element, *block.element.ancestors()) if document.hides(e)), 0)

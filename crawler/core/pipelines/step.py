@@ -51,10 +51,14 @@ class Stage:
         """Choose the variant for the URL's host and port, its host, or the nearest domain above that."""
         if not self.sites or not url:
             return self.step
-        parts = urlsplit(url)
-        labels = (parts.hostname or "").split(".")
-        names = [parts.netloc.lower().removeprefix("www."), *(".".join(labels[i:]) for i in range(len(labels)))]
-        return next((self.sites[name] for name in names if name in self.sites), self.step)
+        return next((self.sites[name] for name in table_names(url) if name in self.sites), self.step)
+
+
+def table_names(url: str) -> list[str]:
+    """List the names under which a profile may have options for a URL's site, the nearest first."""
+    parts = urlsplit(url)
+    labels = (parts.hostname or "").split(".")
+    return [parts.netloc.lower().removeprefix("www."), *(".".join(labels[i:]) for i in range(len(labels)))]
 
 
 @collector_paused()

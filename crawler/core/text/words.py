@@ -19,13 +19,23 @@ _WORD_CHARACTER = re.compile(r"\w")
 def count_words(text: str) -> int:
     """Count what stands between spaces. Chinese, Japanese, Thai and their like are estimated from their length."""
     is_plain = text.isascii() or not text.encode(errors="replace").translate(None, _OTHER_BYTES)
-    if is_plain or not _ANY_UNSPACED.search(text):
-        return len(text.split())
-    estimate = sum(
-        max(1.0, len(run[0]) / (_IDEOGRAPHS_PER_WORD if run[1] else _LETTERS_PER_WORD))
-        for run in _UNSPACED.finditer(text)
-    )
-    return round(estimate) + sum(1 for rest in _UNSPACED.sub(" ", text).split() if _WORD_CHARACTER.search(rest))
+    return len(text.split()) if is_plain or not _ANY_UNSPACED.search(text) else words_of(*tally(text))
+
+
+def tally(text: str) -> tuple[float, int, int]:
+    """Give the estimate for a text's unspaced runs, its other words, and all that stands between spaces.
+
+    The tallies of a text's lines add up to its own, which their counts of words do not.
+    """
+    runs = _UNSPACED.finditer(text)
+    estimate = sum(max(1.0, len(run[0]) / (_IDEOGRAPHS_PER_WORD if run[1] else _LETTERS_PER_WORD)) for run in runs)
+    others = sum(1 for rest in _UNSPACED.sub(" ", text).split() if _WORD_CHARACTER.search(rest))
+    return estimate, others, len(text.split())
+
+
+def words_of(estimate: float, others: float, spaced: float) -> int:
+    """Count the words of a text from its tally."""
+    return round(estimate) + int(others) if estimate else int(spaced)
 
 
 def tokens(text: str) -> list[str]:

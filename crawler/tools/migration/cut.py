@@ -21,7 +21,7 @@ class Cut:
     fragments: list[Element]
     dropped: set[Element] = field(default_factory=set)
     dropped_texts: set[Loose] = field(default_factory=set)
-    #: What is left of the old layout inside the fragments. Only their content is kept.
+    #: What is left of the old frame inside the fragments. Only their content is kept.
     unwrapped: set[Element] = field(default_factory=set)
 
 
@@ -125,12 +125,12 @@ def _drop_headline(cut: Cut, judged: JudgedPage) -> None:
 
 
 def _sort_tables(cut: Cut, document: Document, holders: set[Element]) -> None:
-    """A table with content in only one cell is layout. Any other keeps all of its cells."""
+    """A table with content in only one cell is scaffolding. Any other keeps all of its cells."""
     parts = [element for element in document.find(*_TABLE_PARTS) if cut.fragments[0].contains(element)]
     table_of = {e: next((t for t in (e, *e.ancestors()) if t.tag == "table"), None) for e in parts}
     cells = [element for element in parts if element.tag in ("td", "th")]
     filled = Counter(table_of[cell] for cell in cells if cell in holders)
-    layout = {table for table, count in filled.items() if count == 1}
-    cut.unwrapped |= {element for element in parts if table_of[element] in layout}
-    cut.dropped |= {cell for cell in cells if table_of[cell] in layout and cell not in holders}
+    scaffolding = {table for table, count in filled.items() if count == 1}
+    cut.unwrapped |= {element for element in parts if table_of[element] in scaffolding}
+    cut.dropped |= {cell for cell in cells if table_of[cell] in scaffolding and cell not in holders}
     cut.dropped -= {element for element in parts if filled[table_of[element]] > 1}

@@ -1,11 +1,11 @@
-"""Groups a site's pages by layout, and derives each group's rules."""
+"""Groups a site's pages by their frames, and derives each group's rules."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
 from crawler.core.dom.nodes import Element
 from crawler.core.layout.frames.frame import Fitting, Frame, name_of
-from crawler.core.layout.frames.signature import layout_signature, whole_signature
+from crawler.core.layout.frames.signature import whole_signature
 from crawler.tools.migration.derivation import derive
 from crawler.tools.migration.grouping import best_fit, find_frames, least_pages
 from crawler.tools.migration.judged import JudgedPage, trail_of
@@ -13,7 +13,7 @@ from crawler.tools.migration.rules import Group, Rules
 from crawler.tools.migration.site import Site
 from crawler.tools.rules.catalog import some
 
-# Frames are learned from this many pages. A layout that they miss is learned from the pages that are left over.
+# Frames are learned from this many pages. One that they miss is learned from the pages that are left over.
 _LEARNED_FROM = 1500
 _MAX_ROUNDS = 4
 # Rules are derived from this many of a group's pages, whose trees are in memory together, or from this much HTML.
@@ -35,7 +35,7 @@ class FoundGroup:
 
 
 @dataclass(slots=True)
-class SiteLayouts:
+class Grouping:
     pages: int
     #: The largest first.
     groups: list[FoundGroup] = field(default_factory=list)
@@ -48,7 +48,7 @@ class SiteLayouts:
         return Rules([found.group for found in self.groups])
 
 
-def find_layouts(site: Site) -> SiteLayouts:
+def find_groups(site: Site) -> Grouping:
     signatures: dict[str, tuple[str, str]] = {}
     members: dict[Frame, list[str]] = {}
     left, tried = site.urls, set[str]()
@@ -67,13 +67,14 @@ def find_layouts(site: Site) -> SiteLayouts:
     if strays := [url for urls in members.values() if len(urls) < least for url in urls]:
         members = {frame: urls for frame, urls in members.items() if len(urls) >= least}
         left = left + _assign(site, strays, [], members, signatures)
-    result = SiteLayouts(
+    result = Grouping(
         len(site.urls), signatures=Counter(whole for whole, _ in signatures.values()), unmatched=sorted(left)
     )
     for frame, urls in sorted(members.items(), key=lambda item: -len(item[1])):
         if urls:
             group = Group(name_of(frame), frame, derive(_samples(site, frame, urls)))
-            result.groups.append(FoundGroup(group, sorted(urls), Counter(signatures[url][1] for url in urls)))
+            layouts = Counter(signatures[url][1] for url in urls if signatures[url][1])
+            result.groups.append(FoundGroup(group, sorted(urls), layouts))
     return result
 
 
@@ -84,16 +85,16 @@ def _assign(
     members: dict[Frame, list[str]],
     signatures: dict[str, tuple[str, str]],
 ) -> list[str]:
-    """Add each page to the group that fits it best, note its signatures, and give the pages that fit none."""
+    """Add each page to the group that fits it best, note its signature and layout, and give those that fit none."""
     members.update((frame, []) for frame in new)
-    frames, placed = list(members), set[str]()
+    frames, grouped = list(members), set[str]()
     for old in site.pages(urls):
         url, document = old.record["url"], old.page.document
-        signatures[url] = whole_signature(document), layout_signature(document)
+        signatures[url] = whole_signature(document), (old.record.get("template") or {}).get("layout", "")
         if (best := best_fit(old.judged, frames)) is not None:
             members[frames[best]].append(url)
-            placed.add(url)
-    return [url for url in urls if url not in placed]
+            grouped.add(url)
+    return [url for url in urls if url not in grouped]
 
 
 def _samples(site: Site, frame: Frame, urls: list[str]) -> list[tuple[JudgedPage, Element]]:

@@ -1,18 +1,20 @@
-"""Weighs the text of a group's pages: how much of an element is content, and how much is the template's?"""
+"""Weighs the text of a group's pages: how much of an element is content, and how much is the old site's chrome?"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
+import numpy as np
+
+from crawler.core.arrays import Ints
 from crawler.core.dom.nodes import Block, Element, Text
 from crawler.tools.migration.judged import JudgedPage
-from crawler.tools.rules.tree import RuleTree
+from crawler.tools.rules.trial import Sample
 
 CONTENT, CHROME, UNSURE = range(3)
 
-# Text that the content step dropped is the template's if this share of the group's pages have it.
+# Text that the content step dropped is chrome if this share of the group's pages have it.
 _SHARED = 0.3
 # On this share of the pages, even a heading or a line that the content step kept is.
 _EVERYWHERE = 0.8
@@ -23,59 +25,47 @@ _DATE = re.compile(r"\b\d{1,4}(?:[-/.:]\d{1,4}){2}\b|\b(?:19|20)\d\d\b")
 _LINKED = 0.5
 # Prose that the content step dropped, but that is the page's own, is half as bad to lose as content.
 _UNSURE_WEIGHT = 0.5
+# A rule must mend this many characters for each that it spoils.
+_ODDS = 4
 
 
-@dataclass(slots=True)
-class Weight:
-    """Characters of each kind, and the number of pages that added to them."""
-
-    content: int = 0
-    chrome: int = 0
-    unsure: int = 0
-    pages: int = 0
-
-    def add(self, amounts: Sequence[int], counted: int) -> None:
-        """Add one page, which counts if it has any of the kind ``counted``."""
-        self.content += amounts[CONTENT]
-        self.chrome += amounts[CHROME]
-        self.unsure += amounts[UNSURE]
-        self.pages += amounts[counted] > 0
-
-    @property
-    def own(self) -> float:
-        return self.content + _UNSURE_WEIGHT * self.unsure
-
-
-class WeighedPage:
-    """One page of a group. ``kinds`` and ``lengths`` have an entry for each of its texts."""
+class WeighedPage(Sample):
+    """One page of a group, whose pieces are its texts. Those in the window are kept until a rule says otherwise."""
 
     def __init__(self, judged: JudgedPage, window: Element, shares: Mapping[str, float]) -> None:
-        self.judged, self.document, self.window = judged, judged.document, window
-        self.tree = RuleTree(self.document)
+        texts = judged.document.texts
+        super().__init__(judged.document, [[text] for text in texts], [window.contains(t.parent) for t in texts])
+        self.judged, self.window = judged, window
         self._shares = [shares.get(_wording(block), 0) for block in self.document.blocks]
-        self._kept = self._less_sign_offs()
-        self.kinds = [self._kind(text) for text in self.document.texts]
-        self.lengths = [text.end - text.start for text in self.document.texts]
-        pairs = list(zip(self.kinds, self.lengths, strict=True))
-        self._before = [[0, *accumulate(n * (of == kind) for of, n in pairs)] for kind in (CONTENT, CHROME, UNSURE)]
+        self._content = self._less_sign_offs()
+        self.kinds = np.array([self._kind(text) for text in texts], int)
+        lengths = np.array([text.end - text.start for text in texts], int)
+        self._sums = [[0, *accumulate((lengths * (self.kinds == kind)).tolist())] for kind in (CONTENT, CHROME)]
+        self.depths[self.kept], self.wanted = 2 * window.index, self.kinds != CHROME
+        # Neither doubtful text nor the headline is worth fetching from outside the window.
+        is_spare = (self.kinds == UNSURE) | np.array([text.block == judged.headline for text in texts], bool)
+        worth = np.where(self.kept, np.where(self.kinds == UNSURE, _UNSURE_WEIGHT, 1), ~is_spare)
+        self.weights = lengths * worth * np.where(self.kept == self.wanted, _ODDS, 1)
 
     def within(self, element: Element) -> list[int]:
-        """Count an element's characters of each kind."""
-        return [before[element.end_text] - before[element.first_text] for before in self._before]
+        """Count an element's characters of content and of chrome."""
+        return [sums[element.end_text] - sums[element.first_text] for sums in self._sums]
 
-    def among(self, texts: Iterable[int]) -> list[int]:
-        amounts = [0, 0, 0]
-        for index in texts:
-            amounts[self.kinds[index]] += self.lengths[index]
-        return amounts
+    def _found(self, selector: str) -> Iterator[tuple[Ints, int]]:
+        """A text node does not stand for its element here."""
+        if "/text()" not in selector:
+            return super()._found(selector)
+        loose, texts = self.tree.matches(selector)[1], self.document.texts
+        found = (index for index, text in enumerate(texts) if (text.parent, " ".join(text.data.split())) in loose)
+        return iter([(np.fromiter(found, int), 2 * len(self.document.elements))] if loose else [])
 
     def is_at_edge(self, first_text: int, end_text: int) -> bool:
         """Tell whether the window has no content before these texts, or none after them."""
-        before, window = self._before[CONTENT], self.window
+        before, window = self._sums[CONTENT], self.window
         return before[first_text] == before[window.first_text] or before[end_text] == before[window.end_text]
 
     def _less_sign_offs(self) -> set[int]:
-        """A line that opens or closes the content of nearly every page is the template's, however well it reads."""
+        """A line that opens or closes the content of nearly every page is chrome, however well it reads."""
         blocks, kept = self.document.blocks, sorted({*self.judged.kept, *self.judged.margins})
         for end in (0, -1):
             while kept and self._shares[kept[end]] >= _EVERYWHERE and blocks[kept[end]].kind != "heading":
@@ -88,7 +78,7 @@ class WeighedPage:
             return UNSURE
         if text.parent.get("href").startswith("#") and text.data.strip() in ("¶", "#", "§", "🔗"):
             return CHROME
-        if text.block in self._kept or text.block == judged.headline:
+        if text.block in self._content or text.block == judged.headline:
             return CONTENT
         block = self.document.blocks[text.block]
         if text.block in judged.comments:
@@ -108,5 +98,5 @@ def samples_of(pages: Sequence[tuple[JudgedPage, Element]]) -> list[WeighedPage]
 
 
 def _wording(block: Block) -> str:
-    """A template's line stays the same line when a date in it changes. A cell of figures does not."""
+    """A line of chrome stays the same line when a date in it changes. A cell of figures does not."""
     return block.text if block.kind == "cell" else _DATE.sub("", block.text)

@@ -10,13 +10,13 @@ from crawler.tools.migration.judged import JudgedPage, PathStep
 # Two pages may be alike by chance, unless the site has hardly any more.
 _MIN_PAGES = 3
 _SMALL_SITE = 10
-# A variant of a layout is a group of its own if it has this share of the site's pages.
+# A variant of a frame is a group of its own if it has this share of the site's pages.
 _VARIANT = 0.08
 # A frame that goes on inside another's window needs this share.
 _REFINEMENT = 0.03
 # An element is the window if this share of the pages spread their content over its parts.
 _WINDOW = 0.3
-# A level is part of the template if this share of its pages leave the same text or picture behind there.
+# A level is part of the frame if this share of its pages leave the same text or picture behind there.
 _SHARED = 0.5
 # Pages with nothing around their content are a group only where they are the rule, and not the odd ones out.
 _BARE = 0.2
@@ -64,7 +64,7 @@ class _Search:
     def descend(self, frame: Frame, trails: list[Trail], *, inside: bool, closed: bool) -> list[Trail]:
         """Find the frames that start with ``frame``, and give back the trails that none of them took.
 
-        ``inside`` says that the template has been passed on some level, and ``closed`` that ``frame`` can end here.
+        ``inside`` says that chrome has been passed on some level, and ``closed`` that ``frame`` can end here.
         """
         depth = len(frame)
         left = [trail for trail in trails if trail[depth].level is None]
@@ -77,7 +77,7 @@ class _Search:
                 if is_lossy or len(members) < (self._refinement if inside and not is_all else self._least):
                     left += members
                     continue
-                sheds = _sheds_template(members, depth)
+                sheds = _sheds_chrome(members, depth)
                 wraps = closed and is_all and level.is_bare
                 left += self.descend((*frame, level), members, inside=inside or sheds, closed=sheds or wraps)
         if closed and len(left) >= self._least:
@@ -127,6 +127,6 @@ class _Search:
         return left
 
 
-def _sheds_template(trails: list[Trail], depth: int) -> bool:
+def _sheds_chrome(trails: list[Trail], depth: int) -> bool:
     marks = Counter(mark for trail in trails for mark in trail[depth].marks)
     return max(marks.values(), default=0) >= max(2, _SHARED * len(trails))

@@ -13,7 +13,7 @@ from crawler.core.layout.frames.parts import Part, body_of, parts_of
 _BULK = 0.85
 # Less of the content than this share is a stray line.
 _TRIFLE = 0.03
-# No layout is deeper. Tags that were left open are.
+# No frame is deeper. Tags that were left open are.
 _MAX_LEVELS = 64
 # A few of a part's texts and pictures are enough to know it again on another page.
 _MAX_MARKS = 8

@@ -1,4 +1,4 @@
-"""Points a page's links and pictures at their places in the new site."""
+"""Points a page's links and pictures at their paths in the new site."""
 
 import posixpath
 import re
@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from crawler.core.dom.document import Document
 from crawler.tools.migration.origin import INDEXES, Asset, Origin
-from crawler.tools.migration.paths import Places, natural_path
+from crawler.tools.migration.paths import NewPaths, natural_path
 
 _IGNORED = re.compile(r"^[\0- ]+|[\0- ]+$|[\t\n\r]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
@@ -45,16 +45,16 @@ class LinkMap:
             twins = (key + index for index in INDEXES if key.endswith("/") and by_key.get(key + index) == digests[url])
             self._own[url] = next(twins, key)
         self.hosts = {key.partition("/")[0] for key in seen}
-        self.places = Places(with_host=len(self.hosts) > 1)
-        self.places.add_pages(list(dict.fromkeys(self._own.values())))
+        self.new = NewPaths(with_host=len(self.hosts) > 1)
+        self.new.add_pages(list(dict.fromkeys(self._own.values())))
         self.assets = 0
         self._absent: set[str] = set()
 
     def path_of(self, url: str) -> str:
-        return self.places.paths[self._own[url]]
+        return self.new.paths[self._own[url]]
 
     def find(self, key: str | None) -> str | None:
-        paths = self.places.paths
+        paths = self.new.paths
         for _ in range(_MAX_REDIRECTS):
             if key is None or key in self._absent:
                 break
@@ -65,7 +65,7 @@ class LinkMap:
             if target := self.origin.redirect(key):
                 key = target
             elif asset := self.origin.asset(key):
-                self._copy(path := self.places.add_asset(key, asset.media_type), asset)
+                self._copy(path := self.new.add_asset(key, asset.media_type), asset)
                 self.assets += 1
                 return path
             elif found := next((form for form in [*forms, *[f"{folder}/"] * (name in INDEXES)] if form in paths), None):
@@ -76,8 +76,8 @@ class LinkMap:
 
     def redirects(self) -> dict[str, str]:
         """Map each old URL that the new site has elsewhere, from its path on, to the new path."""
-        moved = {key: self.find(key) for key in self.origin.redirected() if key not in self.places.paths}
-        moved |= {key: path for key, path in self.places.paths.items() if self.places.is_renamed(key)}
+        moved = {key: self.find(key) for key in self.origin.redirected() if key not in self.new.paths}
+        moved |= {key: path for key, path in self.new.paths.items() if self.new.is_renamed(key)}
         several = len(self.hosts) > 1
         return {
             f"/{key if several else key.partition('/')[2]}": f"/{as_url(path)}"

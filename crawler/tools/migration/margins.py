@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable
 
 from crawler.core.dom.document import Document
 
-# A template is within this many blocks of a page's start or end.
+# Chrome is within this many blocks of a page's start or end.
 _REACH = 200
-# A line is the template's if this many pages have it there, and this share of them.
+# A line is chrome if this many pages have it there, and this share of them.
 _MIN_PAGES = 3
 _SHARE = 0.02
 # More characters than this at one end are a text that the site has in several versions.
@@ -23,24 +23,24 @@ class Margins:
         for document in documents:
             last = len(document.blocks) - 1
             near = (index for index in range(last + 1) if min(index, last - index) < _REACH)
-            counts.update(place for index in near for place in _places(document, index))
+            counts.update(key for index in near for key in _keys(document, index))
             pages += 1
-        self._places = {place for place, count in counts.items() if count >= max(_MIN_PAGES, _SHARE * pages)}
+        self._keys = {key for key, count in counts.items() if count >= max(_MIN_PAGES, _SHARE * pages)}
 
     def among(self, document: Document, kept: Collection[int]) -> set[int]:
-        """Give the blocks that open or close a page's content, and are the template's."""
+        """Give the blocks that open or close a page's content, and are chrome."""
         found, ordered = set[int](), sorted(kept)
         for indexes in (ordered, ordered[::-1]):
             length = 0
             for index in indexes:
                 block = document.blocks[index]
                 length += len(block.text)
-                if block.kind == "heading" or length > _MAX_LENGTH or self._places.isdisjoint(_places(document, index)):
+                if block.kind == "heading" or length > _MAX_LENGTH or self._keys.isdisjoint(_keys(document, index)):
                     break
                 found.add(index)
         return found
 
 
-def _places(document: Document, index: int) -> tuple[int, int]:
+def _keys(document: Document, index: int) -> tuple[int, int]:
     text = document.blocks[index].text
     return hash((text, index)), hash((text, index - len(document.blocks)))

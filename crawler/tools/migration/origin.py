@@ -55,10 +55,10 @@ class Origin:
         """In a folder the key is ``/`` and the path below it, and a URL outside the folder has none."""
         if not self.base:
             return found.key if (found := address(url)) else None
-        place = _locate(url)
-        if place is None or not f"{place}/".startswith(self._base):
+        location = _locate(url)
+        if location is None or not f"{location}/".startswith(self._base):
             return None
-        return "/" + quote(unquote_to_bytes(place[len(self._base) :]))
+        return "/" + quote(unquote_to_bytes(location[len(self._base) :]))
 
     def join(self, base: str, reference: str) -> str:
         """Resolve a reference. In a folder with no URL, a path from ``/`` starts at the folder."""

@@ -33,7 +33,7 @@ def source_name(path: str) -> str:
     return _PAGE.sub(".md", path)
 
 
-class Places:
+class NewPaths:
     """No two paths differ only in case, and none is both a file and a folder."""
 
     def __init__(self, *, with_host: bool) -> None:

@@ -1,4 +1,4 @@
-"""Collects the template text that was removed from each layout, so that a site's address and licence are not lost."""
+"""Collects the text that was removed from each layout, so that a site's address and licence are not lost."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -7,22 +7,22 @@ from dataclasses import dataclass
 from crawler.tools.migration.judged import JudgedPage
 from crawler.tools.rules.catalog import Layout
 
-#: A layout's template is read from so many of its pages.
+#: What a layout loses is read from so many of its pages.
 SAMPLE = 12
-# A text is template if it was removed from this share of them. The same share of a site's layouts makes it the frame.
+# A text is listed if it was removed from this share of them. The same share of a site's layouts makes it the frame.
 _USUAL = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class TemplateText:
+class RemovedText:
     #: By layout, in the order of the page.
     removed: dict[Layout, list[str]]
     #: By host, what most of its layouts have of that.
     frames: dict[str, list[str]]
 
 
-def template_text(layouts: list[Layout], pages: Iterable[tuple[str, JudgedPage]]) -> TemplateText:
-    """``pages`` are some of each layout. A layout of one page has no template but its site's."""
+def removed_text(layouts: list[Layout], pages: Iterable[tuple[str, JudgedPage]]) -> RemovedText:
+    """``pages`` are some of each layout. A layout of one page has only what its site's other pages lose too."""
     layout_of = {url: layout for layout in layouts for url in layout.urls}
     counts, read = {layout: Counter[str]() for layout in layouts}, Counter[Layout]()
     on_host = defaultdict[str, Counter[str]](Counter)
@@ -39,4 +39,4 @@ def template_text(layouts: list[Layout], pages: Iterable[tuple[str, JudgedPage]]
         spread[layout.host].update(removed[layout])
     sizes = Counter(layout.host for layout in layouts)
     frames = {host: [text for text, n in texts.items() if n > _USUAL * sizes[host]] for host, texts in spread.items()}
-    return TemplateText(removed, frames)
+    return RemovedText(removed, frames)

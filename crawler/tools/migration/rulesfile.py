@@ -15,7 +15,7 @@ from crawler.core.layout.frames.frame import Level
 from crawler.core.textfile import read_text
 from crawler.core.validation import Strings, Table, Trimmed, read_toml, validate
 from crawler.tools.migration.derivation import Selectors
-from crawler.tools.migration.discovery import SiteLayouts
+from crawler.tools.migration.discovery import Grouping
 from crawler.tools.migration.rules import DEFAULT_RESCUE, Group, Rules
 from crawler.tools.migration.templates import SHIPPED
 
@@ -53,9 +53,9 @@ class _Group(Struct):
     template: Trimmed = Trimmed("")
 
 
-def write_rules(out: Path, layouts: SiteLayouts) -> Path:
+def write_rules(out: Path, grouping: Grouping) -> Path:
     """Write the rules into the output folder, but never over a file that has been edited."""
-    body = _GUIDE + "".join(f"{line}\n" for line in _lines(layouts))
+    body = _GUIDE + "".join(f"{line}\n" for line in _lines(grouping))
     text = f"# Written by sitemill layouts ({crc32(body.encode()):08x}). Once edited, it is never overwritten.\n{body}"
     for path in (out / NAME, out / SECOND_NAME):
         if not path.exists() or _is_untouched(read_text(path)):
@@ -72,8 +72,8 @@ def _is_untouched(text: str) -> bool:
     return seal is not None and seal[1] == f"{crc32(text[seal.end() :].encode()):08x}"
 
 
-def _lines(layouts: SiteLayouts) -> Iterator[str]:
-    for found in layouts.groups:
+def _lines(grouping: Grouping) -> Iterator[str]:
+    for found in grouping.groups:
         group, selectors = found.group, found.group.selectors
         yield from ("", f"# {len(found.urls)} pages, such as {_quoted(found.examples[0])}", "[[group]]")
         yield f"name = {_quoted(group.name)}"

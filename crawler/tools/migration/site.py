@@ -20,7 +20,7 @@ from crawler.tools.migration.includes import Includes
 from crawler.tools.migration.judged import JudgedPage
 from crawler.tools.migration.margins import Margins
 from crawler.tools.migration.origin import Origin
-from crawler.tools.migration.removed import SAMPLE, TemplateText, template_text
+from crawler.tools.migration.removed import SAMPLE, RemovedText, removed_text
 from crawler.tools.rules.catalog import some, sort_into_layouts
 
 Record = dict[str, Any]
@@ -28,7 +28,7 @@ Record = dict[str, Any]
 _INDEX = re.compile(r"(?<=/)index\.\w+$")
 # As many siblings as show a template, for the pages whose records cannot be used.
 _SIBLINGS = 6
-# Enough pages to show a layout that one page in fifty has.
+# Enough pages to show a line that one page in fifty has.
 _MARGIN_PAGES = 300
 
 
@@ -46,16 +46,16 @@ class OldPage:
 
     @cached_property
     def judged(self) -> JudgedPage:
-        """The record's verdict is used, unless it is of other HTML or of a profile that keeps the template."""
+        """The record's verdict is used, unless it is of other HTML or of a profile that keeps the chrome."""
         record, document = self.record, self.page.document
         if self.is_expanded or not {"template", "blocks", "comments"} <= record.keys():
             self.site.replay.judge(self.page, record, self.site.spare_siblings)
             record = self.page
         starts = {block["source"][0] for block in record["blocks"]}
-        places = [document.source_of(block)[0] for block in document.blocks]
-        kept = {index for index, start in enumerate(places) if start in starts}
+        offsets = [document.source_of(block)[0] for block in document.blocks]
+        kept = {index for index, start in enumerate(offsets) if start in starts}
         spans = [range(*comment["source"]) for comment in record["comments"]]
-        comments = {index for index, start in enumerate(places) if any(start in span for span in spans)}
+        comments = {index for index, start in enumerate(offsets) if any(start in span for span in spans)}
         title, headline = record["title"], self._headline(record["title"], min(kept, default=0))
         if headline is not None and self._leads_away(document.blocks[headline]):
             title, headline = document.title or title, None
@@ -133,10 +133,10 @@ class Site:
                 continue
             yield old
 
-    def templates(self) -> TemplateText:
+    def removed(self) -> RemovedText:
         layouts = sort_into_layouts((old.record["url"], old.page.document) for old in self.pages())
         sample = {url for layout in layouts for url in some(layout.urls, SAMPLE)}
-        return template_text(layouts, ((old.record["url"], old.judged) for old in self.pages(sample)))
+        return removed_text(layouts, ((old.record["url"], old.judged) for old in self.pages(sample)))
 
     def close(self) -> None:
         self.replay.close()

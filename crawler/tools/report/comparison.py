@@ -12,8 +12,7 @@ from crawler.core.text.words import count_words
 from crawler.store.ledger.database import NAME, Ledger
 from crawler.store.records.reader import records
 from crawler.tools.report.lookup import RecordsByUrl
-from crawler.tools.report.trial import excerpt
-from crawler.tools.rules.teach import is_gutted
+from crawler.tools.rules.trial import excerpt, is_gutted
 
 # So many of the pages that changed most are listed, each with so many lines of either kind.
 LISTED, _LINES = 500, 3
@@ -98,17 +97,17 @@ def _steps(out: Path) -> list[str]:
 def _change(url: str, before: Mapping[str, Any] | None, after: Mapping[str, Any] | None) -> PageChange:
     """A line that is not the same in both counts as lost and as gained."""
     old, new = (Counter(str((record or {}).get("text") or "").split("\n")) for record in (before, after))
-    gained, lost = new - old, old - new
+    gained, lost, had, has, stays = new - old, old - new, _words(old), _words(new), _words(old & new)
     return PageChange(
         url,
         str((after or before or {}).get("title") or ""),
-        _words(old) if before else None,
-        _words(new) if after else None,
-        _words(gained),
-        _words(lost),
+        had if before else None,
+        has if after else None,
+        has - stays,
+        had - stays,
         *([excerpt(line) for line in heapq.nlargest(_LINES, lines, key=len) if line] for lines in (gained, lost)),
     )
 
 
 def _words(lines: Counter[str]) -> int:
-    return sum(count_words(line) * count for line, count in lines.items())
+    return count_words("\n".join(lines.elements()))

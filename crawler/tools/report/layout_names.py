@@ -4,13 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from crawler.tools.report.summary import NONE, Row
-from crawler.tools.report.trial import Trial
 from crawler.tools.rules.catalog import Layout, host_of, named
 
 
-def with_layout_names(pages: Sequence[Row], trials: Iterable[Trial]) -> list[Row]:
+def with_layout_names(pages: Sequence[Row], tried: Iterable[Layout]) -> list[Row]:
     """A page that was not tried goes with those that have its first sibling, or else with those of its signature."""
-    names = {url: layout.name for trial in trials for layout in trial.layouts for url in layout.urls}
+    names = {url: layout.name for layout in tried for url in layout.urls}
     votes = defaultdict[tuple[str, ...], Counter[str]](Counter)
     for row in pages:
         for key in _keys(row) if row.url in names else ():

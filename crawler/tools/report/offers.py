@@ -1,21 +1,25 @@
 """Offers the rules that would reverse the verdict on a block, each with its effect on the site, unless it does harm."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, takewhile
 
-from crawler.core.content.selection import KEPT
+from crawler.core.documents.marks import is_converted
+from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block
 from crawler.core.page import Page
-from crawler.store.replay import Replay
-from crawler.tools.report.proposals import Proposals, ProposalTree
-from crawler.tools.report.trial import Change, Rule, Trial, settled_blocks, turned
+from crawler.store.replay import Record, Replay
+from crawler.tools.rules.catalog import Layout, all_selectors, binding_of, host_of, some, sort_into_layouts
+from crawler.tools.rules.pages import readable
 from crawler.tools.rules.profile import layouts_header, profile_lines
-from crawler.tools.rules.selectors import conditions
-from crawler.tools.rules.teach import is_gutted
+from crawler.tools.rules.propose import by_class, by_name, by_words, is_xpath
+from crawler.tools.rules.tree import Proposals, RuleTree, holder_of
+from crawler.tools.rules.trial import Change, PageSample, Rule, harms
 
-# A rule may remove this share of its pages' own words, or add this share in template and menus, or else so many words.
-_MOST_SHARE, _FEW_WORDS = 0.1, 100
+# However many sites share the pages that are tried, each gets so many.
+_LEAST_TRIED = 30
 _EXAMPLES = 3
 
 
@@ -49,76 +53,131 @@ class Offers:
     profile: str
     table: str
     rules: list[Offer]
-    #: For each block, its places in ``rules``.
+    #: For each block, its positions in ``rules``.
     by_block: list[list[int]]
     #: The blocks that no rule of a layout can turn.
     settled: list[int]
 
 
-def offers_for(replay: Replay, trial: Trial, page: Page) -> Offers | None:
-    """``page`` is judged, and is one that the trial took its proposals from. A document has no offers."""
-    layout = next((layout for layout in trial.layouts if page.url in layout.urls), None)
+@dataclass(slots=True)
+class TriedSite:
+    """What all that a site's inspectors might offer does to some of its pages."""
+
+    host: str
+    size: int
+    #: The folder's own profile, made ready for a rule of this site.
+    profile: str = ""
+    #: By URL: how many words a page's text has, and what a layout's ``when`` and ``unless`` may ask for.
+    pages: dict[str, tuple[int, set[str]]] = field(default_factory=dict)
+    layouts: list[Layout] = field(default_factory=list)
+    changes: dict[Rule, list[Change]] = field(default_factory=lambda: defaultdict(list))
+
+
+def try_sites(
+    replay: Replay, by_url: Mapping[str, Record], inspected: Sequence[Record], most: int
+) -> dict[str, TriedSite]:
+    """Try the site of each inspected page, and give them by host. They share ``most`` pages."""
+    if not any(stage.name == "content" for stage in replay.stages):
+        return {}
+    own, urls_of = defaultdict[str, dict[str, Record]](dict), defaultdict[str, list[str]](list)
+    for record in inspected:
+        own[host_of(record["url"])][record["url"]] = record
+    for url in by_url:
+        urls_of[host_of(url)].append(url)
+    sites = dict[str, TriedSite]()
+    # What a small site leaves of its share goes to the larger ones.
+    for done, host in enumerate(sorted(own, key=lambda host: len(urls_of[host]))):
+        others, share = [url for url in urls_of[host] if url not in own[host]], most // (len(own) - done)
+        urls = sorted([*own[host], *some(others, max(share - len(own[host]), _LEAST_TRIED))])
+        most -= len(urls)
+        sites[host] = TriedSite(host, len(others) + len(own[host]), profile_lines(replay, {host: []}, urls_of))
+        _try(replay, sites[host], own[host].values(), filter(None, (own[host].get(u) or by_url.get(u) for u in urls)))
+    return sites
+
+
+def _try(replay: Replay, site: TriedSite, inspected: Iterable[Record], records: Iterable[Record]) -> None:
+    documents = (page.document for page in readable(replay, inspected, judged=False))
+    proposals = Proposals(chain.from_iterable(chain.from_iterable(_proposed(RuleTree(d), d) for d in documents)))
+
+    def tried() -> Iterator[tuple[str, Document]]:
+        for page in readable(replay, records):
+            site.pages[page["url"]] = page["word_count"], all_selectors(page.document)
+            # A layout's rules do not apply to a document.
+            if not is_converted(page.document):
+                sample = PageSample.of(replay, page)
+                for selector in sample.reach_all(proposals):
+                    for rule in Rule(selector, keeps=False), Rule(selector, keeps=True):
+                        if change := sample.change(rule):
+                            site.changes[rule].append(change)
+                yield page["url"], page.document
+
+    site.layouts = sort_into_layouts(tried())
+
+
+def _proposed(tree: RuleTree, document: Document) -> list[list[str]]:
+    """For each block, a selector by its words and one by the nearest name around it, where there are such.
+
+    None goes by position, since on the site's other pages the third paragraph is some other paragraph.
+    """
+
+    def named(block: Block) -> list[str]:
+        holder = holder_of(block.texts)
+        for element in takewhile(lambda one: one.tag not in ("body", "html"), chain([holder], holder.ancestors())):
+            if names := [name for name in by_name(element) if name in tree.by_name]:
+                return [min(names, key=lambda name: (name not in by_class(element), len(tree.by_name[name])))]
+        return []
+
+    return [[*islice(by_words(tree.node_for(block)), 1), *named(block)] for block in document.blocks]
+
+
+def offers_for(replay: Replay, site: TriedSite, page: Page) -> Offers | None:
+    """``page`` is judged, and is one of those that the site was tried for. A document has no offers."""
+    layout = next((layout for layout in site.layouts if page.url in layout.urls), None)
     if layout is None or page.selection is None:
         return None
-    when, unless = conditions(layout, [page.document], [other for other in trial.layouts if other is not layout])
-    bound = {one for one in trial.pages if one.selectors.issuperset(when) and one.selectors.isdisjoint(unless)}
-    bound_words, tree = sum(one.words for one in bound), ProposalTree(page.document)
-    proposed = tree.proposals()
-    here = turned(replay, page, tree, Proposals(chain.from_iterable(proposed)))
-    places, by_block, settled = dict[Rule, int](), [], settled_blocks(replay, page)
-    for index, proposals in enumerate(proposed):
-        option = "drop" if page.selection.reasons[index] in KEPT else "keep"
-        rules = [rule for one in proposals if index in here.get(rule := Rule(option, one.selector), ())]
-        by_block.append([places.setdefault(rule, len(places)) for rule in rules if index not in settled])
-    offers = [
-        _offer(rule, here[rule], [c for c in trial.changes[rule] if c.page in bound], page["url"], bound_words)
-        for rule in places
-    ]
-    binding = {"name": layout.name, "when": when, "unless": unless}
+    binding, sample = binding_of(layout, [page.document], site.layouts), PageSample.of(replay, page)
+    bound = {url: words for url, (words, selectors) in site.pages.items() if binding.holds(selectors)}
+    proposed = _proposed(sample.tree, page.document)
+    found = sample.reach_all(Proposals(chain.from_iterable(proposed)))
+    rules = [[Rule(one, not sample.kept[at]) for one in own if one in found] for at, own in enumerate(proposed)]
+    turned = {rule: set(sample.turned(rule).tolist()) for rule in set(chain.from_iterable(rules))}
+    numbers, by_block = dict[Rule, int](), []
+    for index, own in enumerate(rules):
+        turning = [rule for rule in own if index in turned[rule] and index not in sample.settled]
+        by_block.append([numbers.setdefault(rule, len(numbers)) for rule in turning])
+    changes, words = {rule: [c for c in site.changes[rule] if c.url in bound] for rule in numbers}, sum(bound.values())
+    table = {"name": layout.name, **binding._asdict()}
     return Offers(
         layout.name,
-        trial.size,
-        len(trial.pages),
-        sum(one.words for one in trial.pages),
-        profile_lines(replay, {trial.site: []}),
-        "\n".join([layouts_header(trial.site), *(_line(key, value) for key, value in binding.items() if value)]),
-        offers,
+        site.size,
+        len(site.pages),
+        sum(words for words, _ in site.pages.values()),
+        site.profile,
+        "\n".join([layouts_header(site.host), *(_line(key, value) for key, value in table.items() if value)]),
+        [_offer(rule, sorted(turned[rule]), changes[rule], page["url"], words) for rule in numbers],
         by_block,
-        sorted(settled),
+        sorted(sample.settled),
     )
 
 
-def _offer(rule: Rule, blocks: list[int], changes: Sequence[Change], url: str, bound_words: int) -> Offer:
-    own = [change for change in changes if change.page.url == url]
+def _offer(rule: Rule, blocks: list[int], changes: Sequence[Change], url: str, words: int) -> Offer:
+    option, own = "keep" if rule.keeps else "drop", [change for change in changes if change.url == url]
     # One block of one page is just what was asked for, however long it is.
-    harm = _harm(rule, changes, own, bound_words) if len(changes) + len(blocks) > 2 else ""
-    ranked = sorted(changes, key=lambda change: (change.page.url == url, -change.words))
+    harm = next(harms(rule, changes, own, words), "") if len(changes) + len(blocks) > 2 else ""
     unlike = dict[str, Change]()
-    for change in ranked:
+    for change in sorted(changes, key=lambda change: (change.url == url, -change.words)):
         unlike.setdefault(change.excerpt, change)
     return Offer(
-        *rule,
-        worded=rule.selector.startswith("//"),
+        option,
+        rule.selector,
+        worded=is_xpath(rule.selector),
         blocks=blocks,
         pages=len(changes),
         words=sum(change.words for change in changes),
-        examples=[(change.page.url, change.words, change.excerpt) for change in unlike.values()][:_EXAMPLES],
+        examples=[(change.url, change.words, change.excerpt) for change in unlike.values()][:_EXAMPLES],
         harm=harm,
-        line="" if harm else _line(rule.option, [rule.selector]),
+        line="" if harm else _line(option, [rule.selector]),
     )
-
-
-def _harm(rule: Rule, changes: Sequence[Change], own: Sequence[Change], bound_words: int) -> str:
-    """Name one of the harms in ``verdicts.toml``, or none."""
-    most = max(_MOST_SHARE * bound_words, _FEW_WORDS)
-    if rule.option == "keep":
-        return "floods" if sum(change.framing for change in changes) > most else ""
-    if any(is_gutted(change.page.words, change.words) for change in changes):
-        return "guts"
-    seen = {text for change in own for text in change.prose}
-    if not all(seen.issuperset(change.prose) for change in changes):
-        return "prose"
-    return "drains" if sum(change.words - change.framing for change in changes) > most else ""
 
 
 def _line(key: str, value: Sequence[str]) -> str:

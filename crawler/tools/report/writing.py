@@ -21,11 +21,11 @@ from crawler.tools.report.comparison import Comparison, compare, source_folder
 from crawler.tools.report.inspector import Surroundings, inspect
 from crawler.tools.report.layout_names import with_layout_names
 from crawler.tools.report.lookup import RecordsByUrl
-from crawler.tools.report.offers import offers_for
+from crawler.tools.report.offers import offers_for, try_sites
 from crawler.tools.report.rendering import render, to_json
 from crawler.tools.report.search import WordIndex, folding
 from crawler.tools.report.summary import Row, Summary, name_of, skipped_urls, take_census
-from crawler.tools.report.trial import Trial, try_sites
+from crawler.tools.rules.catalog import Layout, host_of
 
 FOLDER = "report"
 INDEX = "index.html"
@@ -65,8 +65,8 @@ def write_report(
         chosen.update(change.url for change in (comparison.largest if comparison else [])[: min(sample, _CHANGED)])
         chosen.difference_update(record["url"] for record in asked)
         inspected = [*asked, *_records_of(out, by_url, chosen.intersection(row.url for row in summary.pages))]
-        pages, trials = _write_inspectors(folder, replay, by_url, inspected, tried)
-        summary.pages = with_layout_names(summary.pages, trials)
+        pages, layouts = _write_inspectors(folder, replay, by_url, inspected, tried)
+        summary.pages = with_layout_names(summary.pages, layouts)
         written += pages + _write_overview(folder, summary, {path.stem for path in pages}, index.finish(), comparison)
         for path in {*folder.glob("pages/*"), *folder.glob("list/*"), *folder.glob(CHANGES)}.difference(written):
             if _OURS.fullmatch(path.name):
@@ -120,18 +120,18 @@ def _writing(out: Path) -> Iterator[tuple[Path, Replay]]:
 
 def _write_inspectors(
     folder: Path, replay: Replay, by_url: RecordsByUrl, inspected: list[dict[str, Any]], tried: int
-) -> tuple[list[Path], list[Trial]]:
-    trials, advice, written = try_sites(replay, by_url, inspected, tried), commands(replay.out), []
+) -> tuple[list[Path], list[Layout]]:
+    sites, advice, written = try_sites(replay, by_url, inspected, tried), commands(replay.out), []
     for record in inspected:
         try:
             lost = replay.judge(page := replay.page(record), record)
             notices = [f"The sibling {url} cannot be read, so the reasons may differ from the crawl's." for url in lost]
         except PageError as error:
             page, notices = Page("", record["url"]), [f"The archived page cannot be shown ({error})."]
-        offers = offers_for(replay, trials[record["url"]], page) if trials else None
+        offers = offers_for(replay, sites[host_of(record["url"])], page) if sites else None
         inspector = inspect(page, record, [*replay.notices, *notices], Surroundings(f"../{INDEX}", advice, offers))
         written.append(_write(folder / "pages" / f"{name_of(record['url'])}.html", inspector))
-    return written, list({trial.site: trial for trial in trials.values()}.values())
+    return written, [layout for site in sites.values() for layout in site.layouts]
 
 
 def _write_overview(

@@ -1,1 +1,1 @@
-"""Turns the right text of a few pages into rules for their layouts."""
+"""Proposes selectors, tries them on a site's pages, and teaches layouts with those that pass."""

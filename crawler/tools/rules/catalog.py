@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from crawler.core.dom import tags
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Element
 from crawler.core.layout.template.choice import SAME_LAYOUT, likeness
 from crawler.core.layout.template.places import Skeleton, places_of
+from crawler.tools.rules.propose import by_class
 
 # A page is held against so many of a layout's first pages.
 _MODELS = 4
@@ -21,8 +23,8 @@ _FEW_PAGES, _NEAR = 4, 0.55
 _COUNTED = 50
 # The share of a layout's pages that its name's folder must hold, and that must have a name for it to be the layout's.
 _MOST = 0.8
-_NAME = re.compile(r"-?[a-zA-Z_][a-zA-Z0-9_-]*")
-_TAG = re.compile(r"[a-z][a-z0-9-]*")
+# A condition must hold on this share of a layout's pages. So many conditions are enough to tell one from the others.
+_RELIABLE, _CONDITIONS = 0.9, 4
 
 
 @dataclass(eq=False)
@@ -39,20 +41,23 @@ class Layout:
         return {selector for selector, count in counts.items() if count >= share * len(self.selectors)}
 
 
-def simple_selectors(element: Element) -> list[str]:
-    """List the CSS selectors of a tag and one name that match an element."""
-    if not _TAG.fullmatch(element.tag):
-        return []
-    names = [("#", element.get("id")), *((".", name) for name in element.classes.split())]
-    return [element.tag + sign + name for sign, name in names if _NAME.fullmatch(name)]
+class Binding(NamedTuple):
+    """The selectors that a page must match for a layout's rules to hold on it, and those that it must not."""
+
+    when: list[str]
+    unless: list[str]
+
+    def holds(self, selectors: set[str]) -> bool:
+        return selectors.issuperset(self.when) and selectors.isdisjoint(self.unless)
 
 
 def all_selectors(document: Document) -> set[str]:
-    return {selector for element in document.elements for selector in simple_selectors(element)}
+    return {selector for element in document.elements for selector in by_class(element)}
 
 
 def host_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
+    """Name a page's site as a profile does: by its host and port. A saved page may have none."""
+    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
 
 
 def some(urls: Sequence[str], count: int) -> list[str]:
@@ -100,13 +105,13 @@ def _merged(layouts: list[Layout]) -> list[Layout]:
 
 def named(layouts: list[Layout]) -> list[Layout]:
     """A name is where the pages are. Where that is not enough, a class that only this layout has is added."""
-    places = {
+    folders = {
         one: one.host + (f"{_folder(one)}*" if len(one.urls) > 1 else unquote(urlsplit(one.urls[0]).path))
         for one in layouts
     }
-    counts, taken = Counter(places.values()), Counter[str]()
+    counts, taken = Counter(folders.values()), Counter[str]()
     spread = Counter(selector for layout in layouts for selector in layout.usual_selectors(1 - _MOST))
-    for layout, name in places.items():
+    for layout, name in folders.items():
         own = [one for one in layout.usual_selectors() if spread[one] == 1 and not re.search(r"\d", one)]
         if own and len(layouts) > 1 and (counts[name] > 1 or name.endswith(f"{layout.host}/*")):
             telling = min(own, key=lambda one: (not one.startswith(("body", "main", "article")), len(one), one))
@@ -121,3 +126,35 @@ def _folder(layout: Layout) -> str:
     paths = [unquote(urlsplit(url).path) for url in some(layout.urls, _COUNTED)]
     folders = Counter(path[: slash.end()] for path in paths for slash in re.finditer("/", path))
     return max((folder for folder, count in folders.items() if count >= _MOST * len(paths)), key=len, default="/")
+
+
+def binding_of(layout: Layout, examples: list[Document], layouts: list[Layout]) -> Binding:
+    """Tell a layout, with these pages of it, from the others of its site."""
+    shown = list(map(all_selectors, examples))
+    strangers = [page for one in layouts if one is not layout and one.host == layout.host for page in one.selectors]
+    had = layout.usual_selectors(_RELIABLE).intersection(*shown)
+    lacked = set().union(*strangers) - layout.usual_selectors(1 - _RELIABLE).union(*shown)
+    chosen = Binding([], [])
+    for _ in range(_CONDITIONS):
+        present = Counter(name for page in strangers for name in page)
+        options = [(len(strangers) - present[name], True, name) for name in had]
+        options += [(present[name], False, name) for name in lacked]
+        count, is_needed, name = min(options, key=_rank, default=(0, True, ""))
+        if not count:
+            break
+        chosen[not is_needed].append(name)
+        strangers = [page for page in strangers if (name in page) == is_needed]
+    return chosen
+
+
+def _rank(option: tuple[int, bool, str]) -> tuple[object, ...]:
+    count, is_needed, name = option
+    return (
+        -count,
+        not is_needed,
+        re.split("[.#]", name)[0] not in tags.BLOCK,
+        bool(re.search(r"\d", name)),
+        not name.startswith("body"),
+        len(name),
+        name,
+    )

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,11 @@ import tomli_w
 
 from crawler.core.content.rules import LayoutRules
 from crawler.core.errors import ProfileError
+from crawler.core.pipelines.step import table_names
 from crawler.core.profiles.profile import load_profile
 from crawler.core.profiles.spec import shipped_profiles
 from crawler.core.textfile import read_text
 from crawler.store.replay import Replay
-from crawler.tools.rules.catalog import host_of
 
 _HEAD = """\
 # Written by "sitemill teach". Edit it freely.
@@ -29,36 +29,44 @@ def was_taught(path: Path) -> bool:
     return read_text(path).startswith(_HEAD.partition(".")[0])
 
 
-def table_in_force(replay: Replay, url: str) -> str | None:
-    """Name the site whose options the content step takes for a URL, if the profile has any."""
-    stage = replay.stages[-1]
-    step = stage.step_for(url)
-    return next((site for site, own in stage.sites.items() if own is step), None)
-
-
-def table_for(replay: Replay, url: str) -> str:
-    """Name the site that a page's rules go under. A new table would hide the one in force, or be hidden by it."""
-    return table_in_force(replay, url) or host_of(url)
-
-
 def layouts_header(site: str) -> str:
-    return f"[[sites.{json.dumps(site, ensure_ascii=False)}.content.layouts]]" if site else "[[content.layouts]]"
+    return f"[[{_table_name(site)}.layouts]]"
 
 
-def profile_text(replay: Replay, taught: dict[str, list[LayoutRules]], to: Path) -> str:
-    return _HEAD + profile_lines(replay, taught, to)
+def profile_text(replay: Replay, taught: dict[str, list[LayoutRules]], sites: Collection[str], to: Path) -> str:
+    return _HEAD + profile_lines(replay, taught, sites, to)
 
 
-def profile_lines(replay: Replay, taught: dict[str, list[LayoutRules]], to: Path | None = None) -> str:
-    """``taught`` is by site, and a saved page may have none. With no ``to``, the lines can be saved anywhere."""
+def profile_lines(
+    replay: Replay, taught: dict[str, list[LayoutRules]], sites: Collection[str], to: Path | None = None
+) -> str:
+    """``taught`` is by site, and ``sites`` are all of the folder's. With no ``to``, the lines can be saved anywhere.
+
+    A site's table holds for its subdomains and its other ports too. So those get tables that keep them as they are.
+    """
     base, stored = _base(replay, to), replay.profile
-    parts = [tomli_w.dumps({"extends": base} if base else _spelled_out(replay, taught))]
-    for host, layouts in taught.items():
-        header = layouts_header(host)
-        # This list takes the place of one that was taught before, so that one comes first in it.
-        inherited = stored["options"].get("content", {}) | stored["sites"].get(host, {}).get("content", {})
-        parts += [f"{header}\n{table}" for table in _tables(inherited.get("layouts", []), layouts)]
+    tables = {site: steps["content"] for site, steps in stored["sites"].items() if "content" in steps}
+    spared = [site for site in sorted(sites) if site not in taught and _nearest(site, {*tables, *taught}) in taught]
+    written = {site: list[LayoutRules]() for site in spared} | taught
+    parts = [tomli_w.dumps({"extends": base} if base else _spelled_out(replay, written))]
+    for site, layouts in written.items():
+        # A new table hides the one that was in force, and its list of layouts the one that was taught before.
+        in_force = tables.get(_nearest(site, tables) or "", {})
+        options = {key: value for key, value in replay.with_model(in_force).items() if key != "layouts"}
+        if site not in tables and (options or site in spared):
+            parts.append(f"[{_table_name(site)}]\n{tomli_w.dumps(options)}")
+        earlier = (stored["options"].get("content", {}) | in_force).get("layouts", [])
+        parts += [f"{layouts_header(site)}\n{table}" for table in _tables(earlier, layouts)]
     return "\n".join(parts)
+
+
+def _nearest(site: str, tables: Collection[str]) -> str | None:
+    return next((name for name in table_names(f"//{site}") if name and name in tables), None)
+
+
+def _table_name(site: str) -> str:
+    """A saved page may have no site."""
+    return f"sites.{json.dumps(site, ensure_ascii=False)}.content" if site else "content"
 
 
 def _tables(earlier: list[dict[str, Any]], layouts: list[LayoutRules]) -> Iterator[str]:
@@ -85,7 +93,7 @@ def _spelled_out(replay: Replay, taught: dict[str, list[LayoutRules]]) -> dict[s
         content = {
             key: value for key, value in steps.get("content", {}).items() if key != "layouts" or host not in taught
         }
-        return {name: table for name, table in (steps | {"content": replay.with_model(content)}).items() if table}
+        return steps | ({"content": replay.with_model(content)} if "content" in steps else {})
 
     sites = {host: tables(host, steps) for host, steps in replay.profile["sites"].items()}
     own = {"pipelines": replay.profile["pipelines"], **tables("", replay.profile["options"])}

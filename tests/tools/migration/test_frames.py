@@ -5,7 +5,6 @@ from crawler.tools.migration.derivation import derive
 from crawler.tools.migration.grouping import best_fit, find_frames
 from crawler.tools.migration.judged import JudgedPage, trail_of
 from crawler.tools.migration.margins import Margins
-from crawler.tools.migration.xpaths import literal
 from crawler.tools.rules.tree import RuleTree
 from tests.tools.migration.legacy import LAYOUTS, MENU, old_page, old_pages
 from tests.web import prose
@@ -90,11 +89,6 @@ def test_the_most_specific_frame_wins():
     outer, left = frame("table:2 [table:2]"), frame("table:2 [table:2]", "[tr]", "td [td]")
     fits = [best_fit(judged(old_page("a", layout=layout)), [outer, left]) for layout in ("left", "right", "modern")]
     assert fits == [1, 0, None]
-
-
-def test_any_text_can_be_quoted_in_xpath():
-    tree = RuleTree(Document('<p>it\'s "so"<p>other'))
-    assert len(tree.select(f"//p[.={literal(tree.root.css('p::text').get())}]")) == 1
 
 
 def test_a_window_does_not_narrow_to_part_of_the_content():

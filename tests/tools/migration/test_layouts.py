@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from parsel import Selector
 
@@ -24,11 +26,11 @@ def test_pages_are_grouped_by_layout_whatever_their_content_or_folder(out, capsy
     assert sum(found["signatures"].values()) == found["pages"]
 
 
-def test_records_have_the_same_signatures(out, capsys):
+def test_a_group_counts_the_layouts_of_its_records(out, capsys):
     layout = {record["url"]: record["template"]["layout"] for record in records(out)}
     for group in layouts(out, capsys)["groups"]:
-        assert {layout[url] for url in group["pages"] if not url.endswith(".shtml")} == set(group["layouts"])
-        assert len(group["layouts"]) == 1
+        assert Counter(layout[url] for url in group["pages"]) == group["layouts"]
+        assert len({layout[url] for url in group["pages"] if not url.endswith(".shtml")}) == 1
 
 
 def test_layouts_that_the_first_pages_miss_are_found_among_the_rest(out, capsys, monkeypatch):

@@ -4,7 +4,7 @@ from urllib.parse import quote, unquote
 import pytest
 
 from crawler.core.errors import SitemillError
-from crawler.tools.migration.paths import Places
+from crawler.tools.migration.paths import NewPaths
 from crawler.tools.migration.target import Target
 from tests.tools.migration.legacy import migrate, old_page, snapshot, write
 from tests.web import Reply, prose, redirect
@@ -63,7 +63,7 @@ def test_any_url_gets_a_file_of_its_own_inside_the_folder(tmp_path):
     keys = sorted(
         {"h/" + "/".join(pick.choices(pieces, k=pick.randint(1, 3))) + pick.choice(["", "?q=/.."]) for _ in range(500)}
     )
-    places = Places(with_host=False)
+    places = NewPaths(with_host=False)
     places.add_pages(keys[::2])
     for key in keys[1::2]:
         places.add_asset(key, "image/png")

@@ -1,8 +1,10 @@
 """A reader corrects a crawl by doing just what the report says, in a browser and at the terminal."""
 
 import json
+import re
 import shlex
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from crawler.store.records.reader import records
 from crawler.tools.report.comparison import compare, source_folder
 from crawler.tools.report.writing import add_pages, write_report
 from tests import warcs
-from tests.shop import PROMISE
+from tests.shop import PROMISE, shop
 from tests.tools.report.town import CLUB, ITEMS, SHOP, inspector_of
 from tests.web import page, prose
 
@@ -20,16 +22,25 @@ pytestmark = pytest.mark.xdist_group("browser")
 
 @pytest.fixture
 def run(scrapy, town):
-    """Run the lines that the report shows. Give the last one's messages, and the folder that it reported on."""
+    """Run the command that the report shows. Give its messages, and the folder that it reported on."""
 
-    def lines(text):
-        for line in text.splitlines():
-            done = scrapy(*shlex.split(line)[1:])
-            assert done.returncode == 0, done.stderr
-        return done.stderr, Path(done.stdout.strip()).parents[1]
+    def command(line):
+        done = scrapy(*shlex.split(line)[1:])
+        assert done.returncode == 0, done.stderr
+        return done.stderr, Path(done.stdout.splitlines()[-1]).parents[1]
 
-    yield lines
-    shutil.rmtree(f"{town}-mended", ignore_errors=True)
+    yield command
+    for path in town.parent.glob(f"{town.name}-*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def save_examples(tab, folder):
+    """Save the marks from the open dialog as a browser does, which never overwrites a file."""
+    with tab.expect_download() as saving:
+        tab.get_by_role("button", name="Save examples").click()
+    if not (path := folder / saving.value.suggested_filename).exists():
+        saving.value.save_as(path)
+    return path
 
 
 def texts(out):
@@ -56,8 +67,8 @@ def test_an_offer_shows_its_effect_and_the_changes_then_bear_it_out(town, show, 
     tab.get_by_role("button", name="Copied").wait_for()
     profile, commands = tab.evaluate("navigator.clipboard.readText()"), offer.locator("pre").last.inner_text()
     assert profile.startswith('extends = "full"\n')
-    assert f"{town}-mended.toml" in offer.inner_text()
-    Path(f"{town}-mended.toml").write_text(profile, "utf-8")
+    assert f"{town}-offers.toml" in offer.inner_text()
+    Path(f"{town}-offers.toml").write_text(profile, "utf-8")
     said, mended = run(commands)
     assert source_folder(mended) == town
     assert "pages: 8 changed, 0 new, 0 gone, 9 the same. Words: 0 gained, 8 lost." in said
@@ -88,9 +99,7 @@ def test_marks_on_several_pages_are_saved_and_taught(town, show, run, tmp_path):
     show(town / "report/index.html").get_by_role("button", name="Marked pages: 3").press("Enter")
     assert "3 blocks wrong" in tab.get_by_role("dialog").inner_text()
     tab.get_by_role("button", name=f"Forget the marks of {CLUB}/odd").click()
-    with tab.expect_download() as saving:
-        tab.get_by_role("button", name="Save examples.jsonl").click()
-    saving.value.save_as(path := tmp_path / saving.value.suggested_filename)
+    path = save_examples(tab, tmp_path)
     examples = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     assert [example["url"] for example in examples] == [f"{SHOP}/item/1", f"{SHOP}/about"]
     assert examples[1]["text"] == before[f"{SHOP}/about"]
@@ -103,13 +112,49 @@ def test_marks_on_several_pages_are_saved_and_taught(town, show, run, tmp_path):
     assert before.items() < after.items()
 
 
+def test_one_correction_follows_another_from_the_old_report_and_from_the_new(scrapy, serve, show, run, tmp_path):
+    """The shop is crawled live, and each of its products shows its price twice."""
+    twice = r'\g<0><p class="basket">\1</p>'
+    pages = {path: re.sub(r'<p class="price">(.*?)</p>', twice, html) for path, html in shop(ITEMS).items()}
+    site = serve(pages)
+    (tmp_path / "all.toml").write_text('extends = "text"\n[content]\nengine = "verbatim"')
+    out = scrapy.crawl("site", seeds=site.url, profile="all.toml").out
+    write_report(out, 99)
+    before, item = texts(out), f"{site.url.rstrip('/')}/item/"
+
+    def corrected(folder, text):
+        """Mark the last block with a text. Give the new folder, the lines that each page lost, and the messages."""
+        tab = show(inspector_of(folder, f"{item}1"))
+        tab.frames[1].get_by_text(text, exact=True).last.click()
+        tab.keyboard.press("w")
+        tab.get_by_role("button", name="Marked pages: 1").click()
+        save_examples(tab, tmp_path)
+        said, new = run(tab.locator("#teach pre").inner_text())
+        lines = {url: Counter(before[url].split("\n\n")) for url in before}
+        for url, now in texts(new).items():
+            lines[url].subtract(now.split("\n\n"))
+        return new, {url: dict(+lost | -lost) for url, lost in lines.items() if any(lost.values())}, said
+
+    def each_item(*lines):
+        return {f"{item}{n}": dict.fromkeys([f"£{n + 3}.50", *lines], 1) for n in range(ITEMS)}
+
+    first, lost, said = corrected(out, "£4.50")
+    assert lost == each_item() and "0 gained, 8 lost" in said
+    assert 'drop = [\n    "p.basket",\n]' in Path(f"{first}.toml").read_text()
+    second, lost, said = corrected(out, "Ask us anything.")
+    assert lost == each_item("Ask us anything.") and "0 gained, 32 lost" in said
+    third, lost, said = corrected(second, "Related")
+    assert lost == each_item("Ask us anything.", "Related") and f"Against {second}, pages: 8 changed" in said
+    assert "0 gained, 8 lost" in said
+    assert [path.name for path in (first, second, third)] == ["out-mended", "out-mended-2", "out-mended-3"]
+
+
 def test_marks_do_not_outlive_the_page_that_they_were_made_on(town, show):
     tab = show(path := inspector_of(town, f"{SHOP}/about"))
     tab.frames[1].get_by_text(prose("About us", 1)).click()
     tab.get_by_role("button", name="Wrong: drop it").click()
     tab.get_by_role("button", name="Marked pages: 1").click()
-    assert tab.get_by_role("button", name="Save examples.jsonl").is_disabled()
-    assert "no text is left" in tab.get_by_role("dialog").inner_text()
+    assert "1 block wrong" in tab.get_by_role("dialog").inner_text()
     show(path.read_text("utf-8").replace('"digest":"', '"digest":"other'))
     assert "its marks are gone" in tab.locator(".notice:visible").all_inner_texts()[-1]
     assert tab.get_by_role("button", name="Marked pages: 0").is_visible()
@@ -151,7 +196,7 @@ def test_a_source_folder_that_cannot_be_compared_does_not_stop_the_report(town, 
 
 def test_of_a_larger_site_a_sample_is_tried_and_called_one(town, show, scrapy, tmp_path, monkeypatch):
     shutil.copytree(town, out := tmp_path / "out")
-    monkeypatch.setattr("crawler.tools.report.trial._LEAST_TRIED", 0)
+    monkeypatch.setattr("crawler.tools.report.offers._LEAST_TRIED", 0)
     tab = show(add_pages(out, [f"{SHOP}/item/1"], tried=5)[0])
     tab.frames[1].get_by_text("£4.50").click()
     assert "of a sample of 5 of the site's 12 pages" in tab.locator(".effect").first.inner_text()

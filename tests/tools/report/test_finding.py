@@ -8,7 +8,6 @@ from crawler.core.text.folding import fold
 from crawler.store.records.reader import records
 from crawler.tools.report.layout_names import with_layout_names
 from crawler.tools.report.summary import Row
-from crawler.tools.report.trial import Trial
 from crawler.tools.report.writing import write_report
 from crawler.tools.rules.catalog import Layout
 from tests.tools.report.browsing import found, listed, marked, marks_in_view
@@ -108,7 +107,7 @@ def test_a_page_that_was_not_tried_has_the_layout_of_its_like():
 
     rows = [row("a/1", "x", "s"), row("a/2", "x", "s"), row("a/3", "x", "t"), row("a/4", "x", "t"), row("a/5", "x")]
     layouts = [Layout("a", ["https://a/1", "https://a/2"], "posts"), Layout("a", ["https://a/3"], "lists")]
-    named = with_layout_names([*rows, row("b/news/1", "y"), row("b/news/2", "y")], [Trial("a", 5, layouts=layouts)])
+    named = with_layout_names([*rows, row("b/news/1", "y"), row("b/news/2", "y")], layouts)
     assert [row.layout for row in named] == ["posts", "posts", "lists", "lists", "posts", "b/news/*", "b/news/*"]
 
 

@@ -1,5 +1,7 @@
 """The manual's page on mending, with the clicks that it describes."""
 
+import re
+
 import pytest
 
 from tests.conftest import ROOT
@@ -16,6 +18,6 @@ def test_the_report_offers_what_the_page_shows(show, tmp_path):
     tab.frame_locator("#page").get_by_text("By Ines Calder").click()
     tab.get_by_text("Take this rule").first.click()
 
-    seen = " ".join(tab.inner_text("body").split())
+    seen = re.sub(r"(?<=127.0.0.1:)\d+", "8471", " ".join(tab.inner_text("body").split()))
     for shown in blocks["text"], blocks["toml"].partition("\n")[2]:
         assert " ".join(shown.split()) in seen

@@ -9,6 +9,7 @@ import pytest
 import crawler
 from crawler.core.profiles.profile import load_profile
 from crawler.store.records.reader import records
+from crawler.tools.report.comparison import compare
 from crawler.tools.report.writing import add_pages, write_report
 from crawler.tools.rules.teach import teach
 from demo.site import build
@@ -32,6 +33,12 @@ PROFILE = """extends = "text"
 add = ["language"]
 [sites."soup.example".content]
 engine = "verbatim"
+[sites."nihon.example".content]
+engine = "verbatim"
+[sites."ports.example".content]
+engine = "verbatim"
+[[sites."ports.example".content.layouts]]
+drop = ["p.y"]
 [sites."ruled.example:8080".content]
 engine = "verbatim"
 headline = true
@@ -40,6 +47,8 @@ drop = ["p.x"]
 drop = ["p.y"]
 """
 RULED = "<header><h1>Name</h1><p>By me</header><p class=x>One<p class=y>Two<p class=y>Three<p class=z>Four"
+PORTS = "<p class=x>One<p class=y>Two<p class=z>Three"
+JAPANESE = "<p>粉を売ります。<ul class=tags><li>小麦粉<li>|<li>水車小屋<li>ライ麦粉</ul><p>→ 次へ"
 
 
 def post(number):
@@ -71,6 +80,8 @@ PAGES = {
     "https://mill.example/awkward": AWKWARD,
     "https://sub.mill.example/awkward": AWKWARD + "<p>Below",
     "https://ruled.example:8080/": RULED,
+    **{f"https://ports.example{port}/{n}": PORTS for port in ("", ":81", ":82") for n in range(2)},
+    **{f"https://nihon.example/{n}": JAPANESE.replace("粉", "粉" * n) for n in range(1, 5)},
     **{f"https://soup.example/{n}": "".join(random.Random(n).choices(SOUP, k=25)) + "." for n in range(8)},
 }
 # One crawl serves them all.
@@ -103,15 +114,14 @@ def extracted(record, profile):
     return crawler.distill(PAGES[record["url"]], record["url"], siblings, profile)
 
 
-@pytest.mark.parametrize("site", ["mill.example", "ruled.example", "soup.example"])
+@pytest.mark.parametrize("site", ["mill.example", "ruled.example", "soup.example", "ports.example", "nihon.example"])
 def test_every_offer_does_just_what_it_says(out, site, tmp_path):
     own = {record["url"]: record for record in records(out) if site in record["url"]}
     before, tried = {url: extracted(record, out.parent / "own.toml") for url, record in own.items()}, set()
     for url in own:
         offers = shown(out, url)["offers"]
         for offer in offers["rules"]:
-            # The subdomain's page is counted for the domain, whose rules hold for it too.
-            if offer["harm"] or "sub." in url or (text := profile_of(offers, offer)) in tried:
+            if offer["harm"] or (text := profile_of(offers, offer)) in tried:
                 continue
             (path := tmp_path / f"{len(tried)}.toml").write_text(text, "utf-8")
             tried.add(text)
@@ -165,6 +175,27 @@ def test_the_profile_is_the_crawls_own_even_if_its_file_has_changed(out, tmp_pat
         assert taken() == described
     finally:
         (out.parent / "own.toml").write_text(PROFILE)
+
+
+def test_a_site_on_another_port_is_another_site(out, tmp_path):
+    url, examples = "https://ports.example:81/0", tmp_path / "examples.jsonl"
+    data = shown(out, url)
+    assert (data["offers"]["size"], offered(data, "One")["p.x"]["pages"]) == (2, 2)
+    examples.write_text(json.dumps({"url": url, "text": "Three"}))
+    profile = tmp_path / "taught.toml"
+    assert teach(out, examples, profile).pages == 2
+    texts = [crawler.distill(PORTS, f"https://ports.example{port}/", profile=profile)["text"] for port in ("", ":81")]
+    assert texts == ["One\n\nThree", "Three"]
+
+
+def test_words_that_are_estimated_are_counted_as_the_records_count_them(out, tmp_path):
+    offer = offered(shown(out, url := "https://nihon.example/1"), "小麦粉")["ul.tags"]
+    marks = [{"text": text, "keep": False} for text in ("小麦粉", "|", "水車小屋", "ライ麦粉")]
+    (examples := tmp_path / "examples.jsonl").write_text(json.dumps({"url": url, "marks": marks}))
+    outcome = teach(out, examples, tmp_path / "taught.toml")
+    new = Scrapy(tmp_path).crawl("warc", path=out.parent / "a.warc", profile="taught.toml").out
+    lost = sum(record["word_count"] for record in records(out)) - sum(record["word_count"] for record in records(new))
+    assert offer["words"] == outcome.words_removed == compare(new, out).lost == lost > 0
 
 
 def test_taught_rules_go_into_the_table_that_is_in_force(out, tmp_path):

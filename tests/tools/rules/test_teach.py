@@ -1,6 +1,7 @@
 """``sitemill teach``, and the names and template text that ``sitemill layouts`` shows."""
 
 import json
+import shutil
 import tomllib
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import crawler
 from crawler.core.errors import SitemillError
 from crawler.tools.rules.teach import teach
+from tests import warcs
 from tests.conftest import Scrapy
 from tests.shop import PROMISE, shop
 from tests.web import FOOTER, prose
@@ -85,6 +87,8 @@ def test_a_profile_that_has_changed_is_spelled_out_as_the_folder_had_it(crawled,
         ({"url": f"{SITE}/about.html", "text": "Quite other words than these"}, "line 1: the text is not on"),
         ({"url": f"{SITE}/about.html", "text": " "}, "line 1: the text of .* is empty"),
         ({"url": f"{SITE}/about.html"}, 'line 1: each line must be an object with the strings "url" and "text"'),
+        ({"url": f"{SITE}/about.html", "marks": [{"text": "Rye"}]}, '"marks" must be a list of objects'),
+        ({"url": f"{SITE}/about.html", "marks": [{"text": "Rye", "keep": True}]}, "about.html does not have"),
         (None, "has no examples"),
     ],
 )
@@ -93,6 +97,45 @@ def test_a_bad_example_is_named_and_nothing_is_written(crawled, tmp_path, line, 
     with pytest.raises(SitemillError, match=cause):
         teach(crawled.folder / "out", tmp_path / "bad.jsonl", tmp_path / "taught.toml")
     assert not (tmp_path / "taught.toml").exists()
+
+
+def test_bad_examples_are_left_out_and_the_run_fails_once_the_others_are_taught(crawled, tmp_path):
+    file = examples(tmp_path, (f"{SITE}/about.html", "Quite other words"), (f"{SITE}/item/3.html", wanted(3)))
+    file.write_text(file.read_text() + "{no JSON\n")
+    done = crawled("teach", "out", "--examples", file, "--to", tmp_path / "taught.toml")
+    assert done.returncode == 1 and "The rules change 12 of 18 pages" in done.stdout
+    assert f"left out {file}, line 1: the text is not on" in done.stderr
+    assert f"left out {file}, line 3: each line must be one JSON object" in done.stderr
+    assert crawler.distill(PAGES["/item/5"], f"{SITE}/new", profile=tmp_path / "taught.toml")["text"] == wanted(5)
+
+
+def test_a_mark_names_its_block_among_those_with_the_same_text(scrapy, tmp_path):
+    html = "<p class=was>£{0}</p><p class=now>£{0}</p><div>Loose<p>Sack {0}</p></div>"
+    warcs.write(tmp_path / "a.warc", [warcs.response(f"{SITE}/{n}", html.format(n)) for n in range(3)])
+    scrapy.crawl("warc", path="a.warc", profile="verbatim")
+    start, file = html.format(0).rindex("£"), tmp_path / "marks.jsonl"
+    marks = [{"text": "£0", "keep": False, "source": [start, start + 2]}, {"text": "Loose", "keep": False}]
+    rows = {"url": f"{SITE}/0", "marks": marks}, {"url": f"{SITE}/1", "marks": [{"text": "£1", "keep": False}]}
+    file.write_text("\n".join(map(json.dumps, rows)))
+
+    done = scrapy("teach", "out", "--examples", file, "--to", "taught.toml")
+    (table,) = tomllib.loads((tmp_path / "taught.toml").read_text())["sites"]["shop.example"]["content"]["layouts"]
+    assert table["drop"] == ["p.now"] and "keep" not in table
+    assert f"of {SITE}/0, since no element holds that text without other text:\n  'Loose'" in done.stderr
+    assert f'line 2: "£1" is marked, which {SITE}/1 has 2 times' in done.stderr
+
+
+def test_mend_shows_no_changes_unless_it_has_made_them(crawled, tmp_path):
+    shutil.copytree(crawled.folder / "out", out := tmp_path / "out")
+    (tmp_path / "broken.toml").write_text('extends = "txet"')
+    right = examples(tmp_path, (f"{SITE}/about.html", prose("About us")))
+    for words, cause in (
+        (["--with", tmp_path / "broken.toml"], "could not be extracted again"),
+        (["--examples", right], "no page would change"),
+    ):
+        done = crawled("mend", out, *words)
+        assert done.returncode == 1 and cause in done.stderr and "Against" not in done.stderr
+    assert list(tmp_path.glob("out-*")) == []
 
 
 def test_a_users_own_file_is_not_overwritten(crawled, tmp_path):

@@ -204,12 +204,12 @@ function chooseText(event) {
   if (text?.block >= 0 && event.view.getSelection().isCollapsed) choose(data.blocks[text.block].source, text.block);
 }
 
-/** Give the place among `count` things that a key leads to, or null if it is no such key. */
-function moved(event, place, count) {
+/** Give the position among `count` things that a key leads to, or null if it is no such key. */
+function moved(event, position, count) {
   const steps = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, Home: -count, End: count };
   if (!(event.key in steps) || event.altKey || event.ctrlKey || event.metaKey || !count) return null;
   event.preventDefault();
-  return Math.min(Math.max(place + steps[event.key], 0), count - 1);
+  return Math.min(Math.max(position + steps[event.key], 0), count - 1);
 }
 
 function stepThroughBlocks(event) {
@@ -227,9 +227,9 @@ function wirePanel(panel) {
     if (control) chooseControl(control);
   });
   panel.addEventListener("keydown", (event) => {
-    const place = controls.indexOf(event.target);
-    const chooses = place >= 0 && (event.key === "Enter" || event.key === " ");
-    const next = chooses ? place : moved(event, place, controls.length);
+    const position = controls.indexOf(event.target);
+    const chooses = position >= 0 && (event.key === "Enter" || event.key === " ");
+    const next = chooses ? position : moved(event, position, controls.length);
     if (next === null) return;
     event.preventDefault();
     chooseControl(controls[next]);
@@ -247,10 +247,10 @@ function wireTabs(tabs) {
     wanted.focus();
     if (chosen.range) setCurrent(null);
   }
-  tabs.forEach((tab, place) => {
+  tabs.forEach((tab, position) => {
     tab.addEventListener("click", () => open(tab));
     tab.addEventListener("keydown", (event) => {
-      const next = moved(event, place, tabs.length);
+      const next = moved(event, position, tabs.length);
       if (next !== null) open(tabs[next]);
     });
   });

@@ -1,12 +1,12 @@
 
-// The marks of all of a folder's pages, by URL: {title, digest, marks, text}. `marks` says "right" or "wrong"
-// of some blocks, and `text` is what the page's text should then be. The browser keeps them for all files of a report.
+// The marks of all of a folder's pages, by URL: {title, digest, marks, example}. `marks` says "right" or "wrong"
+// of some blocks, and `example` is the page's line for teach. The browser keeps them for all files of a report.
 
 let unstored = null;
 
 function readMarks() {
   try {
-    return unstored ?? JSON.parse(localStorage.getItem(`sitemill ${data.commands.folder}`)) ?? {};
+    return unstored ?? JSON.parse(localStorage.getItem(`sitemill marks ${data.commands.folder}`)) ?? {};
   } catch {
     return (unstored = {});
   }
@@ -16,7 +16,7 @@ function writeMarks(url, page) {
   const pages = { ...readMarks(), [url]: page };
   if (!page) delete pages[url];
   try {
-    localStorage.setItem(`sitemill ${data.commands.folder}`, JSON.stringify(pages));
+    localStorage.setItem(`sitemill marks ${data.commands.folder}`, JSON.stringify(pages));
     unstored = null;
   } catch {
     unstored = pages;
@@ -24,19 +24,23 @@ function writeMarks(url, page) {
   dispatchEvent(new Event("marks"));
 }
 
-// teach takes no example without a word.
-const hasWords = (page) => /[\p{L}\p{N}]/u.test(page.text);
+/** The file is named for what it holds. A browser would not overwrite the last one, and a command would read that. */
+function examplesFile() {
+  const text = Object.values(readMarks()).map(({ example }) => `${JSON.stringify(example)}\n`).join("");
+  const digest = [...text].reduce((hash, letter) => Math.imul(hash ^ letter.codePointAt(0), 16777619) >>> 0, 2166136261);
+  return { text, name: `examples-${digest.toString(16).padStart(8, "0")}.jsonl` };
+}
 
 function saveExamples() {
-  const pages = Object.entries(readMarks()).filter(([, page]) => hasWords(page));
-  const lines = pages.map(([url, { text }]) => `${JSON.stringify({ url, text })}\n`);
-  make("a", { href: URL.createObjectURL(new Blob(lines)), download: "examples.jsonl" }).click();
+  const { text, name } = examplesFile();
+  make("a", { href: URL.createObjectURL(new Blob([text])), download: name }).click();
 }
 
 function drawMarks() {
   const pages = Object.entries(readMarks());
   byId("open-marks").textContent = `Marked pages: ${pages.length}`;
-  byId("save-marks").disabled = !pages.some(([, page]) => hasWords(page));
+  byId("save-marks").disabled = !pages.length;
+  byId("teach").replaceChildren(snippet(`${data.commands.teach} ${examplesFile().name}`));
   byId("no-marks").hidden = pages.length > 0;
   byId("unstored").hidden = !unstored;
   const items = pages.map(([url, page]) => {
@@ -47,14 +51,12 @@ function drawMarks() {
       writeMarks(url, null);
       byId("close-marks").focus();
     });
-    const note = hasWords(page) ? state : "no text is left, so it cannot be an example";
-    return make("li", {}, make("div", {}, make("b", {}, page.title || "No title"), make("p", { class: "soft" }, `${url} · ${note}`)), forget);
+    return make("li", {}, make("div", {}, make("b", {}, page.title || "No title"), make("p", { class: "soft" }, `${url} · ${state}`)), forget);
   });
   byId("marked-pages").replaceChildren(...items);
 }
 
 function wireMarks() {
-  byId("teach").replaceChildren(snippet(data.commands.teach));
   byId("open-marks").addEventListener("click", () => byId("marks").showModal());
   byId("close-marks").addEventListener("click", () => byId("marks").close());
   byId("save-marks").addEventListener("click", saveExamples);

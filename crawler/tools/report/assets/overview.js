@@ -152,9 +152,9 @@ function set(name, value) {
 /** A chart is one stop for Tab, and the arrow keys go through its bars. */
 function wireChart(chart) {
   const own = [...chart.querySelectorAll("button, a")];
-  own.forEach((bar, place) => {
+  own.forEach((bar, position) => {
     const { field, match } = bar.dataset;
-    bar.tabIndex = place ? -1 : 0;
+    bar.tabIndex = position ? -1 : 0;
     bar.addEventListener("click", () => {
       if (!field) return;
       set(field, state.get(field) === match ? "" : match);
@@ -164,7 +164,7 @@ function wireChart(chart) {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (!step) return;
       event.preventDefault();
-      own[place + step]?.focus();
+      own[position + step]?.focus();
     });
   });
 }

@@ -24,8 +24,8 @@ async function pagesWith({ term, open }) {
   const { batch, firstCharacter, firsts } = data.index;
   const fits = (other) => (open ? other.startsWith(term) : other === term);
   const found = { pages: new Set(), whole: true };
-  async function read(number, place) {
-    const name = `words-${number}-${place}`;
+  async function read(number, position) {
+    const name = `words-${number}-${position}`;
     if (!wordFiles.has(name)) wordFiles.set(name, load(`list/${name}.js`));
     await wordFiles.get(name);
     if (!loadedWords.has(name)) return void (found.whole = false);
@@ -41,7 +41,7 @@ async function pagesWith({ term, open }) {
   }
   const reads = firsts.flatMap((own, number) => {
     const start = own.findLastIndex((first) => first <= term);
-    return own.map((first, place) => (place === start || fits(first)) && read(number, place));
+    return own.map((first, position) => (position === start || fits(first)) && read(number, position));
   });
   await Promise.all(reads);
   return found;

@@ -48,7 +48,7 @@ function corrections(index) {
   }
   // The record may have another verdict than the one that the offers would turn.
   const option = isKept(data.blocks[index]) ? "drop" : "keep";
-  const offers = data.offers.by_block[index].map((place) => data.offers.rules[place]).filter((offer) => offer.option === option);
+  const offers = data.offers.by_block[index].map((number) => data.offers.rules[number]).filter((offer) => offer.option === option);
   // A rule by name mends the most, so it comes first.
   offers.sort((a, b) => Boolean(a.harm) - Boolean(b.harm) || a.worded - b.worded);
   return [...(canMark(index) ? [drawMarking(index, offers)] : []), ...offers.map(drawOffer), ...(offers.length ? drawTryingAll() : [])];
@@ -107,7 +107,11 @@ function toggleMark(blocks, mark) {
     else marks[index] = mark;
   }
   const text = data.blocks.filter((block, index) => isKept(block) !== (marks[index] === "wrong")).map((block) => block.text);
-  const page = { title: data.title, digest: data.digest, marks, text: text.join("\n\n") };
+  const named = Object.entries(marks).map(([index, mark]) => {
+    const block = data.blocks[index];
+    return { text: block.text, source: block.source, keep: isKept(block) === (mark === "right") };
+  });
+  const page = { title: data.title, digest: data.digest, marks, example: { url: data.url, text: text.join("\n\n"), marks: named } };
   writeMarks(data.url, Object.keys(marks).length ? page : null);
 }
 
