@@ -23,6 +23,8 @@ VARIANT = "sitemill_variant"
 REUSE = "sitemill_reuse"
 #: A sitemap's date for the page. A response from after it will do.
 LASTMOD = "sitemill_lastmod"
+#: No validator is sent.
+IN_FULL = "sitemill_in_full"
 #: The ``Capture`` to answer with.
 ARCHIVED = "sitemill_archived"
 

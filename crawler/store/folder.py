@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from crawler.store.records.writer import Records, to_line
 from crawler.store.warc.archive import Archive
 from crawler.store.warc.captures import Ticket
 
-_PER_ROUND = ("queue", "sources", "choices", "scans")
+_PER_ROUND = ("queue", "sources", "choices", "scans", "rewrites")
 # A folder notes the steps that the shipped profiles had. Those of format 1 did not.
 _TEXT = ["template", "content", "export"]
 _DEFAULT = [*_TEXT, "metadata", "pagination", "language", "images", "embeds", "tables", "markdown", "spans"]
@@ -55,6 +56,7 @@ class Store:
         part_size: int,
         compress: bool,
         siblings: int,
+        is_limited: bool = False,
     ) -> None:
         self.out = out
         with ExitStack() as stack:
@@ -81,7 +83,7 @@ class Store:
             self._texts.complete()
             self.pools = Pools(ledger, self.round, siblings)
             self.queue = Queue(ledger)
-            self.queue.revive()
+            self.queue.revive(sparingly=is_limited)
             ledger.set_fact("listed", False)
             ledger.commit()
             self._resources = stack.pop_all()
@@ -144,7 +146,8 @@ class Store:
             text.original = str(original)
         self._texts.put(text)
         self._dropped.forget(key)
-        self.records.seen(key, task, capture.identity)
+        # If it is a notice after all, the page will come back with its sitemap's date as it is.
+        self.records.seen(key, replace(task, lastmod=None) if ticket.may_be_notice else task, capture.identity)
         return record
 
     def correct_duplicates(self) -> int:

@@ -117,6 +117,18 @@ def test_what_failed_for_a_passing_cause_is_tried_again_on_resume(serve, crawl):
     assert site.paths.count("/p1") == site.paths.count("/") == 1
 
 
+def test_a_recrawl_that_is_killed_at_once_still_asks_for_pages_that_nothing_links_to(serve, crawl, scrapy):
+    site = serve(star(9))
+    crawl(site)
+    site.pages = star(8)
+    # The round is then begun in the ledger, and the spider has queued nothing.
+    (scrapy.folder / "killer.py").write_text("import os\nclass Killer:\n  def __init__(self): os.kill(os.getpid(), 9)")
+    crawl(site, DOWNLOADER_MIDDLEWARES='{"killer.Killer": 1}', status=-signal.SIGKILL)
+    result = crawl(site)
+
+    assert (result.report["resumed"], result.report["round"], result.report["counts"]["gone"]) == (True, 2, 1)
+
+
 def test_a_resumed_run_takes_the_new_seeds_and_limit(serve, crawl):
     old, kept, new = serve(star(40)), serve(star(40)), serve(star(40))
     crawl(f"{old.url},{kept.url}", CLOSESPIDER_ITEMCOUNT=2, DOWNLOAD_DELAY=0.1)

@@ -1,7 +1,6 @@
 """Is this an error page, a bot check or a notice of downtime that was sent as if it were content?"""
 
 import re
-from collections.abc import Iterable
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
@@ -9,9 +8,9 @@ from crawler.core.lexicon import lexicon
 
 # An article about error pages has the same headline, but more to say.
 _MAX_LENGTH = 800
-_SEPARATOR = re.compile(r" [-–—|·:»]+ |[|:!.…。]")
+_SEPARATOR = re.compile(r" [-–—|·:»]+ |[|!.…。]")
 _FRAME = {site + name for site in ("", "site-") for name in ("nav", "menu", "header", "footer", "aside", "sidebar")}
-_APOLOGY = r"(?:(?:oops|whoops|sorry|error)\W+)*"
+_APOLOGY = r"(?:(?:oops|whoops|sorry|warning|(?:fatal )?error(?: \d+)?)\W+)*"
 
 _PHRASES = {
     warning: re.compile(f"{_APOLOGY}(?:{'|'.join(phrases)})") for warning, phrases in lexicon("error_pages").items()
@@ -22,7 +21,7 @@ def error_page_warning(document: Document, title: str | None, text: str) -> str 
     """Give ``soft-404`` or ``block-page``, from the title, the headline and the first line of a short text."""
     if len(text) > _MAX_LENGTH:
         return None
-    return _warning((document.title, title or "", text.partition("\n")[0]))
+    return _warning(document, title or "", text.partition("\n")[0])
 
 
 def is_block_page(document: Document) -> bool:
@@ -34,7 +33,7 @@ def is_block_page(document: Document) -> bool:
             if (length := length + len(block.text)) > _MAX_LENGTH:
                 return False
     first = next((block.text for block in blocks if block.tag != "h1"), "")
-    return _warning((document.title, first, *(block.text for block in blocks if block.tag == "h1"))) == "block-page"
+    return _warning(document, first, *(block.text for block in blocks if block.tag == "h1")) == "block-page"
 
 
 def _in_frame(block: Block) -> bool:
@@ -42,6 +41,10 @@ def _in_frame(block: Block) -> bool:
     return any(not _FRAME.isdisjoint((box.tag, *box.classes.split(), box.get("id"))) for box in boxes)
 
 
-def _warning(lines: Iterable[str]) -> str | None:
-    parts = {part.strip(" ?") for line in lines for part in _SEPARATOR.split(line[:_MAX_LENGTH].lower())}
+def _warning(document: Document, *lines: str) -> str | None:
+    parts = {part for line in (document.title, *lines) for part in _SEPARATOR.split(line[:_MAX_LENGTH].lower())}
+    # On a page of the site, with its links, a colon joins a label and its value or the halves of a headline.
+    if not any(block.link_length and _in_frame(block) for block in document.blocks):
+        parts |= {half for part in parts for half in part.split(":") if half.strip() != "not available"}
+    parts = {part.strip(" ?:") for part in parts}
     return next((warning for warning, phrases in _PHRASES.items() if any(map(phrases.fullmatch, parts))), None)

@@ -127,6 +127,10 @@ class RenderingReader:
             self._shutdown.begin("start_error", str(error))
             raise Stopping from None
         self._crawler.stats.inc_value("sitemill/render/pages")
+        for url, status in rendering.refused.items():
+            # Many pages ask for what only a reader with a login gets, or what only some of them have.
+            if self._archive.was_served(url, any_query=status not in (404, 410)):
+                rendering.missing[url], rendering.is_whole = f"http-{status}", False
         for url, reason in rendering.missing.items():
             if (order.site, reason) not in self._reported:
                 self._reported.add((order.site, reason))

@@ -57,6 +57,8 @@ class Rendering:
     is_whole: bool = True
     #: The scripts and data that the page did not get, each with its reason.
     missing: dict[str, str] = field(default_factory=dict)
+    #: Those that were answered with another error status.
+    refused: dict[str, int] = field(default_factory=dict)
 
 
 class Visit:
@@ -186,6 +188,8 @@ class Visit:
         if download.failure and is_needed and not self._ended.done():
             self._result.missing[link.url] = download.failure
             self._result.is_whole &= not download.is_passing
+        elif is_needed and download.reply and download.reply["responseCode"] >= 400:
+            self._result.refused[link.url] = download.reply["responseCode"]
         return download.reply
 
     def _navigate(self, asked: dict[str, Any]) -> dict[str, Any] | None:

@@ -27,6 +27,7 @@ from crawler.store.records.indexes import write_indexes
 
 # Nobody wants to wait for the duplicates to be corrected then. The run that resumes does it.
 _CUT_SHORT = ("shutdown", "start_error")
+_LIMITS = [f"CLOSESPIDER_{name}" for name in ("PAGECOUNT", "ITEMCOUNT", "ERRORCOUNT", "TIMEOUT")]
 
 
 class Run:
@@ -46,6 +47,7 @@ class Run:
             part_size=options.part_size,
             compress=options.compress,
             siblings=options.siblings if "template" in profile else 0,
+            is_limited=options.mode.goes_online and any(map(crawler.settings.getfloat, _LIMITS)),
         )
         store.ledger.set_fact("profile_file", str(profile.spec.files[-1]) if profile.spec.files else None)
         robot, tries = product_token(crawler.settings), tries_allowed(crawler.settings)
@@ -56,7 +58,7 @@ class Run:
         self.fingerprints = Fingerprints(self.workers, options.out, options.max_size, options.max_elements)
         self.documents = Documents(options, store.archive)
         self.reader = PageReader(store.archive, options, self.workers, self.documents)
-        self.admission = Admission(store, self.reservations, self.fingerprints)
+        self.admission = Admission(store, self.reservations, self.fingerprints, options.languages)
         self.report = RunReport(store, crawler.stats, profile, spider.name, options.job)
         self._commits = Commits(store, self.shutdown, self.report, self._uploads)
         self.report.write()

@@ -59,12 +59,12 @@ class Discovery:
         for seed in seeds:
             self.seed(seed.address, seed.address.host)
         # The same siblings give the same text. And a page which nothing links to any more is found to be gone, or to
-        # be still there.
+        # be still there. A run that resumes adds them too, since the last one may not have got so far.
         for pages, rank in (store.pools.former() if pools_first else [], _POOL_RANK), (store.records.known(), UNLINKED):
             tasks = (
                 Task(key, url, host, site, "page", depth, rank)
                 for key, url, host, depth in pages
-                if not store.resumed and (site := self._sites.of(host)) and self._patterns.admits(url)
+                if (site := self._sites.of(host)) and self._patterns.admits(url)
             )
             queue.add(tasks, linked=False)
         for pending in queue.pending_hosts():

@@ -25,7 +25,7 @@ _SHUFFLE_AFTER = 2
 # An answer that is this many seconds late no longer holds back those behind it.
 _PATIENCE = 15
 # Not everything that frees a place says so.
-_POLL = 0.05
+_POLL, _SITE_POLL = 0.05, 0.25
 _POLLS_UNTIL_LOST = 40
 _LOST = Outcome("dropped", "dropped", "a middleware took its request or its item away")
 
@@ -48,6 +48,8 @@ class _Lane:
     unread: ReorderBuffer = field(default_factory=ReorderBuffer)
     #: The tasks that have waited for siblings and need no longer.
     released: list[Task] = field(default_factory=list)
+    #: Whether it has only held pages left.
+    is_drained: bool = False
     #: When the last task was handed out.
     last: float = 0.0
     timer: asyncio.TimerHandle | None = None
@@ -198,15 +200,23 @@ class Frontier:
 
     def _drain(self, lane: _Lane) -> None:
         """The host has no more to give. Let the waiting pages go, then the held ones, and then close the lane."""
-        if not lane.busy:
-            lane.released = self._pools.waiting(lane.host) or self._outage_guard.held(lane.host)
-            self._sleep(lane, 0 if lane.released else None)
-            if not lane.released:
-                del self._lanes[lane.host]
+        if lane.busy:
+            return
+        guard, lane.released = self._outage_guard, self._pools.waiting(lane.host)
+        lane.is_drained = not lane.released
+        if lane.is_drained and guard.has_held(lane.host):
+            # They are judged by their whole site.
+            if any(other.site == lane.site and not other.is_drained for other in self._lanes.values()):
+                self._sleep(lane, _SITE_POLL)
+                return
+            lane.released = guard.due(lane.host, is_cut_short=bool(self._shutdown.limit))
+        self._sleep(lane, 0 if lane.released else None)
+        if not lane.released:
+            del self._lanes[lane.host]
 
     def _hand_out(self, lane: _Lane, task: Task, *, waited: bool) -> None:
         if not waited:
-            lane.last = monotonic()
+            lane.last, lane.is_drained = monotonic(), False
         if not waited and task.kind != "asset":
             lane.unread.join(task.key)
         lane.busy[task.key] = task

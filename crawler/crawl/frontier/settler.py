@@ -82,7 +82,7 @@ class Settler:
         if outcome.becomes:
             self._queue.again(task)
         if outcome.seems_gone:
-            self._queue.seems_gone(task.key)
+            self._queue.seem_gone([task.key])
         if outcome.result == "unwanted":
             self._queue.forget(task.key)
         if state == "pending" or not self._queue.settle(task.key, state, reason := outcome.reason, outcome.detail):
@@ -104,7 +104,7 @@ class Settler:
                 return Outcome("retry")
             if (task.host, reason) not in self._logged_outages:
                 self._logged_outages.add((task.host, reason))
-                logger.warning("%s: %s; such an answer replaces no good record", task.url, error)
+                logger.warning("%s: %s; such an answer replaces no good record in this round", task.url, error)
             return Outcome("deferred", reason, error.detail)
         if reason == "step-failed" or reason in WORKER_LOST:
             notes = [] if self._has_logged_traceback else getattr(error, "__notes__", [])

@@ -25,6 +25,7 @@ from crawler.crawl.meta import (
     CACHED,
     CAPTURE,
     FOR_SITEMAP,
+    IN_FULL,
     LASTMOD,
     RAW_HEADS,
     REPLAYED,
@@ -43,7 +44,6 @@ from crawler.store.warc.captures import Capture, captured_page, read_archived
 from crawler.store.warc.http import decode_body
 
 _EARLIER = "sitemill_earlier"
-_IN_FULL = "sitemill_in_full"
 _CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
 # The body is archived unchunked, so the head must not say that it is chunked.
 _CHUNKED = re.compile(rb"^transfer-encoding:[^\n]*chunked[^\n]*\n", re.I | re.M)
@@ -98,7 +98,7 @@ class CaptureMiddleware:
         if earlier.status == 200:
             request.meta[_EARLIER] = earlier, response.replace(flags=[])
             for name, value in zip(_CONDITIONS, (earlier.etag, earlier.modified), strict=True):
-                if value and is_dated and _IN_FULL not in request.meta:
+                if value and is_dated and IN_FULL not in request.meta:
                     request.headers[name] = value.encode("latin-1")
         return None
 
@@ -109,8 +109,8 @@ class CaptureMiddleware:
         if earlier and self._reservations.are_read:
             # The same body under other statements of rights is no revisit.
             now, then = set(_statements(response)), set(_statements(copy))
-            if response.status == 304 and not now <= then and _IN_FULL not in request.meta:
-                return request.replace(dont_filter=True, meta=request.meta | {_IN_FULL: True})
+            if response.status == 304 and not now <= then and IN_FULL not in request.meta:
+                return request.replace(dont_filter=True, meta=request.meta | {IN_FULL: True})
             earlier = None if response.status != 304 and now != then else earlier
         if reserved := self._reservation(request, copy if response.status == 304 else response):
             # The way to a robots.txt may end at a page.

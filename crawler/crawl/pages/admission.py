@@ -4,18 +4,24 @@ from crawler.crawl.pages.reservations import Reservations
 from crawler.crawl.workers.fingerprints import Fingerprints
 from crawler.store.folder import Store
 from crawler.store.ledger.queue import Task
+from crawler.store.records.versions import is_hollow
 from crawler.store.warc.captures import Ticket
 
 
 class Admission:
-    def __init__(self, store: Store, reservations: Reservations, fingerprints: Fingerprints) -> None:
-        self._records, self._pools = store.records, store.pools
+    def __init__(
+        self, store: Store, reservations: Reservations, fingerprints: Fingerprints, languages: tuple[str, ...]
+    ) -> None:
+        self._records, self._pools, self._languages = store.records, store.pools, languages
         self._reservations, self._fingerprints = reservations, fingerprints
 
     def is_unchanged(self, ticket: Ticket) -> bool:
         """Tell whether a page was last extracted from this very response, and if so note that it was seen."""
-        is_same = self._records.came_from(ticket.key, ticket.capture.identity)
-        if unchanged := is_same and not self._reservations.have_changed(ticket):
+        if not self._records.came_from(ticket.key, ticket.capture.identity):
+            return False
+        record = self._records.latest(ticket.key) or {}
+        is_wanted = not self._languages or record.get("language") in self._languages
+        if unchanged := is_wanted and not is_hollow(record) and not self._reservations.have_changed(ticket):
             self._records.seen(ticket.key, ticket.task, ticket.capture.identity)
         return unchanged
 

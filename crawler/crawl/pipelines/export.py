@@ -6,12 +6,14 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
+from crawler.core.errors import PageError
 from crawler.core.page import Page
 from crawler.crawl.extensions.run import Run
 from crawler.crawl.frontier.ordering import ReorderBuffer
 from crawler.crawl.frontier.settler import DONE, HELD, UNCHANGED, Outcome
 from crawler.crawl.options import Options
 from crawler.store.folder import Store
+from crawler.store.records.versions import is_hollow
 from crawler.store.warc.captures import Ticket
 
 logger = logging.getLogger(__name__)
@@ -41,9 +43,13 @@ class Export:
         await self._order.wait(ticket.task.key)
         if not self._options.accept_losses and self._store.outage_guard.holds(page, ticket):
             return HELD, None
-        if (record := self._store.export(page, ticket)) is None:
+        if ticket.has_record and page.get("language") not in self._options.languages:
+            self._store.records.gone(ticket.key)
+            raise PageError("language", page.get("language") or "unknown")
+        if (record := self._store.export(page, ticket)) is not None:
+            self._stats.inc_value("sitemill/records")
+        elif not is_hollow(page):
             return UNCHANGED, None
-        self._stats.inc_value("sitemill/records")
         for warning in page.get("warnings") or ():
             self._stats.inc_value(f"sitemill/warnings/{warning}")
         return DONE, record

@@ -28,10 +28,11 @@ from crawler.crawl.frontier.settler import DONE, PENDING, Outcome, Settler
 from crawler.crawl.options import Options
 from crawler.crawl.pages.reservations import Reservations
 from crawler.crawl.pipelines.export import Export
+from crawler.crawl.shutdown import Shutdown
 from crawler.crawl.workers.fingerprints import Fingerprints
 from crawler.crawl.workers.jobs import LanguageFilter
 from crawler.crawl.workers.pool import Workers
-from crawler.store.outages.guard import OutageGuard
+from crawler.store.folder import Store
 from crawler.store.warc.captures import ArchivedPage, Ticket
 
 logger = logging.getLogger(__name__)
@@ -72,7 +73,8 @@ class PipelineManager(ItemPipelineManager):
     _crawler: Crawler
     _options: Options
     _settler: Settler
-    _outage_guard: OutageGuard
+    _store: Store
+    _shutdown: Shutdown
     _reservations: Reservations
     _fingerprints: Fingerprints
 
@@ -99,7 +101,8 @@ class PipelineManager(ItemPipelineManager):
         manager = cls(*pipelines[:cut], crawler=crawler)
         manager._export, manager._after = export, ItemPipelineManager(*pipelines[cut + 1 :], crawler=crawler)
         manager._apart, manager._crawler = ItemPipelineManager(*apart, crawler=crawler), crawler
-        manager._options, manager._settler, manager._outage_guard = run.options, run.settler, run.store.outage_guard
+        manager._options, manager._settler = run.options, run.settler
+        manager._store, manager._shutdown = run.store, run.shutdown
         manager._reservations, manager._fingerprints = run.reservations, run.fingerprints
         return manager
 
@@ -117,9 +120,11 @@ class PipelineManager(ItemPipelineManager):
     async def close_spider_async(self) -> None:
         # After Ctrl-C, one of our spiders leaves its held pages to the next run, which will know more.
         with suppress(StoreError):
-            if self._crawler.engine.running or not self._options.mode.uses_ledger:
-                while page := self._outage_guard.release():
-                    await self.deliver(page)
+            guard, resumes = self._store.outage_guard, self._options.mode.uses_ledger
+            for host in guard.hosts() if self._crawler.engine.running or not resumes else ():
+                for task in guard.due(host, is_cut_short=resumes and bool(self._shutdown.limit)):
+                    while page := guard.release(task):
+                        await self.deliver(page)
         await self._apart.close_spider_async()
         await self._after.close_spider_async()
         await super().close_spider_async()
@@ -160,6 +165,7 @@ class PipelineManager(ItemPipelineManager):
                 # HTML that a browser has made can say what its response did not.
                 self._reservations.check(page, ticket.key)
                 self._reservations.annotate(page)
+                ticket.has_record = bool(self._options.languages and self._store.records.latest(ticket.key))
                 await self._fingerprints.give(page, ticket.siblings)
                 page = await super().process_item_async(page)
             outcome, record = await self._export.write(page, ticket) if self._export else (DONE, page)

@@ -27,7 +27,7 @@ from crawler.crawl.frontier.scope import Sites
 from crawler.crawl.frontier.seeds import read_seeds
 from crawler.crawl.frontier.settler import DONE, PENDING, Outcome
 from crawler.crawl.frontier.traps import Traps
-from crawler.crawl.meta import ARCHIVED, CAPTURE, FOR_SITEMAP, HOST, LASTMOD, REUSE, TASK
+from crawler.crawl.meta import ARCHIVED, CAPTURE, FOR_SITEMAP, HOST, IN_FULL, LASTMOD, REUSE, TASK
 from crawler.crawl.middlewares.failures import Reserved, Stopping
 from crawler.crawl.middlewares.guard import unguarded_schemes
 from crawler.crawl.middlewares.politeness import PolitenessMiddleware
@@ -162,6 +162,8 @@ class SiteSpider(LedgerSpider):
             meta["dont_cache"] = True
         if task.kind in SITEMAP_KINDS:
             meta |= {FOR_SITEMAP: True, "download_maxsize": self.run.options.max_sitemap_size}
+        elif self.run.store.records.is_hollow(task.key):
+            meta |= {IN_FULL: True, "dont_cache": True}
         elif task.lastmod and task.lastmod == self.run.store.records.lastmod(task.key):
             meta[LASTMOD] = task.lastmod
         if task.kind in PAGE_KINDS and self.run.options.documents:

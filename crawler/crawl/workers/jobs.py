@@ -16,7 +16,7 @@ from crawler.core.pipelines.step import Stage, Step, run_stages
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
 from crawler.crawl.frontier.sitemaps import Entry, read_sitemap
 from crawler.crawl.workers import trees
-from crawler.store.warc.captures import Capture, read_page
+from crawler.store.warc.captures import ArchivedPage, Capture, read_page
 from crawler.store.warc.http import decode_body
 
 # A notice of an outage is no longer than this, with a menu and a footer.
@@ -28,12 +28,16 @@ stages: dict[str, list[Stage]] = {}
 
 @dataclass(frozen=True)
 class LanguageFilter(Step):
-    """Follows the language step where a spider has ``languages``, so that the later steps are spared."""
+    """Follows the language step where a spider has ``languages``, so that the later steps are spared.
+
+    A page that has a record goes on to export, since its other language may be that of an outage's notice.
+    """
 
     languages: tuple[str, ...]
 
     def process_item(self, page: Page) -> Page:
-        if page["language"] not in self.languages:
+        has_record = isinstance(page, ArchivedPage) and page.ticket and page.ticket.has_record
+        if page["language"] not in self.languages and not has_record:
             raise PageError("language", page["language"] or "unknown")
         return page
 

@@ -146,10 +146,7 @@ class Sources:
             last = tasks[-1].rank, self._ledger.value("SELECT rowid FROM queue WHERE key = ?", tasks[-1].key)
 
     def is_latest(self, task: Task) -> bool:
-        """Tell whether no later version of a page follows."""
-        later = "SELECT 1 FROM sources WHERE url = ?1 AND kind != 'other' AND (coalesce(fetched_at, ''), rowid) > "
-        own = "(SELECT coalesce(fetched_at, ''), rowid FROM sources WHERE rowid = ?2)"
-        return not self._ledger.value(later + own, task.url, int(task.key))
+        return is_latest(self._ledger, task)
 
     def kind_of(self, capture: Capture) -> str:
         """Give ``page``, ``document``, or ``made`` for the HTML that was made from a response."""
@@ -198,6 +195,13 @@ class Sources:
         chosen = self._ledger.value("SELECT siblings FROM choices WHERE record_id = ?", capture.record_id) or ""
         rows = (self._ledger.row(f"SELECT {COLUMNS} FROM sources WHERE record_id = ?", name) for name in chosen.split())
         return [Capture(*row) for row in rows if row] or ([] if chosen == "none" else None)
+
+
+def is_latest(ledger: Ledger, task: Task) -> bool:
+    """Tell whether no later version of a page follows."""
+    later = "SELECT 1 FROM sources WHERE url = ?1 AND kind != 'other' AND (coalesce(fetched_at, ''), rowid) > "
+    own = "(SELECT coalesce(fetched_at, ''), rowid FROM sources WHERE rowid = ?2)"
+    return not ledger.value(later + own, task.url, int(task.key))
 
 
 def page_for(out: Path, ticket: Ticket, max_size: int, max_elements: int) -> ArchivedPage:

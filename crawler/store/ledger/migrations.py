@@ -83,7 +83,26 @@ CREATE TABLE withheld (
     round INTEGER NOT NULL
 );
 """
-_SCRIPTS = (_POOLS_BY_LAYOUT + _SAFE_RECRAWLS + _ALL_TEXTS,)
+_DOUBTS = """
+-- The answer that was last not believed for a page, where it first came, and the round in which it last did.
+CREATE TABLE doubts (
+    key TEXT PRIMARY KEY,
+    answer BLOB NOT NULL,
+    occasion TEXT NOT NULL,
+    round INTEGER NOT NULL
+) WITHOUT ROWID;
+-- The digests of the texts that this round has found in place of others.
+CREATE TABLE rewrites (
+    host TEXT NOT NULL,
+    new BLOB NOT NULL,
+    old BLOB NOT NULL,
+    key TEXT NOT NULL,
+    PRIMARY KEY (host, new, old)
+) WITHOUT ROWID;
+DROP INDEX queue_redirects;
+CREATE INDEX queue_redirects ON queue (detail) WHERE reason = 'redirect';
+"""
+_SCRIPTS = (_POOLS_BY_LAYOUT + _SAFE_RECRAWLS + _ALL_TEXTS, _DOUBTS)
 
 #: The version of the ledger and of the folder around it.
 FORMAT = 1 + len(_SCRIPTS)

@@ -23,6 +23,8 @@ LEVEL = 4
 #: A page of an earlier round waits behind all others, until a link to it is found.
 UNLINKED = 1 << 40
 
+# More tries than any task gets.
+_LAST_TRY = 1 << 20
 _OPEN = ("pending", "waiting", "held")
 _COLUMNS = "key, url, host, site, kind, depth, rank, hops, tries, lastmod"
 
@@ -147,19 +149,42 @@ class Queue:
         kind: Kind = self._ledger.value("SELECT kind FROM queue WHERE key = ?", task.key) or task.kind
         return kind
 
-    def seems_gone(self, key: str) -> None:
+    def seem_gone(self, keys: Iterable[str]) -> None:
         """Note that an answer says so. The end of the round decides whether to believe it."""
-        self._ledger.run("UPDATE queue SET gone = 1 WHERE key = ?", key)
+        self._ledger.run_many("UPDATE queue SET gone = 1 WHERE key = ?", zip(keys))
 
     def seemingly_gone(self) -> Iterator[tuple[str, str]]:
         return self._ledger.walk("key, site", "queue", "gone")
 
-    def revive(self) -> None:
-        """Give what failed for a passing cause a new set of tries. What was waiting is looked at again."""
-        self._ledger.run(
-            "UPDATE queue SET state = 'pending', tries = 0, reason = NULL, detail = NULL "
-            "WHERE state IN ('deferred', 'waiting', 'held') OR (state = 'pending' AND tries)"
-        )
+    def suspect(self, key: str, reason: str) -> None:
+        """Note that a task which is still open has had a doubtful answer."""
+        self._ledger.run(f"UPDATE queue SET reason = ? WHERE key = ? AND state IN {_OPEN}", reason, key)
+
+    def leading_to(self, task: Task) -> Iterator[str]:
+        """Yield the keys of the redirects that have led to a task, the last one first."""
+        url, sql = task.url, "SELECT key, url FROM queue WHERE reason = 'redirect' AND detail = ?"
+        for _ in range(1 + task.hops):
+            if not (row := self._ledger.row(sql, url)):
+                return
+            key, url = row
+            yield key
+
+    def last_answered(self, host: str, count: int) -> set[str]:
+        where = f"host = ? AND kind IN {PAGE_KINDS} AND (state != 'pending' OR tries)"
+        return {task.key for task in self.tasks(where, host, order="rank DESC, rowid DESC", count=count)}
+
+    def revive(self, *, sparingly: bool = False) -> None:
+        """Give what failed for a passing cause a new set of tries. What was waiting is looked at again.
+
+        ``sparingly`` it gets one last try, after all others. Or a few broken pages would use up each run's limit.
+        """
+        again = "UPDATE queue SET state = 'pending', tries = 0, reason = NULL, detail = NULL"
+        # With no try and one hop, it is read from the archive.
+        self._ledger.run(f"{again}, hops = min(hops, 1) WHERE state IN ('waiting', 'held')")
+        failed = f"state = 'deferred' AND reason IN {NOT_REACHED}" if sparingly else "state = 'deferred' OR tries"
+        self._ledger.run(f"{again} WHERE state IN ('deferred', 'pending') AND ({failed})")
+        sql = "UPDATE queue SET state = 'pending', tries = ?1 WHERE state = 'deferred' AND tries < ?1"
+        self._ledger.run(sql, _LAST_TRY)
 
     def aliases(self) -> list[tuple[str, str]]:
         """List the hosts that seeds redirect to, each with its site."""

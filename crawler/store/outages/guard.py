@@ -1,4 +1,4 @@
-"""Keeps a worse answer from replacing a page's last good version."""
+"""Delays a doubtful answer by a round, so that an outage replaces no good record and a true change still arrives."""
 
 import pickle
 from copy import copy
@@ -6,37 +6,22 @@ from typing import NoReturn
 
 from crawler.core.errors import PageError
 from crawler.core.page import Page
-from crawler.core.reasons import FAILURES
+from crawler.store.inputs.sources import is_latest
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import Queue, Task
-from crawler.store.outages.notice_digest import notice_digest
-from crawler.store.records.versions import how_worse, is_rewritten
+from crawler.store.outages.comparison import Rewrite, compare, traces_of_newcomer
+from crawler.store.outages.doubts import Doubts
+from crawler.store.outages.tally import has_failed
+from crawler.store.records.versions import is_hollow
 from crawler.store.records.writer import Records
 from crawler.store.warc.captures import ArchivedPage, Ticket
-from crawler.store.warc.origin import MADE_PREFIX
 
-# Two pages may well be merged. This many that turn into one text are an outage.
-_OUTAGE_PAGES = 3
-# On a host that is failing, a new text below this share of the old one's length is taken for a notice.
-_NOTICE_SHARE = 0.5
-# They end with the run, since a resumed one looks at its held pages again.
-_TABLES = (
-    "held (task TEXT NOT NULL, key TEXT NOT NULL, host TEXT NOT NULL, page BLOB NOT NULL)",
-    "rewrites (host TEXT, new BLOB, old BLOB, PRIMARY KEY (host, new, old)) WITHOUT ROWID",
-)
-# An archive has a task for each answer, and its pages' keys are their URLs.
-_LAST_ANSWERS = """
-    SELECT state, reason, tries FROM (
-        SELECT state, reason, tries,
-            row_number() OVER (PARTITION BY pages.key ORDER BY rank DESC, queue.rowid DESC) AS age
-        FROM queue JOIN pages ON pages.key IN (queue.key, queue.url) WHERE queue.host = ?)
-    WHERE age = 1"""
-# Each page that has moved asks these, so neither may read all of a site.
-_REDIRECTED = """
-    SELECT count(*) FROM queue JOIN pages USING (key) WHERE site = ?1 AND reason = 'redirect' AND pages.gone IS NULL
-        AND substr(detail, 1, instr(detail || '?', '?') - 1) = ?2"""
-_KNOWN = """
-    SELECT count(*) FROM (SELECT 1 FROM queue JOIN pages USING (key) WHERE site = ? AND pages.gone IS NULL LIMIT ?)"""
+# Two pages may well be merged. Three that turn into one text are an outage, and so are two that shrink to one.
+_ALIKE, _ALIKE_IF_SHRUNK = 3, 2
+# A run that a limit ends leaves these last answers of a host to the next run, which will see what follows them.
+_WITNESSES = 10
+_ALIKE_PAGES = f"SELECT count(DISTINCT key) FROM (SELECT key FROM rewrites WHERE host = ? AND new = ? LIMIT {_ALIKE})"
+_KNOWN_PAGES = f"SELECT count(*) FROM (SELECT 1 FROM pages WHERE host = ? AND gone IS NULL LIMIT {_ALIKE})"
 
 
 class WorseAnswer(PageError):
@@ -44,40 +29,70 @@ class WorseAnswer(PageError):
 
 
 class OutageGuard:
-    """Some answers are worse on their face. A text that is merely new is held until the host's others are known."""
+    """An outage shows only across pages. So an answer that is more than an edit is held until the others are known.
+
+    It is doubtful if it is worse on its face, if other pages have come to have it too, or if it has shrunk while its
+    site fails. It is believed when it comes again in a later round, and its site has not failed.
+    """
 
     def __init__(self, ledger: Ledger, records: Records, round_: int) -> None:
         self._ledger, self._records, self._round = ledger, records, round_
+        self._queue, self._doubts = Queue(ledger), Doubts(ledger, round_)
+        self._reads_archives = ledger.fact("spider") == "warc"
         self._failing: dict[str, bool] = {}
-        #: The sites that now mostly redirect to one URL, each with that URL less its query.
-        self._funnels: set[tuple[str, str]] = set()
-        for table in _TABLES:
-            ledger.run(f"CREATE TEMP TABLE {table}")
+        # It ends with the run, since a resumed one extracts its held pages again.
+        ledger.run("CREATE TEMP TABLE held (task TEXT, key TEXT, host TEXT, rewrite BLOB, page BLOB)")
         for column in "task", "key", "host":
             ledger.run(f"CREATE INDEX temp.held_{column} ON held ({column})")
 
     def holds(self, page: Page, ticket: Ticket) -> bool:
         """Tell whether a finished page is held, and keep it if so. Raise ``WorseAnswer`` if it is to get no record."""
+        task, old = ticket.task, self._records.latest(ticket.key)
+        rewrite = compare(old, page) if old else self._compare_newcomer(page, task)
+        if rewrite:
+            rows = ((task.host, new, like, ticket.key) for new, like in rewrite.traces if like)
+            self._ledger.run_many("INSERT OR IGNORE INTO rewrites VALUES (?, ?, ?, ?)", rows)
+            if old and task.tries and self._doubts.came_in_this_round(ticket.key, rewrite.answer):
+                self._refuse(ticket, rewrite, rewrite.reason or "outage", "asking again has not helped")
+            if ticket.was_held:
+                self._judge(ticket, rewrite, is_new=not old)
         # A page's versions are written in their order.
-        is_behind = not ticket.was_held and self._ledger.value("SELECT 1 FROM held WHERE key = ?", ticket.key)
-        if not (is_behind or self._is_doubtful(page, ticket)) or ticket.was_held:
+        if ticket.was_held or not (rewrite or self._ledger.value("SELECT 1 FROM held WHERE key = ?", ticket.key)):
             return False
         page = copy(page)
         page.siblings, page.overlay = (), None
         try:
-            data = pickle.dumps(page)
+            data = pickle.dumps(rewrite), pickle.dumps(page)
         except Exception as error:
             raise PageError("step-failed", f"the result cannot be pickled: {error}") from None
-        self._ledger.run("INSERT INTO held VALUES (?, ?, ?, ?)", ticket.task.key, ticket.key, ticket.task.host, data)
+        self._ledger.run("INSERT INTO held VALUES (?, ?, ?, ?, ?)", task.key, ticket.key, task.host, *data)
         return True
 
-    def held(self, host: str) -> list[Task]:
-        return Queue(self._ledger).tasks("key IN (SELECT task FROM held WHERE host = ?)", host)
+    def hosts(self) -> list[str]:
+        """List the hosts that have held pages."""
+        return [host for (host,) in self._ledger.run("SELECT host FROM held GROUP BY host ORDER BY min(rowid)")]
 
-    def release(self, task: Task | None = None) -> ArchivedPage | None:
-        """Give a task's held page, or the first of all, to be judged for good."""
-        where, values = ("WHERE task = ?", [task.key]) if task else ("", [])
-        if not (row := self._ledger.row(f"SELECT rowid, page FROM held {where} ORDER BY rowid LIMIT 1", *values)):
+    def has_held(self, host: str) -> bool:
+        return bool(self._ledger.value("SELECT 1 FROM held WHERE host = ?", host))
+
+    def due(self, host: str, *, is_cut_short: bool) -> list[Task]:
+        """List the held tasks that can be judged, now that a host gives no more. The doubtful ones count as failed."""
+        tasks = self._queue.tasks("key IN (SELECT task FROM held WHERE host = ?)", host)
+        if not tasks:
+            return []
+        self._failing.clear()
+        sql = "SELECT task, held.host, rewrite FROM held JOIN queue ON queue.key = task WHERE site = ?"
+        for key, its_host, data in self._ledger.run(sql, tasks[0].site).fetchall():
+            if (rewrite := pickle.loads(data)) and (reason := self._reason(its_host, rewrite)):
+                self._queue.suspect(key, reason)
+        if is_cut_short and self._queue.next_tasks(host, 1):
+            recent = self._queue.last_answered(host, _WITNESSES)
+            return [task for task in tasks if task.key not in recent]
+        return tasks
+
+    def release(self, task: Task) -> ArchivedPage | None:
+        """Give a task's held page, to be judged for good."""
+        if not (row := self._ledger.row("SELECT rowid, page FROM held WHERE task = ? ORDER BY rowid", task.key)):
             return None
         self._ledger.run("DELETE FROM held WHERE rowid = ?", row[0])
         page: ArchivedPage = pickle.loads(row[1])
@@ -85,71 +100,53 @@ class OutageGuard:
         page.ticket.was_held = True
         return page
 
-    def _is_doubtful(self, page: Page, ticket: Ticket) -> bool:
-        if (old := self._records.latest(ticket.key)) is None:
-            return self._round > 1 and self._is_doubtful_newcomer(page, ticket)
-        if reason := how_worse(old, page):
-            self._refuse(ticket, reason)
-        before, text = old.get("text"), page.get("text")
-        if not (isinstance(before, str) and isinstance(text, str) and is_rewritten(before, text)):
-            return False
-        # Each digest is held against its like: pages that differed only in numbers prove nothing by doing so again.
-        olds = notice_digest(before), *[notice_digest(before, numbers=False)] * 2
-        rows = ((ticket.task.host, *pair) for pair in zip(_digests(page), olds, strict=False))
-        self._ledger.run_many("INSERT OR IGNORE INTO rewrites VALUES (?, ?, ?)", rows)
-        self._refuse_an_outage(page, ticket)
-        if ticket.was_held and len(text) < _NOTICE_SHARE * len(before) and self._is_failing(ticket.task.host):
-            self._refuse(ticket, "outage", "it has lost most of its text while most of the host's pages fail")
-        return True
+    def _compare_newcomer(self, page: Page, task: Task) -> Rewrite | None:
+        """A notice may have a URL of its own. What a page with a record now redirects to is that page's answer."""
+        if self._round == 1:
+            return None
+        if old := next(filter(None, map(self._records.latest, self._queue.leading_to(task))), None):
+            return compare(old, page)
+        traces = traces_of_newcomer(page)
+        if "block-page" in page.get("warnings", ()) or any(self._alike(task.host, trace) for trace in traces):
+            return Rewrite("block-page" if is_hollow(page) else "outage", False, [(traces[0], b"")])
+        return None
 
-    def _is_failing(self, host: str) -> bool:
-        """The answer is kept, since a host's pages are released only when it has no more to give."""
-        if host not in self._failing:
-            failed = good = 0
-            for state, reason, tries in self._ledger.run(_LAST_ANSWERS, host):
-                failed += reason in FAILURES or (state == "pending" and tries > 0)
-                good += state in ("done", "held")
-            self._failing[host] = failed > good
-        return self._failing[host]
+    def _judge(self, ticket: Ticket, rewrite: Rewrite, *, is_new: bool) -> None:
+        task, reason = ticket.task, self._reason(ticket.task.host, rewrite)
+        if reason and not is_new and not self._comes_again(ticket, rewrite):
+            self._refuse(ticket, rewrite, reason, "other pages now have the same text" * (not rewrite.reason))
+        if (reason or rewrite.has_shrunk or is_new) and self._is_failing(task.site):
+            self._refuse(ticket, rewrite, reason or "outage", "most of the site's pages fail")
+        ticket.may_be_notice = rewrite.has_shrunk or is_new or bool(reason)
 
-    def _is_doubtful_newcomer(self, page: Page, ticket: Ticket) -> bool:
-        """A notice may have a URL of its own, to which the site's pages now redirect."""
-        if "block-page" in page.get("warnings", ()):
-            self._refuse(ticket, "block-page")
-        self._refuse_an_outage(page, ticket)
-        task = ticket.task
-        if ticket.was_held and task.hops and self._is_funnel(task.site, task.url.partition("?")[0]):
-            self._refuse(ticket, "outage", "most of the site's pages now redirect here")
-        return task.hops > 0
+    def _reason(self, host: str, rewrite: Rewrite) -> str | None:
+        """Say why an answer is doubtful, whatever the state of its site."""
+        if rewrite.reason:
+            return rewrite.reason
+        alike = max(self._alike(host, new) for new, _ in rewrite.traces)
+        is_all = alike > 1 and alike == self._ledger.value(_KNOWN_PAGES, host)
+        return "outage" if is_all or alike >= (_ALIKE_IF_SHRUNK if rewrite.has_shrunk else _ALIKE) else None
 
-    def _is_funnel(self, site: str, url: str) -> bool:
-        """Tell whether most of a site's pages redirect to this URL, with any query."""
-        if (site, url) not in self._funnels:
-            redirected = self._ledger.value(_REDIRECTED, site, url)
-            if redirected < _OUTAGE_PAGES or self._ledger.value(_KNOWN, site, 2 * redirected) == 2 * redirected:
-                return False
-            self._funnels.add((site, url))
-        return True
+    def _alike(self, host: str, trace: bytes) -> int:
+        """Count the pages that had different texts, and now have this one."""
+        return int(self._ledger.value(_ALIKE_PAGES, host, trace))
 
-    def _refuse_an_outage(self, page: Page, ticket: Ticket) -> None:
-        def count(rows: str, *values: object) -> int:
-            sql = f"SELECT count(*) FROM (SELECT 1 FROM {rows} LIMIT {_OUTAGE_PAGES})"
-            return int(self._ledger.value(sql, ticket.task.host, *values))
+    def _comes_again(self, ticket: Ticket, rewrite: Rewrite) -> bool:
+        """An archive says how its site is only at its end, and so only its last version of a page can be believed."""
+        is_last = not self._reads_archives or is_latest(self._ledger, ticket.task)
+        return is_last and self._doubts.came_before(ticket.key, rewrite.answer, self._occasion(ticket))
 
-        alike = max(count("rewrites WHERE host = ? AND new = ?", new) for new in _digests(page))
-        if alike == _OUTAGE_PAGES or (alike > 1 and alike == count("pages WHERE host = ? AND gone IS NULL")):
-            self._refuse(ticket, "outage", "pages that had different texts now have this one")
+    def _occasion(self, ticket: Ticket) -> str | None:
+        """In archives, another file or another day is another crawl."""
+        return f"{ticket.capture.file} {(ticket.capture.fetched_at or '')[:10]}" if self._reads_archives else None
 
-    def _refuse(self, ticket: Ticket, reason: str, detail: str = "") -> NoReturn:
-        """The response stays in the archive, but is no sibling, and its validators are never sent."""
-        capture = ticket.capture
-        sql = "UPDATE captures SET original = NULL WHERE url IN (?, ?) AND original = ?"
-        self._ledger.run(sql, capture.url, MADE_PREFIX + capture.url, capture.record_id)
-        self._ledger.run("DELETE FROM pool WHERE key = ? AND record_id = ?", ticket.task.key, capture.record_id)
+    def _is_failing(self, site: str) -> bool:
+        if site not in self._failing:
+            self._failing[site] = has_failed(self._ledger, site)
+        return self._failing[site]
+
+    def _refuse(self, ticket: Ticket, rewrite: Rewrite, reason: str, detail: str) -> NoReturn:
+        self._doubts.note(ticket.key, rewrite.answer, self._occasion(ticket))
+        self._doubts.discard(ticket)
+        self._queue.suspect(ticket.task.key, reason)
         raise WorseAnswer(reason, detail)
-
-
-def _digests(page: Page) -> list[bytes]:
-    text = str(page.get("text") or "")
-    shown = [] if page.shown_text is None else [notice_digest(page.shown_text, numbers=False)]
-    return [notice_digest(text), notice_digest(text, numbers=False), *shown]

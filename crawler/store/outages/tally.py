@@ -1,9 +1,12 @@
 """Counts what a round got from each site, and so tells a site that is failing from one that has removed pages."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
-from crawler.core.reasons import DELIBERATE, FAILURES
+from crawler.core.reasons import DELIBERATE, FAILURES, FILTERED
+from crawler.core.urls.routes import routed_address
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import PAGE_KINDS
 
@@ -12,11 +15,20 @@ UNREAD_DOCUMENT = "a document, which documents=true would read"
 
 # Fewer failures than these are single broken pages, however small the site: of pages with a record, and of any.
 _FEW_KNOWN, _FEW = 3, 5
-_ROWS = f"""
-    SELECT site, kind = 'seed', state, iif(detail = '{UNREAD_DOCUMENT}', NULL, reason),
-        queue.gone, linked, pages.key NOT NULL AND pages.gone IS NULL,
-        iif(reason = 'redirect', substr(detail, 1, instr(detail || '?', '?') - 1), NULL), count(*)
-    FROM queue LEFT JOIN pages USING (key) WHERE kind IN {PAGE_KINDS} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"""
+# A URL with no record may well need a login. And its answer is doubted only because its site has failed already.
+_NEEDS_LOGIN = ("http-401", "http-403")
+_NEW_FAILURES = FAILURES - {"outage", "block-page", "soft-404", "empty"}
+# Two URLs of one page may well move together. This many that lead to one page have lost their own.
+_FUNNEL = 3
+# A way through more redirects than these is not followed again.
+_HOPS = 5
+# An archive has a task for each answer, of which the last one counts, and its pages' keys are their URLs.
+_ANSWERS = f"""
+    SELECT site, kind = 'seed', state, iif(detail = '{UNREAD_DOCUMENT}', NULL, reason), gone, linked,
+        EXISTS (SELECT 1 FROM pages WHERE pages.key IN (last.key, last.url) AND pages.gone IS NULL) AS known,
+        iif(reason = 'redirect', url, NULL), iif(reason = 'redirect', detail, NULL), count(*)
+    FROM (SELECT *, max(rank) FROM queue WHERE kind IN {PAGE_KINDS} AND {{}} GROUP BY url) AS last
+    GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9"""
 
 
 @dataclass(slots=True)
@@ -54,21 +66,50 @@ class Tally:
         return f"{self.failures.total():,} of {self.failures.total() + self.good:,} pages failed ({causes})"
 
 
-def tally_round(ledger: Ledger, *, accept_losses: bool) -> dict[str, Tally]:
-    tallies = defaultdict[str, Tally](Tally)
-    for site, is_seed, state, reason, gone, linked, known, target, count in ledger.run(_ROWS):
-        tally = tallies[site]
-        if state == "done" or (state == "dropped" and not known and reason not in FAILURES) or reason == "dropped":
+def tally_round(ledger: Ledger, *, accept_losses: bool = False, site: str | None = None) -> dict[str, Tally]:
+    """Tally each site, or one. The round need not have ended."""
+    tallies, sql = defaultdict[str, Tally](Tally), _ANSWERS.format("site = ?" if site else "? IS NULL")
+    for name, is_seed, state, reason, gone, linked, known, count in _answers(ledger, sql, site or None):
+        tally = tallies[name]
+        if reason in FILTERED or (state in ("done", "held") and not reason) or (reason == "noindex" and not known):
             tally.good += count
             tally.has_good_inner_page |= not is_seed
-        elif reason in FAILURES or (known and reason not in (None, *DELIBERATE) and not (gone and accept_losses)):
-            tally.has_failed_seed |= bool(is_seed and not target)
+        elif known and reason not in (None, *DELIBERATE) and not (gone and accept_losses):
+            tally.has_failed_seed |= bool(is_seed and reason != "redirect")
             gone_ones = tally.missing if linked and reason != "http-410" else tally.removed
-            # One page that redirects to another has moved. It is many to one that loses pages.
-            (gone_ones if gone else tally.known if known else tally.new)[reason] += (
-                0 if target and count == 1 else count
-            )
+            (gone_ones if gone else tally.known)[reason] += count
+        elif not known and reason in _NEW_FAILURES and state != "held" and (is_seed or reason not in _NEEDS_LOGIN):
+            tally.has_failed_seed |= bool(is_seed)
+            tally.new[reason] += count
     return tallies
+
+
+def has_failed(ledger: Ledger, site: str) -> bool:
+    return tally_round(ledger, site=site)[site].has_failed
+
+
+def _answers(ledger: Ledger, sql: str, site: str | None) -> Iterator[tuple[Any, ...]]:
+    """Leave out the pages that have moved. Those that lead to a failure, or many to one page, are lost."""
+    ends = defaultdict[int, list[tuple[Any, ...]]](list)
+    for *row, url, target, count in ledger.run(sql, site):
+        if target and row[-1] and (end := _end_of(ledger, url, target)):
+            ends[hash(end)].append((*row, count))
+        else:
+            yield *row, count
+    yield from (row for rows in ends.values() if len(rows) >= _FUNNEL for row in rows)
+
+
+def _end_of(ledger: Ledger, url: str, target: str) -> str | None:
+    """Name the page to which a redirect leads in the end, unless that has failed."""
+    for _ in range(_HOPS):
+        link = routed_address(target)
+        if not (row := link and ledger.row("SELECT reason, detail FROM queue WHERE key = ?", link.key)):
+            # It is not fetched. A query that the page did not have may only say where the reader came from.
+            return target if target.partition("?")[2] == url.partition("?")[2] else target.partition("?")[0]
+        if row[0] != "redirect":
+            return None if row[0] in (*FAILURES, "http-404") else target
+        target = row[1]
+    return None
 
 
 def unread_documents(ledger: Ledger) -> int:

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
 from typing import Any
 
 from crawler.core.metadata.rights import rights_of
@@ -14,8 +13,6 @@ Record = Mapping[str, Any]
 
 #: The warnings of a page that has no content of its own.
 HOLLOW = ("block-page", "soft-404", "needs-javascript")
-# An edit keeps more of a text than this. A notice in its place keeps less, even with some of the template around it.
-_KEPT_BY_AN_EDIT = 0.8
 _MARKDOWN_TARGET = re.compile(r"\]\(<?([^\s)>]+)")
 _HTML_TARGET = re.compile(r'\b(?:href|src)="([^"]*)"')
 _TARGETS: dict[str, Callable[[Any], Iterable[str]]] = {
@@ -58,21 +55,7 @@ def _targets(record: Record, key: str, base: str) -> list[object]:
     return [*(link.key if link else reference for link, reference in links), *captions]
 
 
-def how_worse(old: Record, new: Record) -> str | None:
-    """Name the way in which a new record is evidently worse than the old one, if it is."""
-    before, now = old.get("warnings") or (), new.get("warnings") or ()
-    if not old.get("text") or "text" not in new or any(warning in before for warning in HOLLOW):
-        return None
-    if new["text"] != old["text"] and (hollow := next((warning for warning in HOLLOW if warning in now), None)):
-        return hollow
-    if "truncated" in now and "truncated" not in before:
-        return "truncated"
-    for warning in "render-failed", "render-incomplete":
-        if warning in now and warning not in before and len(new["text"]) < len(old["text"]):
-            return warning
-    return None if new["text"] else "empty"
-
-
-def is_rewritten(old: str, new: str) -> bool:
-    pairs = set(pairwise(["", *old.split()]))
-    return len(pairs.intersection(pairwise(["", *new.split()]))) < _KEPT_BY_AN_EDIT * len(pairs)
+def is_hollow(record: Record) -> bool:
+    """Tell whether a record stands for a page that has not been seen: it has such a warning, or nothing at all."""
+    is_blank = record.get("text") == "" and not record.get("title") and not record.get("origin")
+    return is_blank or any(warning in HOLLOW for warning in record.get("warnings") or ())

@@ -14,7 +14,7 @@ from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.parts import Parts
 from crawler.store.ledger.queue import Task
 from crawler.store.records.dropped import DroppedRecords
-from crawler.store.records.versions import Record, same_rights, same_targets
+from crawler.store.records.versions import Record, is_hollow, same_rights, same_targets
 
 Change = Literal["new", "changed", "unchanged"]
 
@@ -70,6 +70,9 @@ class Records:
                 return dict(orjson.loads(isal_zlib.decompress(data, 31) if row[0].endswith(".gz") else data))
         return None
 
+    def is_hollow(self, key: str) -> bool:
+        return is_hollow(self.latest(key) or {})
+
     def change(self, key: str, content: bytes, record: Record) -> Change:
         known = self._ledger.value("SELECT content FROM pages WHERE key = ? AND gone IS NULL", key)
         if known is None:
@@ -77,7 +80,8 @@ class Records:
         if known != content:
             return "changed"
         latest = self.latest(key) or {}
-        return "unchanged" if same_targets(latest, record) and same_rights(latest, record) else "changed"
+        is_same = same_targets(latest, record) and same_rights(latest, record)
+        return "unchanged" if is_same and is_hollow(latest) <= is_hollow(record) else "changed"
 
     def add(self, key: str, task: Task, line: bytes, content: bytes, change: Change) -> None:
         """Write a record. Call ``prepare`` first."""
@@ -107,9 +111,11 @@ class Records:
     def seen(self, key: str, task: Task, response: str) -> None:
         """Note that the page's latest record holds for this response."""
         self._ledger.run("UPDATE pages SET response = ?, lastmod = ? WHERE key = ?", response, task.lastmod, key)
+        self._ledger.run("DELETE FROM doubts WHERE key = ?", key)
 
     def gone(self, key: str) -> None:
         self.retire(key)
+        self._ledger.run("DELETE FROM doubts WHERE key = ?", key)
         DroppedRecords(self._ledger).forget(key)
 
     def retire(self, key: str) -> None:

@@ -71,6 +71,13 @@ class Archive:
         status, *capture = self._ledger.row(f"SELECT status, {COLUMNS} FROM captures WHERE record_id = ?", last[0])
         return Earlier(Capture(*capture), status, *last[1:])
 
+    def was_served(self, url: str, *, any_query: bool) -> bool:
+        """Tell whether an earlier round got a good answer for a URL, or for one that differs only in its query."""
+        path = url.partition("?")[0]
+        urls = (path, f"{path}?", f"{path}@") if any_query else (url, "", "")
+        sql = "SELECT 1 FROM captures WHERE (url = ? OR url >= ? AND url < ?) AND status = 200 AND round < ?"
+        return bool(self._ledger.value(sql, *urls, self._round))
+
     def add_exchange(self, exchange: Exchange, earlier: Earlier | None = None) -> Capture:
         """Archive an exchange, and give the capture that holds its payload: ``earlier``, if nothing has changed."""
         self.prepare()

@@ -69,6 +69,10 @@ class Ticket:
     siblings: list[Capture] = field(default_factory=list)
     #: Whether its steps have run, and it was then held back from export.
     was_held: bool = False
+    #: Whether it is believed though it looks like one.
+    may_be_notice: bool = False
+    #: Whether the page has a record that a filter would take away.
+    has_record: bool = False
 
 
 class ArchivedPage(Page):

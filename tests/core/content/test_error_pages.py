@@ -25,6 +25,7 @@ def distill(title, body):
         ("The Mill", "<p>Please verify you are a human to continue.", "block-page"),
         ("Maintenance", "<h1>We’ll be back soon!</h1><p>We are performing some maintenance.", "block-page"),
         ("Database Error", "<h1>Error establishing a database connection</h1>", "block-page"),
+        ("The Mill", "<h1>Error 1020: access denied</h1>", "block-page"),
     ],
 )
 def test_a_page_that_poses_as_content_is_named_and_not_trusted(title, body, warning):
@@ -39,6 +40,8 @@ def test_a_page_that_poses_as_content_is_named_and_not_trusted(title, body, warn
         ("The Peugeot 404", "<h1>The Peugeot 404</h1><p>It was built from 1960."),
         ("Maintenance", "<h1>Maintenance</h1><p>Grease the wheel's bearings once a month."),
         ("Forbidden fruit", "<h1>Forbidden fruit</h1><p>The miller's apples were not found until May."),
+        ("Blue kettle", "<h1>Blue kettle</h1><p>Availability: not available<p>It holds two litres, and whistles."),
+        ("Access denied: no path", "<h1>Access denied: no path</h1><p>The council has closed the way to the mill."),
     ],
 )
 def test_a_page_that_only_speaks_of_such_things_has_no_warning(title, body):

@@ -82,7 +82,7 @@ def test_a_recrawl_notices_new_data_and_keeps_what_it_cannot_get(serve, crawl):
             Reply(status=304) if hit.headers["If-None-Match"] else Reply(body, headers={"ETag": '"1"'}, **options)
         )
 
-    routes = ["#/same", "#/edited", "#/failing"]
+    routes = ["#/same", "#/edited", "#/failing", "#/refused"]
     code = "show(location.hash.slice(2) || 'home').catch(() => app.append('We could not get this story for you.'))"
     site = serve(app({"/": unchanging(shell(code, *routes)), "/show.js": unchanging(SHOW, type="text/javascript")}))
     site.pages["/data/same"] = in_turn(Reply(status=503), data(prose("same")))
@@ -90,10 +90,11 @@ def test_a_recrawl_notices_new_data_and_keeps_what_it_cannot_get(serve, crawl):
     assert prose("same") in first.by_path["/#/same"]["text"]
 
     site.pages |= {"/data/edited": data(prose("edited") + " And more."), "/data/failing": Reply(status=503)}
+    site.pages["/data/refused"] = Reply(status=403)
     second = crawl(site, render="auto", RETRY_TIMES=1)
     assert changes(second) == {"/#/edited": "changed"}
     assert second.by_path["/#/edited"]["text"].endswith("And more.")
-    assert second.skipped == {"/#/failing": "render-incomplete"}
+    assert second.skipped == dict.fromkeys(("/#/failing", "/#/refused"), "render-incomplete")
 
 
 def test_with_no_rendering_a_shell_says_what_would_help(serve, crawl):
