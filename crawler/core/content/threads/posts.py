@@ -185,7 +185,7 @@ class Thread:
         body = self._bodies.of(range(top, end)) if self._bodies.are_boxes else None
         kept = [b for b in blocks[top:end] if self._reasons[b.index] in KEPT and self._weights[b.index]]
         prose = [block for block in kept if block.kind != "heading"]
-        if body and any(self._weights[index] for index in body.written):
+        if body and any(self._weights[index] for index in body.written) and self._is_somebodys(body):
             prose = blocks[body.blocks.start : body.blocks.stop]
         elif sum(len(block.text) for block in prose) >= _OPENING:
             body = None
@@ -197,6 +197,13 @@ class Thread:
             element = parent
         part = self._without_comments(Part(element, range(first, min(end, prose[-1].index + 1 + _BELOW))))
         return [part], body and self._bodies.of(range(top, part.blocks.stop))
+
+    def _is_somebodys(self, body: Body) -> bool:
+        """A sidebar may be set in the same box as posts are. But the engine doubts it, and no name stands by it."""
+        above = range(body.blocks.start - _BELOW, body.blocks.start)
+        return any(self._reasons[index] in KEPT for index in body.written) or any(
+            name.block in above and name.score >= SURE_NAME for name in self._names
+        )
 
     def _without_comments(self, part: Part) -> Part:
         """End an answer before the comments on it."""

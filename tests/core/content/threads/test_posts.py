@@ -220,3 +220,10 @@ def test_a_byline_stays_in_the_text_though_other_threads_have_it_and_a_note_of_a
     others = [own.replace("Slipping belt", title).replace("<p>", f"<p>{title} ") for title in TOPICS]
     text = crawler.distill(own, URL, others)["text"]
     assert text.split("\n\n") == [line for name, _, said in SAID for line in (name, "then", said)]
+
+
+def test_a_sidebar_in_the_box_that_posts_have_is_no_opening_post():
+    rules = "".join(f'<li><a href="/rules/{n}">Rule {n}</a> holds here' for n in range(5))
+    record = page(f'<aside class="sidebar"><div class="body"><ol>{rules}</ol></div></aside>{thread(NAMED)}')
+    assert read(record) == SAID
+    assert "holds here" not in record["text"]
