@@ -16,8 +16,8 @@ from crawler.core.pipelines.step import Step
 from crawler.core.structure.entities.spreading import TypePropagator
 from crawler.core.structure.entities.values import ValueReader
 from crawler.core.structure.groups.examples import ExampleMatcher
+from crawler.core.structure.groups.menus import Menus
 from crawler.core.structure.groups.mining import find_groups, mine
-from crawler.core.structure.groups.ranking import Ranker
 from crawler.core.structure.groups.structures import StructureLibrary, own_structure
 from crawler.core.structure.groups.writing import written
 from crawler.core.urls.resolving import Resolver
@@ -39,11 +39,12 @@ class Groups(Step):
 
     def process_item(self, page: Page) -> Page:
         assert page.locale is not None
+        assert page.selection is not None
         visible = visible_text(page.document)
         reader = ValueReader(visible.text, page.locale)
         spreader = TypePropagator(page.entities, reader)
-        ranker = _ranker(page)
-        groups = find_groups(visible, ranker, StructureLibrary(visible, self._structures), spreader)
+        library = StructureLibrary(visible, self._structures)
+        groups = find_groups(visible, _menus(page), page.selection, library, spreader)
         write_entities(page, entities := spreader.entities)
         page.grids = [(g.start, g.end) for g in groups if g.kind == "product-grid" and len(g.records) > 2]
         if self._examples:
@@ -58,23 +59,25 @@ class Groups(Step):
         if known.chances is None or TYPES[int(known.chances.argmax())] not in LISTS:
             return known
         document, visible = page.document, visible_text(page.document)
-        ranker = Ranker(visible, page.selection.kept, (), is_listing=True)
+        kept = set(page.selection.kept)
+        selection = replace(page.selection, scores=[float(block.index in kept) for block in document.blocks])
+        menus = Menus(visible, page.selection.kept, (), is_listing=True)
         spreader = TypePropagator([], ValueReader(visible.text, locale_of(document, page.url)))
-        for main in mine(visible, Shapes(visible), ranker, spreader)[:1]:
+        for main in mine(visible, Shapes(visible), menus, selection, spreader)[:1]:
             places = {place_of(document, element) for record in main.records for element in record.elements}
             count = sum(place_of(document, box) in places for box in document.boxes)
-            if ranker.is_content(main) and len(places) == 1 and count == len(main.records):
+            if menus.is_content(main) and len(places) == 1 and count == len(main.records):
                 return replace(known, main_list=places.pop())
         return known
 
 
-def _ranker(page: Page) -> Ranker:
+def _menus(page: Page) -> Menus:
     assert page.selection is not None
     akin = page.overlay.akin if page.overlay else []
     votes = Counter(sibling.main_list for sibling in akin if sibling.main_list is not None)
     usual = [place for place, count in votes.items() if 2 * count > len(akin)]
     is_listing = page.selection.page_type in LISTS
-    return Ranker(visible_text(page.document), page.selection.kept, _template(page), is_listing, usual)
+    return Menus(visible_text(page.document), page.selection.kept, _template(page), is_listing, usual)
 
 
 def _template(page: Page) -> list[int]:

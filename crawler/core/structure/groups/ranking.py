@@ -1,143 +1,86 @@
-"""Tells lists from menus and from chance likeness, and ranks them."""
+"""Ranks a page's lists by the odds that each is its main one. The model is linear, and its weights are learned."""
 
 import math
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib import resources
 from itertools import islice
+from statistics import fmean
 
-from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Element
-from crawler.core.dom.visible_text import VisibleText
-from crawler.core.layout.template.spots import place_of
-from crawler.core.structure.groups.model import COMMON, IMAGE, Group, aligned_share
-from crawler.core.structure.groups.threads import is_post
+import orjson
 
+from crawler.core.dom.visible_text import CharacterCounts, VisibleText
+from crawler.core.structure.groups.model import Group
+
+SHIPPED = "ranking.json"
+
+# So many records show what a list's cards look like, and so many elements above it where it stands.
+_SAMPLE, _LEVELS = 3, 8
 # Text beyond this length does not make a record more of a record, so that two long sections lose to twenty cards.
 _FULL_RECORD = 600
-# How much more a list weighs for being in the content. Reviews and teasers are often not, and still count.
-_CONTENT_WEIGHT = 3.0
-# On a listing, the content is the list. A card's buttons and badges are not in it, so this share is enough.
-_LISTING_WEIGHT, _LISTED = 40.0, 0.3
-# A menu is nearly all links, each of a few words.
-_MENU_LINKS, _MENU_WORDS = 0.85, 25
-# The share of a run's text that must be in shared fields, or else its records are alike only by chance.
-_ALIGNED = 0.5
+# A region of the page has more pieces of text than a card, and may be so many times as long as the others.
+_CARD_PIECES, _UNEVEN = 20, 3
+# A record is doubted if it has less than this share of the best one's belief. Below the second, all beliefs are alike.
+_DOUBTED, _NO_BELIEF = 0.25, 0.02
 
-_CARD_PARTS = ("a", "img", "h2", "h3", "h4")
-_NAVIGATION = re.compile(r"(?<![a-z])(?:nav|navbar|navigation|(?:mega|sub|main)-?menu|dropdown|pagination|pager)", re.I)
-_DIGIT = re.compile(r"\d")
-_CONSENT = re.compile("cookie|consent|onetrust|gdpr", re.I)
+_BESIDE = re.compile(r"related|side-?bar|recommend|popular|recent|footer|filter|facet|carousel|slider|swiper")
+_PRICE = re.compile(r"[$€£¥₫₹₽]|\d[.,]\d\d\b|\d[., ]\d00\b")
 
 
-class Ranker:
-    def __init__(
-        self,
-        visible: VisibleText,
-        content: Iterable[int],
-        template: Iterable[int],
-        is_listing: bool = False,
-        usual: Container[int] = (),
-    ) -> None:
-        """``content`` and ``template`` are the indices of those blocks.
-
-        ``usual`` has the places of the records of the main list on the other pages of the layout.
-        """
-        self._visible, self.is_listing = visible, is_listing
-        #: The elements in such a place. They are records whatever else speaks against it.
-        self.expected = (
-            [box for box in visible.document.boxes if place_of(visible.document, box) in usual and visible.pieces(box)]
-            if usual
-            else []
-        )
-        self._around = {outer for box in self.expected for outer in (box, *box.ancestors())}
-        self._content = visible.lengths(content)
-        self._template = visible.lengths(template)
-
-    def is_furniture(self, element: Element) -> bool:
-        """Tell whether any run in an element would be a menu, so that it need not be mined."""
-        visible = self._visible
-        start, end = visible.span(element)
-        if self._content.share(start, end) > 0 or element in self._around:
-            return False
-        if element.tag == "nav" or _is_consent_notice(element) or self._template.share(start, end) == 1:
-            return True
-        if visible.links.share(start, end) < _MENU_LINKS or element.tag == "body":
-            return False
-        if element.tag in ("footer", "header") or _NAVIGATION.search(element.classes):
-            return True
-        is_plain = end - start < _MENU_WORDS * visible.pieces(element) and not _DIGIT.search(visible.text, start, end)
-        return is_plain and not element.holds(*_CARD_PARTS[1:], "th")
-
-    def is_menu(self, run: Group) -> bool:
-        """Tell whether a run is part of the site's furniture."""
-        if self.is_expected(run):
-            return False
-        visible, span = self._visible, (run.start, run.end)
-        in_content = self._content.share(*span) >= 0.5
-        if not in_content and self._template.share(*span) >= 0.9:
-            return True
-        if len(run.records) == 2 and not self._content.share(*span) and not _is_item(run, visible):
-            return True
-        links = visible.links.share(*span)
-        for depth, element in enumerate((run.parent, *run.parent.ancestors())):
-            if element.tag == "nav" or element.get("role") in ("navigation", "menu", "menubar"):
-                return links >= 0.5 or not in_content
-            if in_content and self.is_listing:
-                continue  # The model has judged it, and knows more than a class name says.
-            if depth < 4 and links >= 0.5 and element.tag != "body" and _NAVIGATION.search(element.classes):
-                return not in_content or links >= _MENU_LINKS
-            if element.tag in ("footer", "header") and links >= (_MENU_LINKS if in_content else 0.5):
-                return True
-        short = run.length < _MENU_WORDS * visible.pieces_between(*span)
-        priced = any(character.isdigit() for character in islice(visible.text[run.start : run.records[0].end], 200))
-        return (
-            links >= _MENU_LINKS
-            and short
-            and not in_content
-            and not priced
-            and run.header is None
-            and not _is_card(visible.document, run)
-        )
-
-    def is_expected(self, run: Group) -> bool:
-        return run.records[0].elements[0] in self.expected[:1]
-
-    def is_content(self, run: Group) -> bool:
-        return self._content.share(run.start, run.end) >= _LISTED
-
-    def score(self, group: Group) -> float:
-        """Weigh an aligned group. It is no group if that gives zero."""
-        if self.is_expected(group):
-            return math.inf
-        count = len(group.records)
-        common = [field for field in group.fields if len(field.values) >= max(2, COMMON * count)]
-        if len(common) < 2 or all(field.type == IMAGE for field in common):
-            return 0.0
-        lengths = [record.end - record.start for record in group.records]
-        rows = {n: [field.values[n] for field in group.fields if n in field.values] for n in range(count)}
-        if (aligned := aligned_share([field.values for field in common], rows)) < _ALIGNED:
-            return 0.0
-        content = self._content.share(group.start, group.end)
-        size = sum(min(length, _FULL_RECORD) for length in lengths) * aligned
-        weight = 1 + (_LISTING_WEIGHT if self.is_listing else _CONTENT_WEIGHT) * content
-        return size * math.sqrt(min(len(common), 6)) * math.sqrt(math.log2(count)) * weight
+def odds_of(groups: Sequence[Group], visible: VisibleText, beliefs: Sequence[float]) -> list[float]:
+    """``beliefs`` are the content step's, for each block. The results only serve to compare the groups."""
+    if len(groups) < 2:
+        return [0.0] * len(groups)
+    return [weigh(row, shipped_weights()) for row in describe(groups, visible, beliefs)]
 
 
-def _is_item(pair: Group, visible: VisibleText) -> bool:
-    """Outside the content, a mere pair is mostly two buttons, dialogs or regions of the page."""
-    first = pair.records[0]
-    if pair.header or is_post(first.elements[0]):
-        return True
-    return pair.length < _FULL_RECORD and bool(
-        _DIGIT.search(visible.text, first.start, first.end) or _is_card(visible.document, pair)
-    )
+def weigh(row: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weights[name] * value for name, value in row.items())
 
 
-def _is_card(document: Document, run: Group) -> bool:
-    """A teaser may be all one link too, but it has a heading or a picture, and no list of further links."""
-    found = [part.tag for part in islice(document.descendants(run.records[0].elements[0], *_CARD_PARTS), 8)]
-    return found.count("a") <= 3 and found.count("a") < len(found)
+@cache
+def shipped_weights() -> dict[str, float]:
+    return dict(orjson.loads(resources.files(__package__).joinpath(SHIPPED).read_bytes()))
 
 
-def _is_consent_notice(element: Element) -> bool:
-    return element.tag == "div" and bool(_CONSENT.search(element.get("id")))
+def describe(groups: Sequence[Group], visible: VisibleText, beliefs: Sequence[float]) -> list[dict[str, float]]:
+    letters = [round(len(block.text) * beliefs[block.index]) for block in visible.blocks]
+    believed, total = CharacterCounts(visible, letters), 1 + sum(letters)
+    return [_cards(group, visible) | _place(group, visible) | _belief(group, believed, total) for group in groups]
+
+
+def _cards(group: Group, visible: VisibleText) -> dict[str, float]:
+    lengths = [record.end - record.start for record in group.records]
+    sample = group.records[:: max(1, len(lengths) // _SAMPLE)][:_SAMPLE]
+    pieces = fmean(visible.pieces_between(record.start, record.end) for record in sample)
+    return {
+        "count": math.log(len(lengths)),
+        "size": math.log(sum(min(length, _FULL_RECORD) for length in lengths)),
+        "uneven": max(lengths) > _UNEVEN * fmean(lengths),
+        "gaps": 1 - sum(lengths) / group.length,
+        "picture": fmean(any(element.holds("img") for element in record.elements) for record in sample),
+        "price": fmean(bool(_PRICE.search(visible.text[r.start : r.end][:_FULL_RECORD])) for r in sample),
+        "crowded": math.log(max(1, pieces / _CARD_PIECES)),
+    }
+
+
+def _place(group: Group, visible: VisibleText) -> dict[str, float]:
+    ends = (group.records[at].elements[0] for at in (0, -1))
+    around = [box for end in ends for box in islice(end.ancestors(), _LEVELS) if box.tag not in ("body", "html")]
+    return {
+        "start": group.start / len(visible.text),
+        "in_margin": any(box.tag in ("aside", "footer", "header", "nav") for box in around),
+        "called_aside": bool(_BESIDE.search(" ".join({box.classes for box in around}).lower())),
+    }
+
+
+def _belief(group: Group, believed: CharacterCounts, total: int) -> dict[str, float]:
+    shares = [believed.share(record.start, record.end) for record in group.records]
+    lengths = [record.end - record.start for record in group.records]
+    held, least = sum(share * length for share, length in zip(shares, lengths, strict=True)), _DOUBTED * max(shares)
+    return {
+        "belief": math.log(_NO_BELIEF + held / sum(lengths)),
+        "doubted": fmean(share < least for share in shares),
+        "share_of_content": math.sqrt(min(1, held / total)),
+    }

@@ -62,3 +62,23 @@ def test_the_page_around_the_entries_is_not_one_of_them_though_it_has_their_clas
     cards = (widget("t", f"<h3>{name}</h3>") + widget("p", f"<b>£1{n}.00</b>") for n, name in enumerate(GOODS))
     loop = f'<div class="loop">{"".join(built(*pair) for pair in enumerate(cards))}</div>'
     assert titles(mine(shop(built(90, widget("h", "<h2>Our range</h2>") + widget("l", loop))))) == GOODS
+
+
+def test_a_list_that_headings_cut_into_sections_is_joined_and_its_parts_follow():
+    sections = f"<h2>Bottles</h2>{grid(GOODS[:3])}<p>All in stock.</p><h2>Tools</h2><div>{grid(GOODS[3:])}</div>"
+    page = mine(shop(sections))
+    assert titles(page) == GOODS
+    assert sorted(len(group["records"]) for group in page["groups"][1:]) == [3, 4]
+
+
+def test_like_cards_in_a_sidebar_are_no_part_of_the_main_list():
+    page = mine(shop(grid(GOODS[:4])) + f'<aside class="sidebar"><h2>Popular</h2>{grid(GOODS[4:])}</aside>')
+    assert titles(page) == GOODS[:4]
+
+
+def test_a_row_of_cards_between_two_toolbars_is_the_main_list():
+    bar = '<div class="bar"><p>3 items</p><p>Page <b>1</b> of 1</p></div>'
+    cells = (
+        f'<td><img src="/{n}.png"><h2><a href="/{n}">{name}</a></h2><p>£1{n}.00' for n, name in enumerate(GOODS[:3])
+    )
+    assert titles(mine(shop(f"<div>{bar}<table><tr>{''.join(cells)}</table>{bar}</div>"))) == GOODS[:3]

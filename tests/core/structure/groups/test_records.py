@@ -79,14 +79,18 @@ def test_the_shapes_of_a_list(source):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda birds: table(*[(b, f"{len(b)} g") for b in birds]),
         lambda birds: "<ul>" + "".join(f"<li>{card(b)}</li>" for b in birds) + "</ul>",
         lambda birds: f"<section><h2>Some birds</h2>{''.join(map(card, birds))}</section>",
         lambda birds: f"<h2>Some birds</h2>{''.join(map(card, birds))}",
     ],
 )
-def test_two_lists_are_never_joined(make):
-    assert [len(group["records"]) for group in mine(make(BIRDS[:3]) + make(BIRDS[3:]))["groups"]] == [3, 2]
+def test_like_cards_in_sections_are_given_whole_and_then_section_by_section(make):
+    assert [len(group["records"]) for group in mine(make(BIRDS[:3]) + make(BIRDS[3:]))["groups"]] == [5, 3, 2]
+
+
+def test_two_tables_are_never_joined():
+    tables = (table(*[(f"<a href=/{b}>{b}</a>", f"{len(b)} g") for b in birds]) for birds in (BIRDS[:3], BIRDS[3:]))
+    assert sorted(len(group["records"]) for group in mine("".join(tables))["groups"]) == [2, 3]
 
 
 def test_nested_replies_are_records_of_one_thread():
