@@ -9,5 +9,6 @@ from crawler.core.errors import SitemillError
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 from crawler.core.version import VERSION as __version__
+from crawler.tools.export.notebook import read
 
-__all__ = ["Page", "SitemillError", "Step", "__version__", "distill", "html_of"]
+__all__ = ["Page", "SitemillError", "Step", "__version__", "distill", "html_of", "read"]

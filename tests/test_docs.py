@@ -21,7 +21,7 @@ from tests.web import page, star
 
 PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]}
 RUN = ("README.md", "archives.md", "crawling.md", "exporting.md", "profiles.md", "rights.md", "scrapyd.md", "steps.md")
-RUN += ("settings.md",)
+RUN += ("reading.md", "settings.md")
 WIRING = {"ADDONS", "BOT_NAME", "COMMANDS_MODULE", "DOWNLOAD_HANDLERS", "DOWNLOAD_HANDLERS_BASE", "FEED_EXPORTERS"}
 WIRING |= {"FEEDS", "HTTPCACHE_ENABLED", "ITEM_PIPELINES", "LOG_ENABLED", "SPIDER_MODULES", "TWISTED_REACTOR"}
 WIRING |= {"DOWNLOADER_MIDDLEWARES"}

@@ -4,10 +4,12 @@ pywb and ReplayWeb.page need environments of their own. ``SITEMILL_PYWB`` names 
 ``SITEMILL_REPLAYWEBPAGE`` the folder of the second's npm package.
 """
 
+import json
 import os
 import re
 import shutil
 import subprocess
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -15,15 +17,18 @@ from zipfile import ZipFile
 import pytest
 from warcio import ArchiveIterator
 
+from crawler.store.warc.http import zstd
+from crawler.tools.export.exporting import Request, export
 from tests.conftest import Scrapy
 from tests.crawl.test_recrawl import with_etags
 from tests.crawl.test_replay_tools import wayback_on
 from tests.tools.report.browsing import chromium
-from tests.web import Reply, Site, page
+from tests.web import Reply, Site, page, prose
 
 pytestmark = pytest.mark.xdist_group("assets")
 
 SIZE = {"width": 600, "height": 400}
+JSON, ZSTD = "application/json", {"Content-Encoding": "zstd"}
 HEAD = '<link rel=stylesheet href="/s/main.css"><script type=module src="/s/main.js"></script>'
 HEAD += '<script defer src="/s/ready.js"></script>'
 
@@ -104,21 +109,22 @@ def test_the_archive_has_all_that_a_browser_asks_for(browser, packed):
         assert shot(tab) != live
 
 
-def test_pywb_shows_the_page_as_it_was(browser, packed, tmp_path, wait_until):
+@contextmanager
+def in_pywb(tab, url, wacz, request):
     if not (wayback := os.environ.get("SITEMILL_PYWB")):
         pytest.skip("SITEMILL_PYWB does not name pywb's wayback command: see docs/archives.md")
-    url, live, wacz = packed
+    folder = request.getfixturevalue("tmp_path")
     for words in ["init", "site"], ["add", "--unpack-wacz", "site", wacz]:
-        subprocess.run([Path(wayback).with_name("wb-manager"), *words], cwd=tmp_path, check=True, capture_output=True)
-    with wayback_on(wayback, tmp_path, wait_until) as port, browser.new_page(viewport=SIZE) as tab:
+        subprocess.run([Path(wayback).with_name("wb-manager"), *words], cwd=folder, check=True, capture_output=True)
+    with wayback_on(wayback, folder, request.getfixturevalue("wait_until")) as port:
         tab.goto(f"http://127.0.0.1:{port}/site/2999/{url}")
-        assert shot(sized(tab, "iframe")) == live
+        yield sized(tab, "iframe")
 
 
-def test_replay_web_page_shows_the_page_as_it_was(browser, packed, serve):
+@contextmanager
+def in_replay_web_page(tab, url, wacz, request):
     if not (package := os.environ.get("SITEMILL_REPLAYWEBPAGE")):
         pytest.skip("SITEMILL_REPLAYWEBPAGE does not name the folder of that npm package: see docs/exporting.md")
-    url, live, wacz = packed
 
     def ranged(hit, data=wacz.read_bytes()):  # noqa: B008
         if not (asked := re.fullmatch(r"bytes=(\d+)-(\d*)", hit.headers["Range"] or "")):
@@ -129,12 +135,47 @@ def test_replay_web_page_shows_the_page_as_it_was(browser, packed, serve):
     ui, worker = (Reply(Path(package, name).read_bytes(), type="text/javascript") for name in ("ui.js", "sw.js"))
     element = f'<replay-web-page source="/site.wacz" url="{url}" embed="replayonly"></replay-web-page>'
     html = f'<script src="/ui.js"></script><body style="margin: 0; height: 400px">{element}'
-    viewer = serve(
+    viewer = request.getfixturevalue("serve")(
         {"/": html, "/ui.js": ui, "/site.wacz": ranged, "*": lambda hit: worker if "sw.js" in hit.path else None}
     )
-    with browser.new_page(viewport=SIZE) as tab:
-        tab.goto(viewer.url)
-        assert shot(sized(sized(tab, "iframe"), "iframe")) == live
+    tab.goto(viewer.url)
+    yield sized(sized(tab, "iframe"), "iframe")
+
+
+@pytest.mark.parametrize("replaying", [in_pywb, in_replay_web_page])
+def test_a_replay_shows_the_page_as_it_was(browser, packed, replaying, request):
+    url, live, wacz = packed
+    with browser.new_page(viewport=SIZE) as tab, replaying(tab, url, wacz, request) as frame:
+        assert shot(frame) == live
+
+
+@pytest.fixture(scope="module")
+def scripted(browser, tmp_path_factory):
+    """Give a WACZ of a page in zstd that gets its texts by POST, and its pictures from URLs with escapes."""
+    script = """for (const query of ['first rye', 'second é/oats']) fetch('/api', {method: 'POST',
+        headers: {'Content-Type': 'application/json'}, body: JSON.stringify({query})})
+        .then(answer => answer.json()).then(data => document.querySelector('article').append(data.text))"""
+    images = {f"/i/{name}.svg": picture(name) for name in "bcd"} | {"/i%2Fz.svg": picture("z")}
+    html = page("/", text=prose(1) + "".join(f'<img src="{path}">' for path in images)) + f"<script>{script}</script>"
+    pages = {"/api": lambda hit: Reply(json.dumps({"text": f"<{json.loads(hit.body)['query']}>"}), type=JSON)}
+    pages["/"] = Reply(zstd.compress(html.encode()), type="text/html; charset=utf-8", headers=ZSTD)
+    site, scrapy = Site(pages | images), Scrapy(tmp_path_factory.mktemp("scripted"))
+    result = scrapy.crawl("site", seeds=site.url, profile="text", assets="true", render="always", SITEMILL_WORKERS=0)
+    site.stop()
+    with pytest.MonkeyPatch.context() as patch:
+        # A replay loads only the block of the index in which it expects a URL.
+        patch.setattr("crawler.tools.export.wacz._INDEX_BLOCK", 1)
+        export(result.out, Request(str(scrapy.folder / "site.wacz")))
+    return site.url + "/", scrapy.folder / "site.wacz"
+
+
+@pytest.mark.parametrize("replaying", [in_pywb, in_replay_web_page])
+def test_zstd_posts_and_escapes_replay(browser, scripted, replaying, request):
+    with browser.new_page(viewport=SIZE) as tab, replaying(tab, *scripted, request) as frame:
+        for text in "<first rye>", "<second é/oats>":
+            frame.get_by_text(text).wait_for()
+        read = "images => Promise.all(images.map(async image => (await fetch(image.src)).text()))"
+        assert frame.locator("img").evaluate_all(read) == [picture(name).body for name in "bcdz"]
 
 
 def sized(parent, selector):

@@ -83,13 +83,28 @@ def test_records_load_in_pandas_and_duckdb(crawled):
 
 def test_parquet_holds_the_whole_record(crawled, tmp_path):
     export(crawled.out, Request(str(tmp_path / "pages.parquet")))
-    found = pq.read_table(tmp_path / "pages.parquet").to_pylist(maps_as_pydicts="strict")
+    found = pq.read_table(tmp_path / "pages.parquet").to_pylist()
     for entity in (entity for row in found for entity in row["entities"] if entity["type"] == "price"):
         entity["value"] = json.loads(entity["value"])
     for row in found:
+        holders = [(row, key) for key in ("metadata_sources", "fields", "timings")]
+        for holder, key in holders + [(span, "attrs") for span in row["spans"]]:
+            holder[key] = {pair["key"]: pair["value"] for pair in holder[key]}
         # A column has a value in every row, also for a key that only some blocks have.
         row["blocks"] = [{key: value for key, value in block.items() if value is not None} for block in row["blocks"]]
     assert found == crawled.records
+
+
+def test_datasets_loads_the_whole_record_and_dotted_keys_keep_their_types(crawled, tmp_path):
+    import datasets
+
+    export(crawled.out, Request(path := str(tmp_path / "pages.parquet")))
+    loaded = datasets.Dataset.from_parquet(path, cache_dir=str(tmp_path / "cache"))
+    assert list(loaded["text"]) == [record["text"] for record in crawled.records]
+    keys = ("warc.offset", "metadata.authors", "metadata.published", "metadata.product.price", "timings.content")
+    export(crawled.out, Request(path := str(tmp_path / "keys.parquet"), keys=keys))
+    types = [str(kind).partition("<")[0] for kind in pq.read_schema(path).types]
+    assert types == ["int64", "list", "timestamp[ms]", "double", "double"]
 
 
 def test_parquet_keeps_what_a_users_step_adds(scrapy):
@@ -102,12 +117,15 @@ def test_parquet_keeps_what_a_users_step_adds(scrapy):
     assert (json.loads(row["mine"]), json.loads(row["pagination"])["last"]) == ({"length": len(prose(1))}, 9)
 
 
-@pytest.mark.parametrize(("module", "extra"), [("tools.export.parquet", "parquet"), ("datatrove", "datatrove")])
+@pytest.mark.parametrize(
+    ("module", "extra"),
+    [("tools.export.parquet", "parquet"), ("tools.export.workbook", "excel"), ("datatrove", "datatrove")],
+)
 def test_a_missing_extra_is_named(monkeypatch, module, extra):
     for name in [f"crawler.{module}", *(name for name in sys.modules if name.startswith("datatrove"))]:
         monkeypatch.delitem(sys.modules, name, raising=False)
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    monkeypatch.setitem(sys.modules, "datatrove", None)
+    for name in "pyarrow", "xlsxwriter", "datatrove":
+        monkeypatch.setitem(sys.modules, name, None)
     with pytest.raises(crawler.SitemillError, match=rf"pip install '\.\[{extra}\]'"):
         __import__(f"crawler.{module}")
 

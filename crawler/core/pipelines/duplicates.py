@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.structure.products.identity import product_identity
 from crawler.core.text.minhash import Sketch, sketch_of
 from crawler.core.urls.resolving import Resolver
 
@@ -26,7 +27,7 @@ class Duplicates(Step):
     def process_item(self, page: Page) -> Page:
         page["duplicate_of"] = None
         if page["text"]:
-            page.sketch = Sketch(self.threshold, self.drop, sketch_of(page["text"]))
+            page.sketch = Sketch(self.threshold, self.drop, sketch_of(page["text"], product_identity(page)))
             links = (link for link in page.document.find("link") if "canonical" in link.get("rel").lower().split())
             if named := next(filter(None, (link.get("href") for link in links)), None):
                 page.canonical = Resolver(page.document, page.url)(named)

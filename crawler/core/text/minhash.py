@@ -24,8 +24,11 @@ class Sketch(NamedTuple):
     bins: bytes | None = None
 
 
-def sketch_of(text: str) -> bytes:
-    """Sketch a text. Letter case and the kind of white space do not count. Ledgers store this: it must not change."""
+def sketch_of(text: str, subject: str = "") -> bytes:
+    """Sketch a text. Letter case and the kind of white space do not count. Ledgers store this: it must not change.
+
+    Texts with different subjects have nothing in common.
+    """
     data = " ".join(text.lower().split()).encode(errors="replace").ljust(_WINDOW)
     words = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
     hashes = np.zeros(len(data) - _WINDOW + 1, np.uint64)
@@ -34,6 +37,9 @@ def sketch_of(text: str) -> bytes:
         hashes ^= hashes >> np.uint64(32)
     sketch = np.full(_BINS, _EMPTY, "<u4")
     np.minimum.at(sketch, (hashes >> np.uint64(32)).astype(np.intp) % _BINS, hashes.astype("<u4"))
+    if subject:
+        salt = blake2b(subject.encode(errors="replace"), digest_size=4).digest()
+        sketch[sketch != _EMPTY] ^= np.frombuffer(salt, "<u4")[0]
     return sketch.tobytes()
 
 

@@ -1,4 +1,4 @@
-"""Chooses the original among pages with one text: the one that ``rel=canonical`` names, and then the shorter URL."""
+"""Chooses the original among pages with one text: by ``rel=canonical``, and then by their URLs."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ _CONTESTED = """SELECT text FROM bands WHERE band IN (SELECT band FROM bands GRO
 _TABLES = {
     "contested": "(text INTEGER PRIMARY KEY)",
     "named": "(key TEXT PRIMARY KEY)",
-    "rivals": "(key TEXT, named TEXT, defers, is_silent, length, is_plain, url)",
+    "rivals": "(key TEXT, named TEXT, defers, is_silent, age, length, is_plain, url)",
     "indexes": "(key TEXT, folder TEXT)",
     "leaders": "(band INTEGER, rank INTEGER, key TEXT, PRIMARY KEY (band, rank)) WITHOUT ROWID",
     "verdicts": "(key TEXT UNIQUE, original TEXT, is_dropped INTEGER)",
@@ -49,7 +49,7 @@ class Originals:
             if rival.key != text.key and text.resembles(rival) and (rival.url == standing or _precedes(rival, text))
         ]
         best = min(
-            better, key=lambda rival: (not text.names(rival), rival.url != standing, rival.brevity), default=None
+            better, key=lambda rival: (not text.names(rival), rival.url != standing, rival.preference), default=None
         )
         return (best.url, text.action == "drop") if best else (None, False)
 
@@ -61,7 +61,7 @@ class Originals:
         ledger.run(f"INSERT INTO contested {_CONTESTED}")
         for text in self._texts.walk("+rowid IN contested"):
             self._enter(text)
-        order = "key NOT IN named, defers, is_silent, length, is_plain, url"
+        order = "key NOT IN named, defers, is_silent, age, length, is_plain, url"
         for rank, (key, named) in enumerate(ledger.run(f"SELECT key, named FROM rivals ORDER BY {order}")):
             self._judge(self._texts.where("key = ?", key)[0], named, rank)
         ledger.run(
@@ -74,7 +74,7 @@ class Originals:
         """``/index.html`` is ``/`` if it has its text. On some servers it is another page, or the only one."""
         others = self._texts.where("place = ? AND key != ?", text.place, text.key) if text.is_index else ()
         same = (other for other in others if not other.is_index and text.resembles(other))
-        return min(same, key=lambda other: other.brevity, default=None)
+        return min(same, key=lambda other: other.preference, default=None)
 
     def _enter(self, text: Text) -> None:
         if folder := self._folder_of(text):
@@ -86,7 +86,12 @@ class Originals:
         if other:
             self._ledger.run("INSERT OR IGNORE INTO named VALUES (?)", other)
         self._ledger.run(
-            "INSERT INTO rivals VALUES (?, ?, ?, ?, ?, ?, ?)", text.key, other, bool(other), not is_own, *text.brevity
+            "INSERT INTO rivals VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            text.key,
+            other,
+            bool(other),
+            not is_own,
+            *text.preference,
         )
 
     def _judge(self, text: Text, named: str | None, rank: int) -> None:
@@ -107,6 +112,6 @@ class Originals:
 
 def _precedes(one: Text, other: Text) -> bool:
     def rank(text: Text, rival: Text) -> tuple[object, ...]:
-        return not (rival.names(text) and rival.place != text.place), not text.names(text), text.brevity
+        return not (rival.names(text) and rival.place != text.place), not text.names(text), text.preference
 
     return rank(one, other) < rank(other, one)

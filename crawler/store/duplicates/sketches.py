@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import orjson
@@ -12,9 +12,12 @@ from crawler.core.errors import SitemillError
 from crawler.core.page import Page
 from crawler.core.pipelines.duplicates import Duplicates
 from crawler.core.pipelines.step import Stage
+from crawler.core.structure.products.identity import product_identity
 from crawler.core.text.minhash import Sketch, bands, resemblance, sketch_of
 from crawler.core.urls.routes import routed_address
+from crawler.store.duplicates.preference import Preference, preference
 from crawler.store.ledger.database import Ledger
+from crawler.store.records.dropped import DroppedRecords
 from crawler.store.records.reader import read_line
 
 _INDEX = re.compile(r"^([^?#]*/)(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)(?=$|[?#])", re.I)
@@ -44,10 +47,8 @@ class Text:
         return bands(self.sketch) if self.sketch and self.action else []
 
     @property
-    def brevity(self) -> tuple[int, bool, str]:
-        """Orders URLs by their length, and those of one length in a way that does not hang on their arrival."""
-        scheme, _, rest = self.url.partition(":")
-        return len(rest), scheme != "https", self.url
+    def preference(self) -> Preference:
+        return preference(self.url)
 
     def names(self, other: "Text") -> bool:
         return self.canonical is not None and _place(self.canonical) == other.place
@@ -61,15 +62,15 @@ COLUMNS = ", ".join(_NAMES)
 
 
 def text_of(page: Page, key: str, url: str) -> Text:
-    return _text(key, url, page.get("text"), page.sketch, page.canonical)
+    return _text(key, url, page, page.sketch, page.canonical)
 
 
-def _text(key: str, url: str, words: object, sketch: Sketch | None, named: str | None) -> Text:
-    text = Text(key, url, _place(url))
+def _text(key: str, url: str, record: Mapping[str, Any], sketch: Sketch | None, named: str | None) -> Text:
+    text, words = Text(key, url, _place(url)), record.get("text")
     if sketch:
         text.threshold, text.action, text.canonical = sketch.threshold, "drop" if sketch.drop else "mark", named
     if isinstance(words, str) and (sketch or _path(text.place).endswith("/")):
-        text.sketch = (sketch and sketch.bins) or sketch_of(words)
+        text.sketch = (sketch and sketch.bins) or sketch_of(words, product_identity(record))
     return text
 
 
@@ -122,7 +123,7 @@ class Texts:
         found = self.where("place IN (?, ?)", place, other)
         return min(
             found,
-            key=lambda t: (t.place != place, not text.resembles(t), t.is_index, t.url != text.canonical, t.brevity),
+            key=lambda t: (t.place != place, not text.resembles(t), t.is_index, t.url != text.canonical, t.preference),
             default=None,
         )
 
@@ -133,25 +134,40 @@ class Texts:
             "DELETE FROM texts WHERE key NOT IN (SELECT key FROM withheld) "
             "AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = texts.key AND gone IS NULL)"
         )
-        stage = _stage(ledger.fact("profile") or {})
+        stage = duplicates_stage(ledger)
         unknown = "latest AND key NOT IN (SELECT key FROM texts)"
         for key, url, *place in ledger.walk("key, url, file, offset, length, crc", "records", unknown):
             # ``verify`` names a damaged record.
             with suppress(SitemillError):
-                self.put(_recall(key, url, orjson.loads(read_line(ledger.out, *place)), stage))
+                self.put(recall(key, url, orjson.loads(read_line(ledger.out, *place)), stage))
+        if not ledger.fact("products_apart"):
+            self._set_products_apart()
+            ledger.set_fact("products_apart", True)
+
+    def _set_products_apart(self) -> None:
+        """An older ledger has sketched a product by its text alone, and an unchanged page is not sketched again."""
+        ledger, latest = self._ledger, "SELECT file, offset, length, crc FROM records WHERE key = ? AND latest"
+        for text in self.walk("sketch NOT NULL"):
+            with suppress(SitemillError):
+                dropped, place = DroppedRecords(ledger).get(text.key), ledger.row(latest, text.key)
+                record = orjson.loads(dropped.line if dropped else read_line(ledger.out, *place) if place else b"{}")
+                if record.get("text") and (identity := product_identity(record)):
+                    self.put(replace(text, sketch=sketch_of(record["text"], identity)))
 
 
-def _stage(profile: Mapping[str, Any]) -> Stage:
+def duplicates_stage(ledger: Ledger) -> Stage:
+    profile = ledger.fact("profile") or {}
     options = profile.get("options", {}).get("duplicates", {})
     sites = {site: options | steps.get("duplicates", {}) for site, steps in profile.get("sites", {}).items()}
     return Stage("duplicates", Duplicates(**options), {site: Duplicates(**own) for site, own in sites.items()})
 
 
-def _recall(key: str, url: str, record: Mapping[str, Any], stage: Stage) -> Text:
+def recall(key: str, url: str, record: Mapping[str, Any], stage: Stage) -> Text:
+    """Learn a page's text from its record."""
     step = stage.step_for(url) if "duplicate_of" in record and record.get("text") else None
     assert step is None or isinstance(step, Duplicates)
     metadata = record.get("metadata")
     named = metadata.get("canonical") if isinstance(metadata, dict) else None
-    text = _text(key, url, record.get("text"), Sketch(step.threshold, step.drop) if step else None, named)
+    text = _text(key, url, record, Sketch(step.threshold, step.drop) if step else None, named)
     text.original = str(original) if step and (original := record.get("duplicate_of")) else None
     return text

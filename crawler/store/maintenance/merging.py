@@ -19,6 +19,7 @@ from crawler.store.folder import has_profile, lock
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.migrations import FORMAT
 from crawler.store.ledger.parts import Parts, sync_folder
+from crawler.store.records.history import break_history
 from crawler.store.records.indexes import write_indexes
 from crawler.store.warc.building import timestamp
 
@@ -77,6 +78,8 @@ def _fill(ledger: Ledger, shards: Sequence[Ledger]) -> dict[str, Any]:
         for table in ("aliases", "sources", "choices", "extracted"):
             _copy(ledger, shard, table)
     ledger.set_fact("lost", [name for shard in shards for name in shard.fact("lost") or ()])
+    # An earlier merge may have had its shards at other rounds, or other shards.
+    break_history(ledger, "merged")
     _correct_duplicates(ledger)
     skipped, changes = write_indexes(ledger, "pending")
     ledger.commit()

@@ -18,6 +18,7 @@ from crawler.store.folder import lock
 from crawler.store.ledger.database import NAME, Ledger, check_format
 from crawler.store.ledger.inventory import parts_in
 from crawler.store.ledger.parts import cut_back
+from crawler.store.records.history import break_history
 from crawler.store.records.indexes import write_indexes
 from crawler.store.records.versions import content_digest
 from crawler.store.warc.archive import list_record
@@ -47,6 +48,7 @@ def rebuild(out: Path) -> Counter[str]:
             _adopt(ledger, name)
         _recall_changes(ledger)
         counts = _mend_pages(ledger, lost)
+        break_history(ledger, "rebuilt")
         # New parts get names that no pointer into a lost one has.
         ledger.set_fact("id", secrets.token_hex(4))
         ledger.set_fact("finished", True)
@@ -75,6 +77,7 @@ def _recall_facts(ledger: Ledger) -> None:
         report = json.loads((ledger.out / "run.json").read_bytes())
         ledger.set_fact("spider", report["spider"] if report["spider"] in ("site", "warc", "files") else "add-on")
         ledger.set_fact("profile", {key: value for key, value in report["profile"].items() if key != "name"})
+        ledger.set_fact("round", int(report["round"]))
 
 
 def _forget_lost_files(ledger: Ledger) -> set[str]:

@@ -15,15 +15,13 @@ from crawler.core.render.chunks.cutting import cut_chunks
 from crawler.core.render.chunks.excerpts import ExcerptView, excerpts
 from crawler.core.render.chunks.pieces import CHARACTERS, Pieces, Rows, Size
 from crawler.core.text.sentences.rules import rules_for
-from crawler.store.records.history import Record, Versions
+from crawler.store.records.history import Record
 from crawler.tools.passages import Passages
 
 Row = dict[str, Any]
 
 _FROM_THE_RECORD = ("warc", "language", "page_type", "fetched_at")
 KEYS = ("id", "url", "title", "headings", "text", "markdown", "source", *_FROM_THE_RECORD)
-# These say where a chunk was seen. The old ones stay true, since the archive keeps every version.
-_PROVENANCE = ("source", "warc", "fetched_at")
 # The smallest embedding models take no more.
 _TOKENS = 256
 
@@ -54,20 +52,8 @@ def read_size(limit: int | None, tokenizer_file: Path | None) -> Size:
 
 
 class Chunker:
-    def __init__(self, passages: Passages, size: Size, record_keys: list[str]) -> None:
-        """``record_keys`` are copied to each chunk, besides the usual ones."""
-        self._passages, self._size, self._copied = passages, size, record_keys
-
-    def changes(self, versions: Versions) -> Iterator[Row]:
-        old = {chunk["id"]: chunk for chunk in self.chunks(versions.then)}
-        new = {chunk["id"]: chunk for chunk in self.chunks(versions.now)}
-        for name, chunk in old.items():
-            if name not in new:
-                yield {"id": name, "url": chunk["url"], "change": "delete"}
-        for name, chunk in new.items():
-            known = None if versions.has_returned else old.get(name)
-            if not known or any(known.get(key) != value for key, value in chunk.items() if key not in _PROVENANCE):
-                yield chunk | {"change": "upsert"}
+    def __init__(self, passages: Passages, size: Size) -> None:
+        self._passages, self._size = passages, size
 
     def chunks(self, record: Record | None) -> Iterator[Row]:
         if not record or not record["text"]:
@@ -78,9 +64,7 @@ class Chunker:
         pieces = Pieces(passage, rows, rules_for(record.get("language")), self._size)
         chunks = list(cut_chunks(passage.text, pieces, self._size))
         top = [headline] if headline and headline.kind == "heading" else []
-        copied = {key: record.get(key) for key in _FROM_THE_RECORD} | {
-            k: record[k] for k in self._copied if k in record
-        }
+        copied = {key: record.get(key) for key in _FROM_THE_RECORD}
         for chunk, markdown in zip(chunks, excerpts(passage, view, rows, chunks), strict=True):
             headings, text = chunk.path(title), chunk.text(passage.text)
             seen[name := orjson.dumps([url, headings, text])] += 1

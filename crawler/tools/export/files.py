@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -18,13 +18,14 @@ from crawler.core.urls.routes import route_of
 from crawler.store.records.history import Record
 from crawler.store.records.writer import to_line
 from crawler.store.scratch import Scratch
+from crawler.tools.export.forms import Form, Row
+from crawler.tools.export.keys import Keys
 from crawler.tools.export.paths import CHANGES, CONTENTS, Paths
-from crawler.tools.export.rows import Keys, page_rows
+from crawler.tools.export.request import Request
 from crawler.tools.export.selection import Selection
 from crawler.tools.passages import Passages
 
-SUFFIXES = {"markdown": ".md", "text": ".txt"}
-
+_SUFFIXES = {"markdown": ".md", "text": ".txt"}
 _FRONT_MATTER = ("url", "title", "language", "page_type", "fetched_at")
 _FROM_METADATA = ("description", "authors", "published", "modified")
 # Our Markdown escapes each bracket and backtick that is text, so only code has to be passed over.
@@ -43,32 +44,47 @@ class _Entry(NamedTuple):
     description: str | None
 
 
-def write_files(selection: Selection, passages: Passages, form: str, keys: Sequence[str], folder: Path) -> int:
-    """Count the files. With ``since``, only those that changed are written, and a list says what to delete."""
-    paths, slim, count = Paths(selection.ledger, SUFFIXES[form]), Keys(keys), 0
-    entries = Scratch[_Entry]()
-    for record in selection.pages():
-        for key in "url", "text", *["blocks"] * (form == "markdown" and "markdown" not in record):
-            selection.require(record, key, f"--as {form}")
-        path, description = paths.choose(record["url"]), (record.get("metadata") or {}).get("description")
-        entry = _Entry("/".join(path.split("/")[:-1][:2]), path, record.get("title") or record["url"], description)
-        entries.add(f"{entry.section}\n{path}", entry)
-    with (folder / CHANGES).open("xb") as changes:
-        for record in page_rows(selection):
-            path, count = paths.path(record["url"]), count + 1
-            if change := record.get("change") if selection.since is not None else None:
-                changes.write(to_line({"url": record["url"], "path": path, "change": change}))
-            if change != "delete":
-                body = record["text"] if form == "text" else _relinked(_markdown(record, passages), path, paths)
-                front = _front_matter(slim.slim(record) if keys else _usual_facts(record))
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_bytes(f"{front}\n{body}\n".encode())
-    slim.check()
-    if selection.since is None:
-        (folder / CHANGES).unlink()
-    with (folder / CONTENTS).open("x", encoding="utf-8") as contents:
-        contents.writelines(_contents(entries, selection.out.resolve().name))
-    return count
+class Files(Form):
+    """A row is a file. ``--keys`` chooses its front matter."""
+
+    keys, identity, deletion, takes_keys = ("url", "path", "content"), ("path",), ("url", "path"), False
+
+    def __init__(self, selection: Selection, request: Request) -> None:
+        super().__init__(selection, request)
+        self._paths, self._passages = Paths(selection.ledger, _SUFFIXES[request.form]), Passages(selection.out)
+        self._keys, self._entries = Keys(request.keys), Scratch[_Entry]()
+        for record in selection.pages():
+            self.require(record, "url", "text", *["blocks"] * (request.form == "markdown" and "markdown" not in record))
+            self._keys.slim(record)
+            path, description = self._paths.choose(record["url"]), (record.get("metadata") or {}).get("description")
+            entry = _Entry("/".join(path.split("/")[:-1][:2]), path, record.get("title") or record["url"], description)
+            self._entries.add(f"{entry.section}\n{path}", entry)
+        self._keys.check()
+
+    def rows(self, record: Record) -> Iterator[Row]:
+        path, is_text = self._paths.path(record["url"]), self.request.form == "text"
+        body = record["text"] if is_text else _relinked(_markdown(record, self._passages), path, self._paths)
+        front = _front_matter(self._keys.slim(record) if self.request.keys else _usual_facts(record))
+        yield {"url": record["url"], "path": path, "content": f"{front}\n{body}\n"}
+
+    def basis(self, record: Record) -> None:
+        """A link is relative only while its target is in the export."""
+
+    def notices(self) -> Iterable[str]:
+        return self._passages.notices("their links and pictures are missing")
+
+    def write(self, rows: Iterable[Row], folder: Path) -> None:
+        """Among changes, a list says what to delete."""
+        with (folder / CHANGES).open("xb") as changes:
+            for row in rows:
+                if (content := row.pop("content", None)) is not None:
+                    (folder / row["path"]).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / row["path"]).write_bytes(content.encode())
+                changes.write(to_line(row))
+        if not self.request.gives_changes:
+            (folder / CHANGES).unlink()
+        with (folder / CONTENTS).open("x", encoding="utf-8") as contents:
+            contents.writelines(_contents(self._entries, self.selection.out.resolve().name))
 
 
 def _markdown(record: Record, passages: Passages) -> str:

@@ -1,67 +1,39 @@
-"""Chooses the pages to export, and pairs each with the version that an index has already."""
+"""Chooses the pages to export, now or as they were after an earlier round."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from crawler.core.errors import SitemillError
-from crawler.crawl.frontier.scope import Patterns
+from crawler.store.duplicates.stand_ins import stand_ins
 from crawler.store.ledger.database import Ledger
 from crawler.store.records.history import History, Record, Versions
 from crawler.store.records.reader import records
-
-PAGE_TYPES = ("article", "documentation", "forum", "product", "collection", "listing", "service")
-
-
-@dataclass(frozen=True, slots=True)
-class Filters:
-    types: tuple[str, ...] = ()
-    languages: tuple[str, ...] = ()
-    min_words: int = 0
-    no_duplicates: bool = False
-    patterns: Patterns = field(default_factory=lambda: Patterns.read(None, None))
-
-    @property
-    def needs(self) -> dict[str, str]:
-        """The keys that a record must have, each with the option that reads it."""
-        wanted = (
-            (self.types, "page_type", "--type"),
-            (self.languages, "language", "--language"),
-            (self.min_words, "word_count", "--min-words"),
-            (self.no_duplicates, "duplicate_of", "--no-duplicates"),
-        )
-        return {key: option for value, key, option in wanted if value}
-
-    def admit(self, record: Mapping[str, Any]) -> bool:
-        return (
-            (not self.types or record.get("page_type") in self.types)
-            and (not self.languages or record.get("language") in self.languages)
-            and (record.get("word_count") or 0) >= self.min_words
-            and self.patterns.admits(record.get("url") or "")
-        )
+from crawler.store.scratch import Scratch
+from crawler.tools.export.filters import Filters
 
 
 class Selection:
-    def __init__(self, ledger: Ledger, filters: Filters, since: int | None) -> None:
-        self.ledger, self.out, self.filters, self.since = ledger, ledger.out, filters, since
-        self._history = History(ledger)
-        if since is not None and since > self._history.round:
-            raise SitemillError(f"{self.out} has no round {since}: its last is {self._history.round}")
+    def __init__(self, ledger: Ledger, filters: Filters) -> None:
+        self.ledger, self.out, self.filters = ledger, ledger.out, filters
+        self._needs = [(key, option.partition(" ")[0]) for option, key in filters.options]
 
     def pages(self) -> Iterator[Record]:
         """Yield the latest record of each page that passes the filters."""
-        return filter(None, map(self._now, records(self.out)))
+        return filter(None, map(self.chosen, records(self.out)))
 
-    def versions(self) -> Iterator[Versions]:
-        """Yield the pages whose export differs from that after the round ``since``. With none, all are new."""
-        if self.since is None:
-            yield from (Versions(None, record, False) for record in self.pages())
-            return
-        # A page that has not changed stops being a duplicate when its original goes.
-        unchanged = self.filters.no_duplicates and self._history.has_gone_or_come_since(self.since)
-        for versions in self._history.since(self.since, unchanged=unchanged):
-            then, now = versions.then, self._now(versions.now)
-            then = then if then and self.filters.admit(then) and not self._is_duplicate(then, self.since) else None
+    def chosen(self, record: Record | None) -> Record | None:
+        """Give a latest record as it is exported, if it is."""
+        return self._once(record, self._stand_ins) if record and self._passes(record) else None
+
+    def since(self, history: History) -> Iterator[Versions]:
+        """Yield the pages whose export differs from that after an earlier round."""
+        # A page that has not changed stops being a copy when its original goes, or no longer passes.
+        any_page = self.filters.no_duplicates and history.has_changed()
+        stand_ins_then = self._among(filter(self.filters.admit, history.records() if any_page else ()))
+        for versions in history.versions(unchanged=any_page):
+            then = versions.then
+            then = self._once(then, stand_ins_then) if then and self.filters.admit(then) else None
+            now = self.chosen(versions.now)
             if (then or now) and (then != now or versions.has_returned):
                 yield Versions(then, now, versions.has_returned)
 
@@ -72,14 +44,22 @@ class Selection:
                 f"pages again, run: sitemill crawl warc -a path={self.out} -a out=NEW"
             )
 
-    def _now(self, record: Record | None) -> Record | None:
-        if record is None or not self.filters.patterns.admits(record.get("url") or ""):
-            return None
-        for key, option in self.filters.needs.items():
+    def _passes(self, record: Record) -> bool:
+        if not self.filters.patterns.admits(record.get("url") or ""):
+            return False
+        for key, option in self._needs:
             self.require(record, key, option)
-        return record if self.filters.admit(record) and not self._is_duplicate(record, self._history.round) else None
+        return self.filters.admit(record)
 
-    def _is_duplicate(self, record: Record, round_: int) -> bool:
-        """A page that has moved is written as a duplicate of its old self, and must not be lost with that."""
-        original = self.filters.no_duplicates and record.get("duplicate_of")
-        return bool(original) and self._history.had(str(original), round_)
+    @cached_property
+    def _stand_ins(self) -> Scratch[None] | None:
+        return self._among(filter(self._passes, records(self.out)))
+
+    def _among(self, passing: Iterable[Record]) -> Scratch[None] | None:
+        return stand_ins(self.ledger, passing) if self.filters.no_duplicates else None
+
+    @staticmethod
+    def _once(record: Record, staying: Scratch[None] | None) -> Record | None:
+        if staying is None or not record.get("duplicate_of"):
+            return record
+        return record | {"duplicate_of": None} if str(record.get("url")) in staying else None

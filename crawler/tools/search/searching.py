@@ -83,7 +83,7 @@ def _cut(out: Path, line: bytes) -> Cut:
             f"a search needs the key {lacking[0]!r}, which the record of {record.get('url')} lacks; to extract the "
             f"pages again, run: sitemill crawl warc -a path={out} -a out=NEW"
         )
-    rows = list(Chunker(passages, Size(CHARACTERS), []).chunks(record))
+    rows = list(Chunker(passages, Size(CHARACTERS)).chunks(record))
     missing = (record.get("warc") or {}).get("file") if any(passages.notices("")) else None
     return Cut(rows, _language(record), bool(record.get("duplicate_of")), missing)
 

@@ -70,7 +70,7 @@ def section_start(out: Path, record: Record, markdown: str, url: str) -> int:
         return 0
     start = 0
     # Each heading is sought after the one before it, since a page may have the same words in several.
-    for chunk in Chunker(Passages(out), Size(CHARACTERS), []).chunks(record):
+    for chunk in Chunker(Passages(out), Size(CHARACTERS)).chunks(record):
         heading = re.match(r"#+( .*)", chunk["markdown"])
         if heading and (found := re.compile(rf"\n#+{re.escape(heading[1])}$", re.M).search(markdown, start)):
             start = found.start() + 1

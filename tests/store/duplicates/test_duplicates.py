@@ -1,4 +1,4 @@
-"""Among pages with one text, the original is the one that rel=canonical names, and then the shorter URL."""
+"""Among pages with one text, the original is the one that rel=canonical names, the newest, the shortest."""
 
 import random
 import shutil
@@ -7,6 +7,7 @@ from itertools import permutations
 
 import pytest
 
+import crawler
 from crawler.core.errors import PageError, StoreError
 from crawler.core.page import Page
 from crawler.core.pipelines.duplicates import Duplicates
@@ -53,7 +54,7 @@ def run(out, pages, *, drop=False, gone=(), ends=True, **options):
                 Task(SITE[8:] + path, SITE + path, SITE[8:], SITE[8:], "page"),
                 Page(canonical(named), SITE + path),
             )
-            item["text"] = text
+            item |= text if isinstance(text, dict) else {"text": text}
             store.queue.add([task])
             try:
                 store.export(
@@ -88,6 +89,11 @@ def outcome(out, drop):
     [
         ({"/v1/a": None, "/b": None, "/a": None}, "/a"),
         ({"/1/a": "/stable/a", "/2/a": None, "/stable/a": None}, "/stable/a"),
+        ({"/2.9/a": None, "/2.10/a": None, "/1.0/a": None}, "/2.10/a"),
+        ({"/v2/a": "/v2/a", "/v10/a": "/v10/a", "/dev/a": "/dev/a"}, "/v10/a"),
+        ({"/9.6/a": None, "/16/a": None, "/16.0rc1/a": None}, "/16/a"),
+        ({"/mill-2.0/a": None, "/stable/long/a": None, "/a?version=3.1": None}, "/stable/long/a"),
+        ({"/2024/05/a": None, "/category/news/a": None}, "/2024/05/a"),
         ({"/1": "/22", "/22": "/333", "/333": None}, "/333"),
         ({"/1": None, "/22": "/333", "/333": "/22"}, "/22"),
         ({"/a": None, "/a?print": None, "/own": "/own"}, "/own"),
@@ -102,6 +108,37 @@ def test_the_original_is_the_same_in_every_order(tmp_path, named, original):
         out = run(tmp_path / str(number), order, drop=(drop := number % 2 == 1))
         assert outcome(out, drop) == dict.fromkeys(named, original) | {original: None}
         assert Output(out).records == list(records(out))
+
+
+def test_a_filter_chooses_the_originals_among_the_pages_that_pass_it(tmp_path):
+    pages = [(f"/{v}/{name}", f"{prose(name, 12)} In {v}.", None) for v in ("2.9", "2.10", "3.0") for name in "ab"]
+    out = run(tmp_path, pages)
+    for include, version in (None, "3.0"), ("/2.9/", "2.9"), (r"/2\.", "2.10"):
+        found = crawler.read(out, no_duplicates=True, include=include)
+        assert marks(found) == {f"/{version}/a": None, f"/{version}/b": None}
+
+
+def glove(name, sku="", kind="product"):
+    return {"title": name, "page_type": kind, "text": f"{sku and 'SKU: '}{sku}\n{STORY}"}
+
+
+@pytest.mark.parametrize("drop", [False, True])
+def test_products_that_share_a_description_are_no_copies_even_in_an_older_folder(tmp_path, monkeypatch, drop):
+    pages = {"/red": glove("Red"), "/red?ref=1": glove("Red"), "/blue": glove("Blue", kind="collection")}
+    pages |= {"/s": glove("Glove", "104", "article"), "/m": glove("Glove", "105", "article")}
+    given = [(path, record, None) for path, record in pages.items()]
+    wanted = dict.fromkeys(pages) | {"/red?ref=1": "/red"}
+    assert outcome(run(tmp_path / "new", given, drop=drop), drop) == wanted
+
+    with monkeypatch.context() as patch:
+        patch.setattr("crawler.core.pipelines.duplicates.product_identity", lambda record: "")
+        old = run(tmp_path / "old", given, drop=drop)
+    assert sum(map(bool, outcome(old, drop).values())) == 4
+    with closing(Ledger(old, write=True)) as ledger:
+        ledger.set_fact("products_apart", None)
+        ledger.set_fact("finished", False)
+        ledger.commit()
+    assert outcome(run(old, [], drop=drop), drop) == wanted
 
 
 def drifting(chance):

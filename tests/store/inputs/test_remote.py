@@ -57,8 +57,12 @@ def test_archives_are_read_from_a_bucket_and_exports_written_to_it(bucket, scrap
     texts = [json.loads(line)["text"] for line in held(bucket, "c.jsonl")[""].splitlines()]
     assert texts == [prose(f"https://mill.example/{name}") for name in "ab"]
     assert "exists already" in scrapy("export", "out", "--to", f"{place}/c.jsonl").stderr
-    assert scrapy("export", "out", "--as", "markdown", "--to", f"{place}/md").returncode == 0
-    assert sorted(held(bucket, "md/")) == ["llms.txt", "mill.example/a.md", "mill.example/b.md"]
+    # A folder that the console has made, and in it what a killed export has left.
+    for key, body in {"": "", ".unfinished-export": '["old.md", "llms.txt"]', "old.md": "Rye"}.items():
+        bucket.put_object(Key=f"md/{key}", Body=body.encode())
+    assert scrapy("export", "out", "--as", "markdown", "--to", f"{place}/md").stderr == ""
+    assert sorted(held(bucket, "md/")) == ["", "llms.txt", "mill.example/a.md", "mill.example/b.md"]
+    assert "exists already" in scrapy("export", "out", "--as", "text", "--to", f"{place}/md").stderr
 
 
 def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, scrapy, serve, wait_until):

@@ -37,7 +37,7 @@ def chunks(tmp_path_factory):
                 return RecordedPassage(record, page.document if archived else None), None
 
         size = Size(size) if isinstance(size, int) else size
-        return list(Chunker(Passages(), size, []).chunks(change(page.to_dict())))
+        return list(Chunker(Passages(), size).chunks(change(page.to_dict())))
 
     return chunks
 

@@ -1,5 +1,6 @@
 import json
 import unicodedata
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import unquote
 
@@ -8,9 +9,10 @@ import yaml
 from markdown_it import MarkdownIt
 from parsel import Selector
 
+from crawler import SitemillError
 from crawler.tools.export.exporting import Request, export
+from crawler.tools.export.filters import Filters
 from crawler.tools.export.paths import Paths
-from crawler.tools.export.selection import Filters
 from tests import warcs
 from tests.web import page, prose
 
@@ -49,6 +51,27 @@ def test_the_changes_bring_a_folder_up_to_date(manual, tmp_path):
         del (folder if change["change"] == "delete" else dict(changes))[change["path"]]
     assert folder | changes == files(tmp_path / "new")
     assert len(changes) == 5
+
+
+def test_an_export_that_broke_off_does_not_block_the_next(manual, tmp_path, monkeypatch):
+    export(manual.out, Request((whole := tmp_path / "a b").as_uri(), "text"))
+    (folder := tmp_path / "mounted").mkdir()
+    rename = Path.rename
+    with monkeypatch.context() as patch, pytest.raises(SitemillError, match="Input/output"):
+        patch.setattr(Path, "rename", lambda old, new: fail() if new.name == "llms.txt" else rename(old, new))
+        export(manual.rounds[0], Request(str(folder), "markdown"))
+    assert list(folder.glob("*/*.md"))
+    (tmp_path / ".killed.unfinished-export/draft/half").mkdir(parents=True)
+    for place in folder, tmp_path / "killed":
+        export(manual.out, Request(str(place), "text"))
+        assert files(place) == files(whole)
+        with pytest.raises(SitemillError, match="exists already"):
+            export(manual.out, Request(str(place), "text"))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a b", "killed", "mounted"]
+
+
+def fail():
+    raise OSError(5, "Input/output error")
 
 
 def test_a_profile_without_markdown_gives_it_too_and_a_title_stays_text(scrapy):

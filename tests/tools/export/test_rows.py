@@ -9,7 +9,7 @@ import pytest
 from crawler import SitemillError
 from crawler.crawl.frontier.scope import Patterns
 from crawler.tools.export.exporting import Request, export
-from crawler.tools.export.selection import Filters
+from crawler.tools.export.filters import Filters
 from crawler.tools.export.sheet import write_csv
 from tests.conftest import ROOT
 from tests.web import path_of
@@ -17,6 +17,7 @@ from tests.web import path_of
 pytestmark = pytest.mark.xdist_group("manual")
 
 FILTERS = [Filters(), Filters(no_duplicates=True), Filters(min_words=1280), Filters(types=("article",))]
+FILTERS += [Filters(no_duplicates=True, patterns=Patterns.read(None, "/news"))]
 
 
 def paths(rows):
@@ -57,6 +58,7 @@ def test_only_what_has_changed_is_given(manual, exported):
         ("--language de-AT --language fr", ["/de"]),
         ("--min-words 500", ["/docs/guide.html"]),
         ("--include /news,/copy,/moved --no-duplicates", ["/copy", "/moved"]),
+        ("--include /copy --no-duplicates --no-warnings --min-confidence 0.01", ["/copy"]),
         ("--include /docs/ --exclude *.html", ["/docs/more"]),
     ],
 )
@@ -94,7 +96,7 @@ def test_csv_and_parquet_have_the_same_rows(manual, exported, tmp_path, form):
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     texts = ["=1+1", " @SUM(A1)", "-2", "a;=1", 'Müller, "the"\nmiller', "x" * 40_000]
     with (tmp_path / "t.csv").open("wb") as file:
-        notices = list(write_csv([{"text": text, "n": -1} for text in texts], ["text", "n"], file))
+        notices = write_csv([{"text": text, "n": -1} for text in texts], ["text", "n"], file)
     assert (tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbftext,n\r\n")
     with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file))[1:] == [["'" * (at < 3) + text, "-1"] for at, text in enumerate(texts)]
@@ -110,6 +112,8 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
         ("a", {"form": "text", "keys": ("metadata.publishd",)}, "did you mean 'metadata.published'"),
         ("a", {"since": 2}, "has no round 2: its last is 1"),
         ("a", {"size": 9}, "go with --as chunks"),
+        ("a.xls", {}, r"writes no \.xls files"),
+        ("a", {"form": "dataset", "filters": Filters(min_words=9999)}, "would be empty"),
         ("a.csv", {"form": "markdown"}, "name a folder"),
         ("a.wacz", {"form": "chunks"}, "neither --as nor --keys"),
         ("a.wacz", {"filters": Filters(min_words=9999)}, "no page to put into a WACZ"),

@@ -9,10 +9,12 @@ import pytest
 from warcio import ArchiveIterator
 
 from crawler.crawl.frontier.scope import Patterns
+from crawler.store.warc.http import zstd
 from crawler.tools.export.exporting import Request, export
-from crawler.tools.export.selection import Filters
+from crawler.tools.export.filters import Filters
+from crawler.tools.export.replay_index import index_lines, posted
 from tests import warcs
-from tests.web import page, path_of
+from tests.web import Reply, page, path_of
 
 pytestmark = pytest.mark.xdist_group("manual")
 
@@ -63,3 +65,34 @@ def test_the_pages_of_other_archives_are_copied_in(scrapy):
     result = scrapy.crawl("warc", path="in", profile="text", SITEMILL_WORKERS=0)
     export(result.out, Request(str(scrapy.folder / "a.wacz")))
     assert replayed(scrapy.folder / "a.wacz") == ({"/a": page("a"), "/b": page("b"), "/s.css": "p {}"}, ["/a", "/b"])
+
+
+def test_zstd_is_decoded_since_no_replay_can(serve, crawl, tmp_path):
+    site = serve({"/": Reply(zstd.compress(page("/").encode()), headers={"Content-Encoding": "zstd"})})
+    for _ in range(2):
+        result = crawl(site, SITEMILL_WORKERS=0)
+    export(result.out, Request(str(path := tmp_path / "a.wacz")))
+    assert replayed(path)[0]["/"] == page("/")
+    records = ArchiveIterator(BytesIO(ZipFile(path).read("archive/data.warc.gz")))
+    heads = [(one.rec_type, one.rec_headers, one.http_headers) for one in records if one.rec_type != "warcinfo"]
+    heads = [(kind, warc, http) for kind, warc, http in heads if warc["WARC-Target-URI"] == site.url + "/"]
+    assert [kind for kind, *_ in heads] == ["response", "revisit"]
+    facts = {(warc["WARC-Payload-Digest"], http["Content-Encoding"], http["Content-Length"]) for _, warc, http in heads}
+    assert [fact[1:] for fact in facts] == [(None, str(len(page("/"))))]
+
+
+@pytest.mark.parametrize(
+    ("media_type", "body", "query"),
+    [
+        ("application/json", '{"q": "a b", "v": {"q": [1.0, true, null]}}', "q=a+b&q.2_=1&q.3_=true&q.4_=null"),
+        ("application/x-www-form-urlencoded; charset=UTF-8", "a=1&b=%2F", "a=1&b=%2F"),
+        ("multipart/form-data; boundary=X", '--X\r\nContent-Disposition: form-data; name="a"\r\n\r\n1\r\n--X--', "a=1"),
+        ("text/plain", "rye", "__wb_post_data=cnll"),
+    ],
+)
+def test_a_post_is_listed_with_its_body(media_type, body, query):
+    sent = posted(f"POST /api HTTP/1.1\r\nContent-Type: {media_type}\r\n\r\n{body}".encode())
+    for line in index_lines("https://mill.example/api", "2026", ("text/plain", 200, "sha1:A", 1, 0, "a"), sent):
+        key, _, facts = line.split(" ", 2)
+        assert key.startswith("example,mill)/api?__wb_method=post&")
+        assert json.loads(facts).items() >= {"method": "POST", "requestBody": query}.items()

@@ -60,8 +60,7 @@ class ShownProduct:
 
     @cached_property
     def _lowered(self) -> str:
-        # This letter would become two, and shift all offsets after it.
-        return self._visible.text[: self._headline + _DETAILS].replace("İ", "i").lower()
+        return _lower(self._visible.text[: self._headline + _DETAILS])
 
     def prices(self, entities: Iterable[Entity]) -> list[Price]:
         """List the prices near the headline, the likeliest first."""
@@ -104,24 +103,11 @@ class ShownProduct:
         return None
 
     def code(self, labels: str) -> str | None:
-        return next(self._labelled(labels, _CODE), None)
+        return next(labelled(self._visible.text[: self._headline + _DETAILS], labels, self._start), None)
 
     def brand(self) -> str | None:
-        return next(self._labelled("brand_labels", _BRAND), None)
-
-    def _labelled(self, labels: str, value: re.Pattern[str]) -> Iterator[str]:
-        for label in _words(labels).finditer(self._lowered, self._start):
-            before, after = (
-                self._lowered[label.start() - 1 : label.start()],
-                self._lowered[label.end() : label.end() + 1],
-            )
-            in_a_word = before.isalpha() or (after.isalpha() and label[0][-1].isalpha())
-            # "Model" and "code" are also words of a sentence: "use code SPRING26".
-            in_a_sentence = labels == "other_labels" and _WORD_BEFORE.search(
-                self._lowered, max(0, label.start() - 3), label.start()
-            )
-            if not in_a_word and not in_a_sentence and (found := value.match(self._visible.text, label.end())):
-                yield found["value"]
+        text = self._visible.text[: self._headline + _DETAILS]
+        return next(labelled(text, "brand_labels", self._start, _BRAND), None)
 
     def _holders(self, price: Entity) -> list[Element]:
         element = self._visible.node_at(price.start)[0].parent
@@ -144,6 +130,25 @@ class ShownProduct:
             - 2.0 * any(holder.tag == "a" and holder.get("href")[:1] not in "#j" for holder in holders)
             - 0.6 * math.log2(1 + (distance if distance >= 0 else -4 * distance) / 200)
         )
+
+
+def labelled(text: str, labels: str, start: int = 0, value: re.Pattern[str] = _CODE) -> Iterator[str]:
+    """Yield the values that follow the words of one of the lexicon's lists."""
+    lowered = _lower(text)
+    for label in _words(labels).finditer(lowered, start):
+        before, after = lowered[label.start() - 1 : label.start()], lowered[label.end() : label.end() + 1]
+        in_a_word = before.isalpha() or (after.isalpha() and label[0][-1].isalpha())
+        # "Model" and "code" are also words of a sentence: "use code SPRING26".
+        in_a_sentence = labels == "other_labels" and _WORD_BEFORE.search(
+            lowered, max(0, label.start() - 3), label.start()
+        )
+        if not in_a_word and not in_a_sentence and (found := value.match(text, label.end())):
+            yield found["value"]
+
+
+def _lower(text: str) -> str:
+    # This letter would become two, and shift all offsets after it.
+    return text.replace("İ", "i").lower()
 
 
 def _is_cut(former: Price, price: Price) -> bool:

@@ -1,0 +1,34 @@
+"""Chooses originals among some of a folder's pages, where the real ones are not among them."""
+
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from crawler.store.duplicates.sketches import Text, duplicates_stage, recall
+from crawler.store.ledger.database import Ledger
+from crawler.store.scratch import Scratch
+
+
+def stand_ins(ledger: Ledger, records: Iterable[Mapping[str, Any]]) -> Scratch[None]:
+    """Give the URLs of the marked pages that must stay, since no other of these records has their text."""
+    stage, originals, copies = duplicates_stage(ledger), Scratch[None](), Scratch[Text]()
+    for record in records:
+        url, original = str(record.get("url")), record.get("duplicate_of")
+        if not original:
+            originals.add(url, None)
+        elif str(original) not in originals:
+            copies.add(str(original), recall(url, url, record, stage))
+    chosen = Scratch[None]()
+    for original, rows in groupby(copies.sorted(), itemgetter(0)):
+        # Two texts that resemble a third need not resemble each other.
+        kept = list[Text]()
+        for text in () if original in originals else sorted((text for _, text in rows), key=_rank):
+            if not any(map(text.resembles, kept)):
+                kept.append(text)
+                chosen.add(text.url, None)
+    return chosen
+
+
+def _rank(text: Text) -> tuple[object, ...]:
+    return not text.names(text), text.preference
