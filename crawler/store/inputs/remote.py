@@ -21,10 +21,12 @@ def is_remote(place: object) -> bool:
 
 def locate(url: str) -> tuple[Any, str]:
     """Give the file system of a URL, and the path in it. That asks no server."""
+    # Object storage needs no folder to be made.
+    options = {"auto_mkdir": True} if url.startswith("file:") else {}
     try:
         from fsspec.core import url_to_fs
 
-        system, path = url_to_fs(url, use_listings_cache=False)
+        system, path = url_to_fs(url, use_listings_cache=False, **options)
     except ImportError as error:
         if url.startswith("s3") or error.name == "fsspec":
             raise missing_extra("Object storage", "s3") from None
