@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.http import Response
 from scrapy.settings import Settings
 
 from crawler.core.distiller import page_from
@@ -23,9 +24,11 @@ from crawler.crawl.browser.renderer import FAILED, INCOMPLETE, Renderer, browser
 from crawler.crawl.browser.visit import Order
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests, redirect_target
+from crawler.crawl.frontier.robots_txt import RobotsTxt
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.meta import AS_ROBOT, PUBLIC_ONLY
 from crawler.crawl.middlewares.failures import name_failure
+from crawler.crawl.middlewares.on_demand import OnDemandRobots
 from crawler.store.warc.building import timestamp
 from crawler.store.warc.origin import MADE_TYPE
 
@@ -103,21 +106,28 @@ class Fetcher:
     def _routed(self, link: Address, url: str) -> Address:
         return with_route(link, url) if self.renders else link
 
-    async def hop(self, seed: Seed, link: Address, site: str, *, as_robot: bool, **meta: Any) -> Page | Address:
-        """Give the page, or where it redirects to."""
-        requests = Requests([seed], self.settings)
-        request = requests.build(link, site, **meta, **{AS_ROBOT: as_robot})
+    async def robots_txt(self, seed: Seed, link: Address, site: str) -> RobotsTxt | None:
+        robots = self._crawler.get_downloader_middleware(OnDemandRobots)
+        return await robots.rules_for(Requests([seed], self.settings).build(link, site)) if robots else None
+
+    async def download(self, seed: Seed, link: Address, site: str, *, as_robot: bool, **meta: Any) -> Response:
+        """Give the answer to one request, whatever its status and its type."""
+        request = Requests([seed], self.settings).build(link, site, **meta, **{AS_ROBOT: as_robot})
         try:
             # The handler judges the address that it connects to, but cannot do so through a proxy.
             if site == NO_SITE and request.meta[PUBLIC_ONLY] and has_private_name(link.host):
                 raise PageError("private-address")
-            response = await self._crawler.engine.download_async(request)
+            return await self._crawler.engine.download_async(request)
         except Exception as error:
             reason, detail = name_failure(error)
             if reason == "private-address" and site == NO_SITE:
                 # Where a name leads inside a network is not for a stranger to know.
                 detail = "the operator can allow its host in SITEMILL_PRIVATE_HOSTS"
             raise FetchError(reason, ": ".join(filter(None, (f"cannot fetch {link.url}", reason, detail)))) from None
+
+    async def hop(self, seed: Seed, link: Address, site: str, *, as_robot: bool, **meta: Any) -> Page | Address:
+        """Give the page, or where it redirects to."""
+        response = await self.download(seed, link, site, as_robot=as_robot, **meta)
         if target := redirect_target(response):
             location = (response.headers.get("Location") or b"").decode("latin-1")
             return self._routed(target, location if "#" in location else link.url)
@@ -131,7 +141,7 @@ class Fetcher:
         if media_of(page["content_type"], response.body) != "page":
             raise FetchError("not-html", f"{link.url} is not an HTML page, but {page['content_type']}")
         if self._render == "always" or (self._render == "auto" and signs.has_code(page.document)):
-            self._renderer = self._renderer or Renderer(self._crawler, requests)
+            self._renderer = self._renderer or Renderer(self._crawler, Requests([seed], self.settings))
             return await _rendered(self._renderer, page, link, site)
         return page
 

@@ -59,18 +59,24 @@ class RobotsMiddleware:
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
             return
-        origin = "/".join(request.url.split("/", 3)[:3])
+        verdict = await self._verdict(request)
+        if self._obey and verdict.failure:
+            raise Refusal(*verdict.failure, passing=verdict.failure[0] != "private-address")
+        if self._obey and verdict.rules and not verdict.rules.allows(request.url):
+            raise Refusal("robots", f"disallowed by {_origin(request)}/robots.txt")
+
+    async def rules_for(self, request: Request) -> RobotsTxt | None:
+        return (await self._verdict(request)).rules
+
+    async def _verdict(self, request: Request) -> _Verdict:
+        origin = _origin(request)
         pending = self._verdicts.pop(origin, None)
         if pending is None or (pending.done() and (pending.exception() or pending.result().expires < monotonic())):
             pending = asyncio.ensure_future(self._read(origin, request))
         self._verdicts[origin] = pending
         if len(self._verdicts) > KEPT_ORIGINS:
             self._verdicts.popitem(last=False)
-        verdict = await pending
-        if self._obey and verdict.failure:
-            raise Refusal(*verdict.failure, passing=verdict.failure[0] != "private-address")
-        if self._obey and verdict.rules and not verdict.rules.allows(request.url):
-            raise Refusal("robots", f"disallowed by {origin}/robots.txt")
+        return await pending
 
     async def _read(self, origin: str, request: Request) -> _Verdict:
         for _ in range(self._tries):
@@ -114,3 +120,7 @@ class RobotsMiddleware:
             manners.set_crawl_delay(request.meta.get(HOST, ""), rules.crawl_delay)
         self._crawler.signals.send_catch_log(sitemaps_found, sitemaps=rules.sitemaps, request=request)
         return rules
+
+
+def _origin(request: Request) -> str:
+    return "/".join(request.url.split("/", 3)[:3])

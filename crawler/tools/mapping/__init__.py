@@ -1,0 +1,1 @@
+"""``sitemill map``: what a crawl of a site would meet."""
