@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawler.store.ledger.database import Ledger
+from crawler.store.ledger.queue import PAGE_KINDS
 
 #: A record's file, offset, length and checksum.
 Line = tuple[str, int, int, int]
@@ -51,3 +52,8 @@ def replayable_captures(ledger: Ledger, lengths: dict[str, int]) -> Iterator[Any
 def largest_hosts(ledger: Ledger, count: int) -> list[str]:
     sql = "SELECT host FROM pages WHERE gone IS NULL AND host != '' GROUP BY host ORDER BY count(*) DESC, host LIMIT ?"
     return [host for (host,) in ledger.run(sql, count)]
+
+
+def unrecorded_pages(ledger: Ledger) -> Iterator[tuple[str, str]]:
+    """Yield each URL that the last round has taken for a page and got no record from, with the reason."""
+    return ledger.walk("url, reason", "queue", f"kind IN {PAGE_KINDS} AND state != 'done' AND reason NOT NULL")
