@@ -48,6 +48,7 @@ CASES: dict[str, tuple[Callable[[int], str], int]] = {
     "sibling-images": (repeated('<img src="/{n}.jpg">', "<p>Pictures of the birds that came."), 100_000),
     "sibling-items": (repeated("<li>Anna Berg {n}", "<ul>"), 100_000),
     "sibling-lines": (repeated("London, Leeds {n}<br>", "<p>"), 100_000),
+    "sibling-formulas": (repeated("Let <math><mi>x</mi><mo>=</mo><mn>{n}</mn></math> hold. ", "<p>"), 20_000),
     "nested-divs": (repeated("<div class=box>Level {n} of the page."), 100_000),
     "nested-inline": (repeated("<span><b>word {n} ", "<p>"), 50_000),
     "nested-lists": (repeated("<ul><li>Item {n}"), 50_000),

@@ -11,7 +11,7 @@ from crawler.core.dom.encoding import decode
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w[\w-]* *[:=].*?\n)\1 *(?:\n|\Z)", re.S)
 _FIELD = re.compile(r"^(\w+) *[:=] *(.*(?:\n *- .*)*)", re.M)
 _UNDERLINE = re.compile(r"([=~-])\1{2,}")
-_ITEM = re.compile(r" *(?:[-*•]|(\d{1,3})[.)]) +(?=\S)")
+_ITEM = re.compile(r"^ *(?:[-*•]|(\d{1,3})[.)]) +(?=\S)")
 _COLUMNS = re.compile(r"\S(?: {3,}|\t)\S| \| ")
 # Byte order marks of files that were joined, padding, the end mark of DOS, and a terminal's colours.
 _UNSEEN = re.compile(r"[\ufeff\0\x1a]|\x1b\[[\d;]*m")

@@ -82,7 +82,9 @@ def _has_formula_class(classes: str) -> bool:
 def picture_of(math: ElementNode) -> ElementNode | None:
     """Find the picture that is shown in place of some MathML."""
     wrapper = tree.parent(math)
-    if wrapper is None or len(tree.children(wrapper)) > 1 or not visibility.why_hidden(wrapper):
+    if wrapper is None or not visibility.why_hidden(wrapper):
+        return None
+    if any(type(child) is ElementNode and child != math for child in wrapper):
         return None
     after = tree.beside(wrapper)
     return after if type(after) is ElementNode and after.tag in ("img", "svg") else None

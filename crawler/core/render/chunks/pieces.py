@@ -1,6 +1,7 @@
 """Breaks the content into the pieces that a chunk takes whole or not at all."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -121,7 +122,8 @@ class Pieces:
         for start, end in _around(formulas, units):
             seam = Seam.STANZA if block.text.count("\n", done, start) > 1 else Seam.SENTENCE
             fits = self._size.holds(block.text[start:end])
-            for a, b in [(start, end)] if fits else _around(formulas, list(self._words(block.text, start, end))):
+            own = formulas[bisect_left(formulas, (start,)) : bisect_left(formulas, (end,))]
+            for a, b in [(start, end)] if fits else _around(own, list(self._words(block.text, start, end))):
                 level, seam = (0, seam) if a else (whole.level, Seam.BLOCK)
                 yield Piece(whole.start + a, whole.start + b, block, block, seam, level)
                 seam = Seam.WORD

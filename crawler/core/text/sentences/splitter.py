@@ -23,7 +23,8 @@ def split_block(block: Block, rules: SentenceRules) -> list[Range]:
         return [(0, len(text))]
     ends = [end for end in sentence_ends(text, rules) if not _in_code(block, end)]
     if ends and (formulas := list(formulas_in(block))):
-        ends = [end for end in ends if not any(start < end < stop for start, stop, _ in formulas)]
+        starts, stops = [start for start, _, _ in formulas], [0, *(stop for _, stop, _ in formulas)]
+        ends = [end for end in ends if stops[bisect_left(starts, end)] <= end]
     if "\n" in text:
         headings = _bold_lines(block)
         stretches = _trimmed(text, ends)
