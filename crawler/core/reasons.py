@@ -37,6 +37,7 @@ _TABLE = {
     "private-address": _Row(status=403),
     "robots": _Row(_Is.DELIBERATE, 403),
     "trap": _Row(_Is.DELIBERATE),
+    "action": _Row(_Is.DELIBERATE),
     "url-too-long": _Row(_Is.DELIBERATE),
     **dict.fromkeys((RESERVED, "noindex", "off-site", "outside-folder"), _Row()),
     # The server.

@@ -3,6 +3,7 @@
 from scrapy.settings import BaseSettings
 
 from crawler.core.documents.sniffing import names_document
+from crawler.core.urls.actions import action_of
 from crawler.crawl.frontier.scope import Patterns
 from crawler.crawl.frontier.settler import Outcome
 from crawler.crawl.frontier.traps import Traps
@@ -25,6 +26,8 @@ class Gate:
                     return Outcome("skipped", "not-html")
                 if not self._documents:
                     return Outcome("skipped", "not-html", UNREAD_DOCUMENT)
+        if task.kind != "seed" and (action := action_of(task.url)):
+            return Outcome("skipped", "action", action)
         if task.depth > self._max_depth > 0:
             return Outcome("deferred", "depth-limit")
         if len(task.url) > self._max_length > 0:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
+from crawler.core.urls.actions import action_of
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.routes import routed_address
 from crawler.crawl.siblings.candidates import Candidates, is_poor_sibling
@@ -98,7 +99,7 @@ class SiblingSearch(Generic[P]):
         if not self.is_wanting or link.host != self._start.host or (link.key in self._tried and not redirects):
             return
         self._tried.add(link.key)
-        if self._pool.has(link):
+        if self._pool.has(link) or action_of(link.url, has_login=True):
             return
         answer = await self._source.fetch(link, hops)
         self._requests += answer.was_asked

@@ -126,3 +126,13 @@ def test_a_dated_archive_with_something_to_say_is_no_trap(serve, crawl):
     words = lambda path: " ".join(random.Random(path).choices(WORDS, k=40))  # noqa: E731
     site = serve({path: page(path, following, text=words(path)) for path, following in pairwise([*paths, paths[0]])})
     assert crawl(site.url + paths[0], SITEMILL_TRAP_PAGES=15).paths == paths
+
+
+def test_links_that_act_are_listed_and_cost_none_of_the_budget(serve, crawl):
+    acting = ["/?add-to-cart=1", "/basket/add", "/logout", "/wp-login.php?action=logout", "/?add_to_wishlist=1"]
+    site = serve({"/": page("/", *acting, "/a", "/b", "/out"), "/out": redirect("/signout"), "*": page("other")})
+    site.pages |= {path: page(path) for path in ("/a", "/b")}
+    result = crawl(site, max_pages=4)
+
+    assert sorted(set(site.paths)) == ["/", "/a", "/b", "/out"]
+    assert result.skipped == dict.fromkeys([*acting, "/signout"], "action") | {"/out": "redirect"}
