@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.httpcompression import ACCEPTED_ENCODINGS
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
@@ -45,6 +46,8 @@ from crawler.store.warc.http import decode_body
 
 _EARLIER = "sitemill_earlier"
 _CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
+# warcio, pywb and ReplayWeb.page cannot decode a body that is archived in zstd.
+_OFFERED_BY_SCRAPY, _REPLAYABLE = b", ".join(ACCEPTED_ENCODINGS), b"gzip, deflate, br"
 # The body is archived unchunked, so the head must not say that it is chunked.
 _CHUNKED = re.compile(rb"^transfer-encoding:[^\n]*chunked[^\n]*\n", re.I | re.M)
 _VARIES = re.compile(rb"\baccept(?!-)", re.I)
@@ -69,6 +72,8 @@ class CaptureMiddleware:
         return cls(crawler, run.store.archive, run.reservations, run.options)
 
     def process_request(self, request: Request) -> Response | None:
+        if request.headers.get("Accept-Encoding") == _OFFERED_BY_SCRAPY:
+            request.headers["Accept-Encoding"] = _REPLAYABLE
         # A redirect or a retry copies the meta and the headers of the request before it.
         for key in (RAW_HEADS, CAPTURE):
             request.meta.pop(key, None)
