@@ -18,8 +18,9 @@ from scrapy.settings import SETTINGS_PRIORITIES
 
 from crawler.commands.base import name_sitemill
 from crawler.core.errors import SitemillError
+from crawler.core.urls.credentials import without_credentials
 from crawler.crawl.extensions.run import Run
-from crawler.crawl.logs import ENDING, quieten_scrapy, without_credentials
+from crawler.crawl.logs import ENDING, quieten_scrapy
 from crawler.store.warc.containers import is_archive
 
 # What a shell gives for Ctrl-C.

@@ -47,7 +47,8 @@ class Map(Command):
             raise UsageError("name a site, as in: sitemill map https://example.org/", print_help=False)
         if opts.pages < 1:
             raise UsageError(f"--pages must be 1 or more, not {opts.pages}", print_help=False)
-        with_network(self.settings, partial(self._map, read_seeds(" ".join(args)), opts))
+        seeds = read_seeds(" ".join(args))
+        with_network(self.settings, partial(self._map, seeds, opts), hosts={seed.address.host for seed in seeds})
 
     async def _map(self, seeds: list[Seed], opts: argparse.Namespace, fetcher: Fetcher) -> None:
         places, shown = asyncio.Semaphore(_SITES_AT_ONCE), False

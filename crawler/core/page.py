@@ -10,6 +10,7 @@ from crawler.core.dom.document import MAX_ELEMENTS, Document
 from crawler.core.dom.encoding import decode
 from crawler.core.dom.nodes import Range, SourceElement
 from crawler.core.dom.passage import Passage
+from crawler.core.urls.credentials import anonymous
 
 if TYPE_CHECKING:
     from crawler.core.content.selection import Selection
@@ -42,6 +43,7 @@ class Page(dict[str, Any]):
         max_elements: int = MAX_ELEMENTS,
         **fetch: Any,
     ) -> None:
+        url = url and anonymous(url)
         super().__init__({"schema": SCHEMA, "url": url, **dict.fromkeys(_FETCH_KEYS), **fetch, "warnings": []})
         self.body = body
         self.url = url

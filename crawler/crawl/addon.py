@@ -45,6 +45,8 @@ _FOR_THE_SITE_SPIDER: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "crawler.crawl.middlewares.robots.RobotsMiddleware": 100,
+        "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
+        "crawler.crawl.middlewares.proxy.ProxyMiddleware": 750,
         "crawler.crawl.middlewares.guard.GuardMiddleware": 955,
         "crawler.crawl.middlewares.politeness.PolitenessMiddleware": 960,
     }

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import Any, TypeVar
 
 from scrapy import Spider
@@ -25,6 +25,7 @@ from crawler.crawl.browser.visit import Order
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests, redirect_target
 from crawler.crawl.frontier.robots_txt import RobotsTxt
+from crawler.crawl.frontier.secrets import require_one_host
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.meta import AS_ROBOT, PUBLIC_ONLY
 from crawler.crawl.middlewares.failures import name_failure
@@ -42,6 +43,8 @@ _HANDLERS = dict.fromkeys(("http", "https"), "crawler.crawl.middlewares.handler.
 _MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "crawler.crawl.middlewares.on_demand.OnDemandRobots": 100,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
+    "crawler.crawl.middlewares.proxy.ProxyMiddleware": 750,
     "crawler.crawl.middlewares.on_demand.OnDemandPoliteness": 960,
 }
 
@@ -53,8 +56,14 @@ class FetchError(PageError):
         return self.detail
 
 
-def with_network(settings: Settings, work: Callable[["Fetcher"], Awaitable[T]], render: str = "never") -> T:
-    """Run a coroutine that fetches pages."""
+def with_network(
+    settings: Settings,
+    work: Callable[["Fetcher"], Awaitable[T]],
+    render: str = "never",
+    hosts: Collection[str] | None = None,
+) -> T:
+    """Run a coroutine that fetches pages, for the sites of these ``hosts`` or for any."""
+    require_one_host(settings, hosts)
     if (render := render_mode(render)) != "never":
         browser_path(settings)
     settings = settings.copy()

@@ -8,12 +8,12 @@ from scrapy import Spider
 from scrapy.logformatter import LogFormatter, LogFormatterResult
 
 from crawler.core.errors import StoreError
+from crawler.core.urls.credentials import without_credentials
 
 #: Starts the last line of a scrapyd job's log, which says how the run ended.
 ENDING = "run.json: "
 
 _SECRET_SETTING = re.compile(r"('\w*(?:PASS|PASSWORD|SECRET|TOKEN|KEY|HTTPAUTH_USER)\w*': )(?:'[^\n]*'|\"[^\n]*\")")
-_USERINFO = re.compile(r"(?<=://)[^/\s]*@")
 # What these say at INFO is the same in every crawl, or is in the summary.
 _CHATTY = ("addons", "core.engine", "crawler", "middleware", "utils.log")
 
@@ -33,10 +33,6 @@ class Formatter(LogFormatter):
 
 def _url(item: Any) -> Any:
     return item.get("url", item) if isinstance(item, dict) else item
-
-
-def without_credentials(text: str) -> str:
-    return _USERINFO.sub("", text)
 
 
 def install_filters() -> None:

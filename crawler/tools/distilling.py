@@ -19,6 +19,7 @@ from crawler.core.documents.pages import as_html, document_format
 from crawler.core.errors import SitemillError, within
 from crawler.core.page import Page
 from crawler.core.profiles.profile import Profile
+from crawler.core.urls.credentials import anonymous
 from crawler.core.urls.keys import address
 from crawler.crawl.frontier.seeds import read_seed
 from crawler.store.warc.captures import MAX_SIZE
@@ -47,7 +48,9 @@ def distill_named(
 ) -> list[Page]:
     """``names`` are the page and then its siblings. With ``join``, the article's next pages follow it in the result."""
     if render != "never" and not _URL.match(names[0]):
-        raise SitemillError(f"render needs a URL, since a page's scripts come from its site, and {names[0]} is none")
+        raise SitemillError(
+            f"render needs a URL, since a page's scripts come from its site, and {anonymous(names[0])} is none"
+        )
     named = [names[0], *(name for name in names[1:] if name != AUTO or Path(name).is_file())]
     if (searches := named != names) and not _URL.match(url or names[0]):
         raise SitemillError(f"--sibling {AUTO} follows the page's links, so {names[0]} needs its URL: -a url=URL")
@@ -56,7 +59,8 @@ def distill_named(
         if join or searches or any(map(_URL.match, names)):
             from crawler.crawl.fetching import with_network
 
-            return with_network(settings, work, render)
+            hosts = {read_seed(name).address.host for name in (*names, url or "") if _URL.match(name)}
+            return with_network(settings, work, render, hosts)
         return asyncio.run(work(None))
     except DropItem as drop:
         raise SitemillError(f"a step dropped the page: {drop}") from None
@@ -67,8 +71,8 @@ async def _distill(
 ) -> list[Page]:
     page, *siblings = [await _fetch(fetcher, name) if fetcher and _URL.match(name) else _read(name) for name in names]
     if url:
-        page.url = page["url"] = url
-    with within(names[0]):
+        page.url = page["url"] = anonymous(url)
+    with within(anonymous(names[0])):
         page = as_html(page, ocr_languages(ocr))
     if fetcher and searches:
         from crawler.crawl.siblings.in_memory import find_siblings
@@ -93,7 +97,7 @@ def _read(name: str) -> Page:
         body = sys.stdin.buffer.read() if name == "-" else Path(name).expanduser().read_bytes()
     except OSError as error:
         hint = "; a URL starts with http:// or https://" if isinstance(error, FileNotFoundError) else ""
-        raise SitemillError(f"cannot read {name}: {error.strerror}{hint}") from None
+        raise SitemillError(f"cannot read {anonymous(name)}: {error.strerror}{hint}") from None
     body = decompress(body, "gzip", max(MAX_SIZE, len(body)))
     page = Page(body, None if name == "-" else Path(name).expanduser().resolve().as_uri())
     if media_of("text/html", body) == "other" and not document_format(page):

@@ -120,10 +120,9 @@ class Resources:
         meta: dict[str, Any] = {REUSE: True, SUBRESOURCE: True, REQUESTED_BY: page.url, VARIANT: is_variant}
         if self._timeout < inf:
             meta["download_timeout"] = min(self._timeout, self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
-        request = self._requests.build(link, site, autothrottle_dont_adjust_delay=True, **meta)
-        if link.host not in (page.host, site):
-            # One site's script may not use the login of another.
-            request.headers.pop("Authorization", None)
+        # One site's script may not use the login of another.
+        is_foreign = link.host not in (page.host, site)
+        request = self._requests.build(link, site, is_anonymous=is_foreign, autothrottle_dont_adjust_delay=True, **meta)
         # A browser loads a page's parts together, so they have a slot with no delay, for both of a host's gates.
         slots, slot = self._crawler.engine.downloader.per_slot_settings, request.meta["download_slot"]
         request.meta["download_slot"] = f"{slot} subresources"

@@ -14,6 +14,7 @@ from crawler.core.urls.keys import Address, address
 from crawler.core.urls.resolving import join
 from crawler.crawl.frontier.links import refresh_reference
 from crawler.crawl.frontier.privacy import has_private_name, hostname, is_link_local
+from crawler.crawl.frontier.secrets import secret_headers
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.meta import HOST, PUBLIC_ONLY, SITE
 
@@ -25,19 +26,26 @@ _PRINTABLE = "".join(map(chr, range(32, 127)))
 
 class Requests:
     def __init__(self, seeds: Iterable[Seed], settings: BaseSettings) -> None:
-        self._logins = {seed.address.host: seed for seed in seeds if seed.credentials}
+        self._seeds = {seed.address.host: seed for seed in sorted(seeds, key=lambda seed: bool(seed.credentials))}
+        self._secret_headers = secret_headers(settings)
         self._trusted = {
             host.strip().lower().removeprefix("www.") for host in settings.getlist("SITEMILL_PRIVATE_HOSTS")
         }
         self._slots = set(settings.getdict("DOWNLOAD_SLOTS"))
 
-    def build(self, link: Address, site: str, **meta: Any) -> Request:
+    def build(self, link: Address, site: str, *, is_anonymous: bool = False, **meta: Any) -> Request:
+        """A credential goes only to its seed's host, and not over HTTP if the seed has HTTPS."""
         name = hostname(link.url.split("/", 3)[2])
         meta |= _UNASSISTED | {HOST: link.host, SITE: site, PUBLIC_ONLY: not self.may_be_private(link.host, site)}
         meta["download_slot"] = name if name in self._slots else link.host
         request = Request(link.url.partition("#")[0], callback=NO_CALLBACK, meta=meta, dont_filter=True)
-        seed = self._logins.get(link.host)
-        if seed and seed.credentials and (link.url.startswith("https:") or seed.address.url.startswith("http:")):
+        seed = None if is_anonymous else self._seeds.get(link.host)
+        if seed and link.url.startswith("http:") and seed.address.url.startswith("https:"):
+            seed = None
+        if not seed or link.host != site:
+            # Scrapy adds only the headers that a request does not name.
+            request.headers.update(dict.fromkeys(self._secret_headers))
+        if seed and seed.credentials:
             request.headers["Authorization"] = basic_auth_header(*seed.credentials, encoding="utf-8")
         return request
 

@@ -28,7 +28,10 @@ _URL_COLUMN = re.compile(
 )
 _FILE_SUFFIXES = (".txt", ".csv", ".tsv", ".list", ".lst", ".seeds", ".urls", ".xlsx", ".json", ".toml")
 _MAX_TITLE_ROWS = 10
-_CREDENTIALS = re.compile(r"[^/\s]*@")
+# All that may be a name and a password, in a seed that cannot be read, even if its end has been cut off.
+_CREDENTIALS = re.compile(r"(?<=://).*@|^(?!.*://).*@|(?<=\w:)(?!//|\d+(?:/|$)).+")
+# Up to the "@", what follows a name and its colon may be a password, though a space or a comma has parted it.
+_LOGIN = re.compile(r"(?<![^\s/,])[^\s/,:]+:(?!//)(?:(?!://).){0,200}@(\S*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +59,27 @@ def read_seeds(
     elif "://" not in text and (text.startswith(("/", ".", "~")) or _names_file(text.lower())):
         raise SitemillError(f"there is no seed file {path}")
     else:
-        found = [read_seed(part) for part in _SEPARATOR.split(text) if part.strip(_WRAPPING + ",")]
+        found = list(_read_list(text))
     if routes:
         found = [replace(seed, address=with_route(seed.address, seed.text)) for seed in found]
     return list({seed.address.key: seed for seed in found}.values())
+
+
+def _read_list(text: str) -> Iterator[Seed]:
+    end = 0
+    for part in _SEPARATOR.split(text):
+        end = (start := text.index(part, end)) + len(part)
+        try:
+            yield from [read_seed(part)] if part.strip(_WRAPPING + ",") else []
+        except SitemillError:
+            if login := next((one for one in _LOGIN.finditer(text) if one.start() < end and start < one.end()), None):
+                raise _unreadable(f"the seed for {login[1]!r} is not a URL", login[0]) from None
+            raise
+
+
+def _unreadable(message: str, text: str) -> SitemillError:
+    advice = "; in a password, write a space as %20, a comma as %2C, / as %2F, ? as %3F and # as %23"
+    return SitemillError(message + advice * bool(_LOGIN.search(text)))
 
 
 def _names_file(text: str) -> bool:
@@ -78,7 +98,7 @@ def read_seed(text: str) -> Seed:
     # One word is more likely a mistake than the name of a machine, and "me@example.org" is not a site.
     one_word = bare and link and not re.search(r"[.:]|^localhost$", link.host)
     if link is None or one_word or (bare and re.match(r"[^:/]*@|mailto:|https?:", text, re.I)):
-        raise SitemillError(f"the seed {shown!r} is not a URL or a domain")
+        raise _unreadable(f"the seed {shown!r} is not a URL or a domain", text)
     parts = urlsplit(f"//{text.removeprefix('//')}" if bare else text)
     credentials = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
     numeric = not hostname(link.host)[-1].isalpha()

@@ -12,7 +12,7 @@ from service_identity import CertificateError, VerificationError
 from crawler.core.errors import PageError
 from crawler.core.page import Page
 from crawler.core.reasons import RESERVED
-from crawler.crawl.logs import without_credentials
+from crawler.core.urls.credentials import without_credentials
 
 
 class Stopping(IgnoreRequest):

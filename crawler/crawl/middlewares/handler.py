@@ -20,6 +20,7 @@ from scrapy.http import Response
 from crawler.core.errors import PageError
 from crawler.crawl.frontier.privacy import is_public
 from crawler.crawl.meta import PUBLIC_ONLY, RAW_HEADS
+from crawler.crawl.middlewares.certificates import WildcardPolicy
 from crawler.store.warc.captures import HEAD_SIZE
 from crawler.store.warc.http import HEAD_END
 
@@ -45,6 +46,8 @@ class RecordingHandler(HTTP11DownloadHandler):
         super().__init__(crawler)
         self._pool.cachedConnectionTimeout = _IDLE_SECONDS
         self._pool._factory = _tapped(self._pool._factory)
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            self._contextFactory: Any = WildcardPolicy(self._contextFactory)
 
     async def download_request(self, request: Request) -> Response:
         request.meta[RAW_HEADS] = heads = RawHeads()

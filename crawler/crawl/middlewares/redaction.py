@@ -2,9 +2,11 @@
 
 import re
 
+from crawler.crawl.frontier.secrets import SECRET_NAME
+
 REDACTED = "[redacted]"
 
-_SECRET_HEADER = re.compile(rb"^([\w-]*(?:auth|cookie|token|secret|key|session|pass)[\w-]*:)[^\r\n]*", re.I | re.M)
+_SECRET_HEADER = re.compile(rf"^({SECRET_NAME}:)[^\r\n]*".encode(), re.I | re.M)
 # The whole value goes, with any folded lines: one line may set several cookies.
 _SET_COOKIE = re.compile(rb"^(set-cookie2?[ \t]*:)[^\r\n]*(?:\r?\n[ \t][^\r\n]*)*", re.I | re.M)
 _REPLACEMENT = rb"\1 " + REDACTED.encode()

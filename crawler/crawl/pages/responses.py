@@ -2,7 +2,7 @@
 
 from scrapy.http import Response
 
-from crawler.crawl.logs import without_credentials
+from crawler.core.urls.credentials import anonymous
 from crawler.crawl.meta import CACHED, CAPTURE
 from crawler.store.warc.http import Head
 
@@ -23,4 +23,4 @@ def head_of(response: Response) -> Head:
 
 
 def archived_url(url: str) -> str:
-    return without_credentials(url.partition("#")[0])
+    return anonymous(url.partition("#")[0])

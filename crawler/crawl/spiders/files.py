@@ -14,6 +14,7 @@ from crawler.core.errors import PageError, SitemillError
 from crawler.core.metadata.rights import ROBOTS_TXT, TDMREP
 from crawler.core.page import Page
 from crawler.core.reasons import RESERVED
+from crawler.core.urls.credentials import anonymous
 from crawler.core.urls.keys import address
 from crawler.crawl.options import reads_documents
 from crawler.crawl.spiders.offline import OfflineSpider
@@ -34,7 +35,7 @@ class FilesSpider(OfflineSpider):
         self._root = self.path if self.path.is_dir() else self.path.parent
         base = base_url and address(base_url.strip() if "://" in base_url else f"https://{base_url.strip()}")
         if base_url and (not base or "?" in base.url):
-            raise SitemillError(f"base_url must be an http or https URL with no query, not {base_url!r}")
+            raise SitemillError(f"base_url must be an http or https URL with no query, not {anonymous(base_url)!r}")
         self._host = base.host if base else None
         self._base = (base.url if base else self._root.as_uri()).removesuffix("/") + "/"
         self._reads_documents = reads_documents(self)

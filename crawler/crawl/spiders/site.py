@@ -24,10 +24,11 @@ from crawler.crawl.frontier.requests import Requests
 from crawler.crawl.frontier.robots_txt import product_token
 from crawler.crawl.frontier.scheduling import Frontier
 from crawler.crawl.frontier.scope import Sites
+from crawler.crawl.frontier.secrets import require_one_host
 from crawler.crawl.frontier.seeds import read_seeds
 from crawler.crawl.frontier.settler import DONE, PENDING, Outcome
 from crawler.crawl.frontier.traps import Traps
-from crawler.crawl.meta import ARCHIVED, CAPTURE, FOR_SITEMAP, HOST, IN_FULL, LASTMOD, REUSE, TASK
+from crawler.crawl.meta import ARCHIVED, CAPTURE, FOR_SITEMAP, IN_FULL, LASTMOD, REUSE, TASK
 from crawler.crawl.middlewares.failures import Reserved, Stopping
 from crawler.crawl.middlewares.guard import unguarded_schemes
 from crawler.crawl.middlewares.politeness import PolitenessMiddleware
@@ -45,6 +46,7 @@ from crawler.crawl.spiders.answers.sitemaps import Sitemaps, is_sitemap
 from crawler.crawl.spiders.answers.statuses import Statuses
 from crawler.crawl.spiders.base import LedgerSpider
 from crawler.crawl.spiders.conclusion import conclude_round
+from crawler.store.inputs.proxies import proxy_for
 from crawler.store.ledger.queue import PAGE_KINDS, SITEMAP_KINDS, Task
 
 #: Arguments that start so continue ``seeds``, since the system limits the length of one argument.
@@ -86,7 +88,10 @@ class SiteSpider(LedgerSpider):
         return Requests(self.seeds, self.settings)
 
     def check_settings(self, settings: BaseSettings) -> None:
-        """Refuse to start with no browser, or with a download handler that would leave a seed without its guard."""
+        """Refuse to start with no browser, or where a credential, a proxy or a handler would not do as is expected."""
+        require_one_host(settings, {seed.address.host for seed in self.seeds})
+        for seed in self.seeds if settings.getbool("HTTPPROXY_ENABLED") else ():
+            proxy_for(seed.address.url)
         if self.crawl_mode.renders:
             browser_path(settings)
         requests, hosts = Requests(self.seeds, settings), (seed.address.host for seed in self.seeds)
@@ -169,17 +174,17 @@ class SiteSpider(LedgerSpider):
         if task.kind in PAGE_KINDS and self.run.options.documents:
             # Any URL may turn out to be a document. A page is held to its own limit once it is known to be one.
             meta |= {"download_maxsize": self.run.options.max_any_size, "download_warnsize": 0}
-        request = self.requests.build(task.link, task.site, **meta)
-        if task.kind == "asset" and self.sites.of(request.meta[HOST]) != task.site:
-            # One site's page may not use the login of another.
-            request.headers.pop("Authorization", None)
+        # One site's page may not use the login of another.
+        is_foreign = task.kind == "asset" and self.sites.of(task.link.host) != task.site
+        request = self.requests.build(task.link, task.site, is_anonymous=is_foreign, **meta)
         request.callback, request.errback = self.parse, self._failed
         return request
 
     def _replay(self, task: Task) -> Request:
         """A page that has waited comes as a response again, so that it passes the user's spider middlewares."""
         member = self.run.store.pools.member(task)
-        meta = {TASK: task, ARCHIVED: member and member[0], "dont_obey_robotstxt": True, "dont_cache": True}
+        meta: dict[str, Any] = {TASK: task, ARCHIVED: member and member[0]}
+        meta |= {"dont_obey_robotstxt": True, "dont_cache": True}
         request = self.requests.build(task.link, task.site, **meta)
         request.callback, request.errback = self._replayed, self._failed
         return request

@@ -7,10 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawler.core.errors import SitemillError, missing_extra
+from crawler.store.inputs.proxies import proxy_for
 from crawler.store.warc.containers import is_archive
 
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+]+://")
 _READ_SIZE = 8 * 1024 * 1024
+_WEB = ("http://", "https://")
+# Seconds without a byte, after which a web server is given up.
+_SILENCE = 120
 # Each store has its own word for what changes with a file.
 _VERSIONS = ("size", "ETag", "etag", "LastModified", "mtime")
 
@@ -26,7 +30,7 @@ def locate(url: str) -> tuple[Any, str]:
     try:
         from fsspec.core import url_to_fs
 
-        system, path = url_to_fs(url, use_listings_cache=False, **options)
+        system, path = url_to_fs(url, use_listings_cache=False, **options, **_web_options(url))
     except ImportError as error:
         if url.startswith("s3") or error.name == "fsspec":
             raise missing_extra("Object storage", "s3") from None
@@ -34,6 +38,15 @@ def locate(url: str) -> tuple[Any, str]:
     except ValueError as error:
         raise SitemillError(f"cannot use {url}: {error}") from None
     return system, path.rstrip("/")
+
+
+def _web_options(url: str) -> dict[str, Any]:
+    """By default, aiohttp knows no proxy, and gives a whole download five minutes."""
+    if not url.startswith(_WEB):
+        return {}
+    from aiohttp import ClientTimeout
+
+    return {"proxy": proxy_for(url), "timeout": ClientTimeout(sock_connect=_SILENCE, sock_read=_SILENCE)}
 
 
 @contextmanager
@@ -60,7 +73,9 @@ class RemoteFile:
         return str(self.system.unstrip_protocol(self.path))
 
     def read(self) -> Iterator[bytes]:
-        with asking("read", self.url), self.system.open(self.path, "rb", block_size=_READ_SIZE) as file:
+        # Not every web server takes ranges, so its file is read as one stream.
+        block_size = 0 if self.path.startswith(_WEB) else _READ_SIZE
+        with asking("read", self.url), self.system.open(self.path, "rb", block_size=block_size) as file:
             while chunk := file.read(_READ_SIZE):
                 yield chunk
 

@@ -9,7 +9,6 @@ from crawler.core.page import Page
 from crawler.core.profiles.profile import load_profile
 from crawler.crawl.fetching import NO_SITE, Fetcher, FetchError
 from crawler.crawl.frontier.seeds import Seed
-from crawler.crawl.logs import without_credentials
 from crawler.crawl.options import Options
 from crawler.crawl.siblings.in_memory import Member, Sample, Samples, landed
 from crawler.crawl.workers.converting import convert_page
@@ -54,7 +53,7 @@ class Extractor:
     async def _page(self, order: Order) -> Page:
         options = self.options
         if order.html is not None:
-            url = order.url and without_credentials(order.url.strip())
+            url = order.url and order.url.strip()
             return Page(_SURROGATE.sub("\ufffd", order.html), url, max_elements=options.max_elements, encoding="utf-8")
         # Any URL may turn out to be a document. A page is held to its own limit once it is known to be one.
         page = await self._fetch(order.url or "", download_maxsize=options.max_any_size)

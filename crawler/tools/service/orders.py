@@ -12,8 +12,8 @@ from crawler.core.errors import PageError, SitemillError, unknown
 from crawler.core.profiles.profile import load_profile
 from crawler.core.profiles.spec import shipped_profiles
 from crawler.core.structure.groups.examples import ExampleMatcher
+from crawler.core.urls.credentials import without_credentials
 from crawler.crawl.frontier.seeds import Seed, read_seed
-from crawler.crawl.logs import without_credentials
 from crawler.tools.views import VIEWS
 
 # Twice what a crawl compares a page with.

@@ -57,3 +57,15 @@ def test_a_bad_line_is_named(tmp_path, text, cause):
     (tmp_path / "seeds.csv").write_text(text)
     with pytest.raises(SitemillError, match=cause):
         read_seeds(tmp_path / "seeds.csv")
+
+
+@pytest.mark.parametrize("password", ["hun/ter", "hun ter", "12 hun ter", "hun?ter", "hun #ter", "hun,ter.com /"])
+@pytest.mark.parametrize("scheme", ["https://", "ftp://", ""])
+def test_no_part_of_a_password_is_shown(tmp_path, scheme, password):
+    (tmp_path / "seeds.txt").write_text(seed := f"{scheme}ada:{password}@mill.example/")
+    for seeds in seed, f"one.example {seed}", tmp_path / "seeds.txt":
+        try:
+            shown = str(urls(seeds))
+        except SitemillError as error:
+            shown = str(error).replace(str(tmp_path), "")
+        assert "hun" not in shown and "ter" not in shown, shown

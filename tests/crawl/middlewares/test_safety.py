@@ -85,6 +85,45 @@ def test_certificates_are_verified_unless_that_is_turned_off(serve, crawl, scrap
     assert crawl(site, out="verified").paths == ["/", "/p0"]
 
 
+def test_a_wildcard_certificate_covers_an_international_name_and_no_other_domain(serve, crawl, scrapy):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("*.mill.example").configure_cert(context)
+    authority.cert_pem.write_to_path(scrapy.folder / "ca.pem")
+    port, names = serve(star(0), tls=context).server_port, ("mühle.mill", "mühle.other", "mühle.deep.mill")
+    given = {"seeds": ",".join(f"https://{name}.example:{port}/" for name in names), "SITEMILL_PRIVATE_HOSTS": "*"}
+    assert crawl(out="untrusted", status=1, **given, **stub(scrapy)).report["skipped"] == {"tls-failed": 3}
+
+    scrapy.env["SSL_CERT_FILE"] = str(scrapy.folder / "ca.pem")
+    result = crawl(**given, **stub(scrapy))
+    assert [record["url"] for record in result.records] == [f"https://xn--mhle-0ra.mill.example:{port}/"]
+    assert result.report["skipped"] == {"tls-failed": 2}
+
+
+def test_all_proxy_is_used_or_the_crawl_refuses_to_start(serve, crawl, scrapy):
+    site = serve(star(0))
+    proxy = serve({f"{site.url}/": page("/")})
+    scrapy.env["ALL_PROXY"] = proxy.url.replace("http://", "socks5://ada:hunter2@")
+    refused = crawl(site, status=1)
+    for said in refused.log, scrapy("distill", site.url).stderr:
+        assert "ALL_PROXY names a socks5 proxy" in said and "hunter2" not in said
+    assert (refused.out.exists(), proxy.hits) == (False, [])
+
+    scrapy.env["ALL_PROXY"] = proxy.url
+    assert (crawl(site).paths, site.hits) == (["/"], [])
+
+
+def test_a_credential_in_the_settings_is_refused_for_several_hosts(serve, crawl, scrapy):
+    sites, cookie = [serve(star(0)) for _ in "ab"], '{"Cookie": "id=c00kie"}'
+    urls = [site.url for site in sites]
+    for log in (
+        crawl(",".join(urls), status=1, DEFAULT_REQUEST_HEADERS=cookie).log,
+        crawl(",".join(urls), status=1, HTTPAUTH_USER="ada", HTTPAUTH_DOMAIN="").log,
+        scrapy("distill", urls[0], "--sibling", urls[1], "-s", f"DEFAULT_REQUEST_HEADERS={cookie}").stderr,
+    ):
+        assert "which is a credential, and it would go to 2 hosts" in log and "c00kie" not in log
+    assert [site.hits for site in sites] == [[], []]
+
+
 def test_a_bare_domain_falls_back_to_http(serve, crawl, scrapy):
     # It refuses CONNECT, as a host with no HTTPS refuses the connection.
     proxy = serve({"http://plain.example/": page("/")})
@@ -107,7 +146,9 @@ def test_credentials_are_used_and_stay_out_of_everything(serve, crawl):
     result = crawl(seed, "-L", "DEBUG", DEFAULT_REQUEST_HEADERS=headers, **login)
 
     assert result.paths == ["/", "/inner"]
-    assert [hit.headers["Authorization"] for hit in other.hits] == [None]
+    assert [hit.headers[name] for hit in other.hits for name in ("Authorization", "Cookie", "X-Api-Key")] == [None] * 3
+    assert {hit.headers["Cookie"] for hit in site.hits} == {"id=c00kie"}
+    assert {hit.headers["Accept-Encoding"] for hit in site.hits} == {"gzip, deflate, br"}
     written = all_bytes(result.out) + result.log.encode()
     assert [
         word for word in ("hunter2", token, "s3cret", "k3y-k3y", "c00kie", "fr3sh") if word.encode() in written

@@ -104,3 +104,10 @@ def test_parts_are_sent_during_a_crawl_and_after_a_failure_and_a_kill(bucket, sc
     other = scrapy.crawl("site", out="other", status=1, max_pages=1, SITEMILL_WORKERS=0, **given)
     assert "holds another output folder's" in other.report["error"]
     assert (other.paths, held(bucket, "c/run.json")[""]) == (["/"], (copy / "run.json").read_bytes())
+
+
+def test_a_large_archive_is_read_from_a_web_server_that_takes_no_ranges(serve, scrapy):
+    padding = warcs.warc("metadata", "https://mill.example/", b"x" * 17_000_000)
+    site = serve({"/a.warc": Reply(padding + warcs.response("https://mill.example/last"), type="application/warc")})
+    result = scrapy.crawl("warc", path=f"{site.url}/a.warc", profile="text", SITEMILL_WORKERS=0)
+    assert (result.paths, result.skipped) == (["/last"], {})
