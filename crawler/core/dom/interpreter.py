@@ -20,8 +20,8 @@ WATCHED = _ICON_TAGS | formulas.TAGS | {"code", "img", "mjx-container", "script"
 _CANDIDATES = (
     "d-footnote,[role]:is([role^=t],[role*=note],[role=img]),[aria-describedby],[class*=tab],[class*=note],[class*=tip],[class*=popover],"
     '[style]:is([style*="white-space" i],[style*="vertical-align" i],[style*=Material],'
-    "[style*=relative][style*=top],[style*=monospace],[style*=Courier]),"
-    + ",".join(f"[{name}]" for name in formulas.ATTRIBUTES)
+    "[style*=relative][style*=top],[style*=monospace],[style*=Courier],"
+    "[style*=mso-list],[style*=Symbol],[style*=dings])," + ",".join(f"[{name}]" for name in formulas.ATTRIBUTES)
 )
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)|position\s*:\s*relative.*(top)\s*:\s*-0?\.[3-7]\d*em")
 _ICON_FONT = re.compile(r"font-family\s*:[^;]*material (?:icons|symbols)")
@@ -109,6 +109,8 @@ class Interpreter:
 
     def _by_look(self, node: ElementNode, tag: str, cue: str, kind: str, before: str) -> Reading | None:
         style = tree.attr(node, "style").lower() if node in self.styled else ""
+        if style and tag == "span" and not before and (bullet := signs.read_bullet(node, style)):
+            return bullet
         shifted = _SHIFTED.search(style) if style else None
         if tag not in tags.BLOCK and (
             sign := _SIGNS.get(tag) or _SIGNS.get(shifted[shifted.lastindex or 0] if shifted else cue)

@@ -19,6 +19,8 @@ _EMOJI = re.compile(
 _EMOJI_CLASS = re.compile(r"emoji|emoticon|smil(?:ey|ie)")
 _SHORT_CODE = re.compile(r":[\w+-]+:|[:;]-?[()DPp]")
 _ICON_NAME = re.compile(r"icon|check|tick|cross|yes|(?<![a-z])no(?![a-z])|\.svg")
+_BULLET_STYLE = re.compile(r"mso-list\s*:\s*ignore|font-family\s*:[^;]*(?:symbol|dings|courier)")
+_BULLET = re.compile(r"\s*([^\s\d])\xa0\s+")
 _LABELLED = "[aria-label],[title],img[alt],svg title"
 # An icon's label is a word or a few, and the icon is at most so many pixels wide.
 _LABEL_LENGTH = 40
@@ -67,6 +69,14 @@ def read_icon(node: ElementNode, is_font: bool) -> Reading | None:
         return None
     is_mute = node.attr("aria-hidden") == "true" or node.attr("translate") == "no" or node.tag == "i"
     return ICON if is_font or _PRIVATE_USE.match(text) or ((is_mute or "_" in text) and text[0].isalpha()) else None
+
+
+def read_bullet(node: ElementNode, style: str) -> Reading | None:
+    """Word writes a bullet as a letter of a symbol font, and the indent after it as a row of hard spaces."""
+    if not (_BULLET_STYLE.search(style) and (found := _BULLET.fullmatch(node.text))):
+        return None
+    is_label = found[1].isalpha() and found[1] != "o" and not re.search("symbol|dings", style)
+    return None if is_label else Reading("text", "• ")
 
 
 def read_emoji(image: ElementNode, alt: str) -> Reading | None:

@@ -44,7 +44,8 @@ def _node(node: Node) -> str:
         )
     if node.table:
         return _table(node, node.table)
-    return _tag(node.tag, _inside(node), {"start": str(node.start) if node.tag == "ol" and node.start != 1 else None})
+    start = str(node.start) if node.tag == "ol" and node.start != 1 else None
+    return _tag(node.tag, _inside(node), {"start": start, "type": node.counter})
 
 
 def _inside(container: Container) -> str:

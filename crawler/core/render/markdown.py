@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from crawler.core.dom.formulas import Formula
+from crawler.core.render.counters import label
 from crawler.core.render.embeds import Embed
 from crawler.core.render.escaping import code_span, destination, escape, escape_line_starts, fence
 from crawler.core.render.images import Image
@@ -40,7 +41,14 @@ def _would_merge(previous: Node | None, node: Node) -> bool:
         previous = previous.children[-1]
     while isinstance(node, Container) and node.tag in _UNMARKED and node.children:
         node = node.children[0]
-    return isinstance(previous, Container) and isinstance(node, Container) and previous.tag == node.tag in LISTS
+    if not (isinstance(previous, Container) and isinstance(node, Container) and {previous.tag, node.tag} <= LISTS):
+        return False
+    return _has_digits(previous) == _has_digits(node)
+
+
+def _has_digits(items: Container) -> bool:
+    """Markdown counts only in digits. Any other label is the first word of a bullet's item."""
+    return items.tag == "ol" and not items.counter
 
 
 def _block(node: Node) -> str:
@@ -69,14 +77,15 @@ def _items(items: Container) -> Iterator[str]:
     """A renderer reads only the first number of a list, so a number out of turn starts a new one."""
     expected = None
     for number, item in numbered(items):
-        if items.tag == "ol" and expected not in (None, number):
+        if _has_digits(items) and expected not in (None, number):
             yield f"\n{_LIST_END}\n"
-        yield _item(f"{number}. " if items.tag == "ol" else "- ", item)
+        yield _item(f"{number}. " if _has_digits(items) else "- ", item, items.counter and label(number, items.counter))
         expected = number + 1
 
 
-def _item(marker: str, item: Container) -> str:
-    parts, previous = list[str](), None
+def _item(marker: str, item: Container, name: str | None) -> str:
+    is_text = bool(item.children) and isinstance(first := item.children[0], Paragraph) and not first.level
+    parts, previous = [escape_line_starts(f"{name}. ") if is_text else f"{name}.\n\n"] if name else [], None
     for child, text in zip(item.children, _parted(item.children), strict=True):
         if previous is not None:
             parts.append("\n" if isinstance(previous, Paragraph) and _can_interrupt(child) else "\n\n")
@@ -142,6 +151,7 @@ def _cell(node: Node) -> str:
     if node.tag in LISTS:
         items = [f"<li{_value(item)}>{_TICKS[item.tick]}{_cell(item)}</li>" for _, item in numbered(node)]
         start = f' start="{node.start}"' if node.tag == "ol" and node.start != 1 else ""
+        start += f' type="{node.counter}"' if node.counter else ""
         return f"<{node.tag}{start}>{' '.join(items)}</{node.tag}>"
     return " <br> ".join(map(_cell, node.children))
 

@@ -10,6 +10,7 @@ from crawler.core.dom.cues import WORDS
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.dom.widgets import is_admonition, tick_of
+from crawler.core.render.counters import counter_of
 from crawler.core.render.embeds import Embed
 from crawler.core.render.images import Image
 from crawler.core.render.inline import Inline, Verbatim
@@ -73,6 +74,8 @@ class Container:
     number: int | None = None
     #: Whether the item of a checklist is ticked.
     tick: bool | None = None
+    #: HTML's ``type`` of an ordered list that counts in letters or in Roman numerals.
+    counter: str | None = None
 
 
 Node = Container | Paragraph | Code | Image | Embed | Verbatim
@@ -137,6 +140,8 @@ class Outline:
             parent = _last_item(parent)
         child = _child(parent, tag, element)
         child.table, child.start = self._tables.get(element), list_start(element.get("start"))
+        if tag == "ol":
+            child.counter = counter_of(element)
         if tag == "li":
             child.tick = tick_of(self._document, element)
             if parent.tag == "ol" and parent.element is not None:
