@@ -46,11 +46,12 @@ def table(y, rows, design="grid", xs=(70, 220, 370, 520)):
     return drawn
 
 
-def pdf(*pages, info=(), bookmarks=(), links=(), tags=(), page_keys="", trailer="", resources=(), font=""):
+def pdf(*pages, info=(), bookmarks=(), links=(), tags=(), page_keys="", trailer="", resources=(), font="", **more):
     """``links`` are ``(box, URL)`` and ``tags`` the types of the marked contents, both on the first page.
 
     ``bookmarks`` are ``(title, page)``. ``resources`` are ``(keys, data)``, and are drawn as ``/x0 Do`` and so on.
-    ``font`` has the keys of the font ``own``.
+    ``font`` has the keys of the font ``own``. ``extra`` are objects, from number 3 on, which ``catalog``,
+    ``resource_keys`` and the first page's ``annotations`` may name.
     """
     objects = [b"", b""]
 
@@ -65,19 +66,22 @@ def pdf(*pages, info=(), bookmarks=(), links=(), tags=(), page_keys="", trailer=
     def string(value):
         return f"<feff{value.encode('utf-16-be').hex()}>"
 
+    for one in more.get("extra", ()):
+        add(*one) if isinstance(one, tuple) else add(one)
     fonts = (
         f"/{key} <</Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding>>"
         for key, name in FONTS.items()
     )
     drawings = " ".join(f"/x{number} {add(keys, data)}" for number, (keys, data) in enumerate(resources))
-    shared = add(f"<</Font <<{' '.join(fonts)} /own <<{font}>>>> /XObject <<{drawings}>>>>")
+    own_keys = more.get("resource_keys", "")
+    shared = add(f"<</Font <<{' '.join(fonts)} /own <<{font}>>>> /XObject <<{drawings}>> {own_keys}>>")
     first = " ".join(
         f"<</Subtype /Link /Rect [{left} {HEIGHT - bottom} {right} {HEIGHT - top}] /A <</S /URI /URI ({url})>>>>"
         for (left, top, right, bottom), url in links
     )
-    kids, catalog = [], ""
+    kids, catalog = [], more.get("catalog", "")
     for content in pages:
-        own = "" if kids else f"/Annots [{first}] /StructParents 0"
+        own = "" if kids else f"/Annots [{first} {more.get('annotations', '')}] /StructParents 0"
         keys = f"/MediaBox [0 0 {WIDTH} {HEIGHT}] /Resources {shared} /Contents {add('', content.encode())}"
         kids.append(add(f"<</Type /Page /Parent 2 0 R {keys} {own} {page_keys}>>"))
     if bookmarks:
@@ -116,13 +120,13 @@ def report(count, name="Mill report", **options):
     return pdf(*map(page, range(1, count + 1)), info={"Title": name}, **options)
 
 
-def scan(source):
+def scan(source, drawn=f"{WIDTH} 0 0 {HEIGHT} 0 0 cm /x0 Do", **options):
     """Make a picture of a PDF's first page, and a PDF of that."""
     import pypdfium2
 
     bitmap = pypdfium2.PdfDocument(source)[0].render(scale=2, grayscale=True)
     keys = f"/Subtype /Image /Width {bitmap.width} /Height {bitmap.height} /ColorSpace /DeviceGray /BitsPerComponent 8"
-    return pdf(f"{WIDTH} 0 0 {HEIGHT} 0 0 cm /x0 Do", resources=[(keys, bytes(bitmap.buffer))])
+    return pdf(drawn, resources=[(keys, bytes(bitmap.buffer))], **options)
 
 
 def locked():
@@ -157,7 +161,7 @@ def _grid(row, cell):
     return "".join(row.format("".join(map(cell.format, cells))) for cells in RENTS)
 
 
-def _relations(*targets):
+def relations(*targets):
     listed = "".join(
         f'<Relationship Id="r{number}" Type="{_OOXML}/officeDocument/2006/relationships/{kind}" Target="{target}"'
         + ' TargetMode="External"' * (kind == "hyperlink")
@@ -173,7 +177,7 @@ def _ooxml(main, media_type, parts):
     core = f"<dc:title>{TITLE}</dc:title><dc:creator>{AUTHOR}</dc:creator><t:created>{DAY}T10:00:00Z</t:created>"
     frame = {
         "[Content_Types].xml": f'<Types xmlns="{_OOXML}/package/2006/content-types">{override}</Types>',
-        "_rels/.rels": _relations(("officeDocument", main)),
+        "_rels/.rels": relations(("officeDocument", main)),
         "docProps/core.xml": f'<coreProperties {_DC} xmlns:t="http://purl.org/dc/terms/">{core}</coreProperties>',
     }
     return zipped(frame | parts)
@@ -192,7 +196,7 @@ def docx(words=OPENING, link=RULES):
     parts = {
         "word/document.xml": f"<w:document {names}><w:body>{body}</w:body></w:document>",
         "word/footnotes.xml": f"<w:footnotes {names}>{note}</w:footnotes>",
-        "word/_rels/document.xml.rels": _relations(("hyperlink", link), ("footnotes", "footnotes.xml")),
+        "word/_rels/document.xml.rels": relations(("hyperlink", link), ("footnotes", "footnotes.xml")),
     }
     return _ooxml("word/document.xml", "wordprocessingml.document", parts)
 
@@ -210,7 +214,7 @@ def pptx():
     slides = '<p:sldIdLst><p:sldId r:id="r0"/></p:sldIdLst>'
     parts = {
         "ppt/presentation.xml": f"<p:presentation {names}>{slides}</p:presentation>",
-        "ppt/_rels/presentation.xml.rels": _relations(("slide", "slides/slide1.xml")),
+        "ppt/_rels/presentation.xml.rels": relations(("slide", "slides/slide1.xml")),
         "ppt/slides/slide1.xml": f"<p:sld {names}><p:cSld><p:spTree>{shapes}</p:spTree></p:cSld></p:sld>",
     }
     return _ooxml("ppt/presentation.xml", "presentationml.presentation", parts)
@@ -222,7 +226,7 @@ def xlsx():
     sheets = '<sheet name="Rents" sheetId="1" r:id="r0"/><sheet name="Notes" sheetId="2" r:id="r1"/>'
     parts = {
         "xl/workbook.xml": f"<workbook {names}><sheets>{sheets}</sheets></workbook>",
-        "xl/_rels/workbook.xml.rels": _relations(("worksheet", "a.xml"), ("worksheet", "b.xml")),
+        "xl/_rels/workbook.xml.rels": relations(("worksheet", "a.xml"), ("worksheet", "b.xml")),
         "xl/a.xml": sheet(_grid("<row>{}</row>", cell)),
         "xl/b.xml": sheet(f"<row>{cell.format(OPENING)}</row>"),
     }

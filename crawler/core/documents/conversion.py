@@ -16,6 +16,8 @@ from crawler.core.version import VERSION
 #: Reports with many pictures, and a council's papers for one meeting, reach about half of this.
 MAX_DOCUMENT_SIZE = 256 * 1024 * 1024
 
+# Raise it when files are read differently, so that a recrawl converts the unchanged ones again.
+_REVISION = 2
 _MODULES = ("anydoc", "markdown_it", "olefile", "pypdfium2")
 _LIBRARIES = {"pdf": "pypdfium2", "md": "markdown-it-py", "txt": ""}
 
@@ -56,7 +58,7 @@ def is_document(record: Mapping[str, Any]) -> bool:
 @cache
 def made_by(kind: str, ocr: str = "") -> str:
     library = _LIBRARIES.get(kind, "firecrawl-anydoc")
-    parts = f"sitemill {VERSION}", library and f"{library} {version(library)}", ocr and f"tesseract {ocr}"
+    parts = f"sitemill {VERSION}+{_REVISION}", library and f"{library} {version(library)}", ocr and f"tesseract {ocr}"
     return ", ".join(filter(None, parts))
 
 
@@ -69,6 +71,6 @@ def _draft(body: bytes, kind: str, content_type: str | None, ocr: str) -> Draft:
         return read_markdown(body, content_type)
     if kind == "txt":
         return read_plain(body, content_type)
-    from crawler.core.documents.office import read_office
+    from crawler.core.documents.office.conversion import read_office
 
     return read_office(body, kind)

@@ -35,6 +35,18 @@ class Properties:
     description: str = ""
     language: str = ""
 
+    def completed(self, other: "Properties") -> "Properties":
+        """Take from another account what this one lacks, or has only as a program made it up."""
+        has_author = any(not _NO_AUTHOR.fullmatch(name.strip()) for name in self.authors)
+        return Properties(
+            _meant(self.title) or other.title,
+            self.authors if has_author else other.authors,
+            self.created or other.created,
+            self.modified or other.modified,
+            _meant(self.description) or other.description,
+            self.language or other.language,
+        )
+
 
 @dataclass(slots=True)
 class Draft:

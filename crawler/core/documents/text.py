@@ -20,7 +20,7 @@ _NARROWEST, _WIDEST = 40, 120
 
 
 def read_markdown(body: bytes, content_type: str | None) -> Draft:
-    from markdown_it import MarkdownIt
+    from crawler.core.documents.markdown import html_of
 
     text, warnings = _decoded(body, content_type)
     fields = dict[str, str]()
@@ -29,7 +29,7 @@ def read_markdown(body: bytes, content_type: str | None) -> Draft:
     get = fields.get
     authors = [name.strip(" \"'[]") for name in re.split(r"\n *- |[\"'] *,", get("author") or get("authors", ""))]
     properties = Properties(get("title", ""), authors, get("date", ""), get("lastmod", ""), get("description", ""))
-    return Draft(MarkdownIt().enable(["table", "strikethrough"]).render(text), properties, warnings)
+    return Draft(html_of(text), properties, warnings)
 
 
 def read_plain(body: bytes, content_type: str | None) -> Draft:

@@ -283,7 +283,7 @@ def scattered(seed):
         drawn += text(x, y, words[-1], pick.choice([8, 9, 9, 9, 11]), pick.choice(["roman"] * 5 + ["bold", "mono"]))
     for _ in range(pick.choice([0, 4, 30])):
         x, y, right = pick.randrange(55, 300, 60), pick.randrange(150, 400, 12), pick.choice([355, 535])
-        drawn += pick.choice([rule(55, y, right, y), rule(x, 150, x, y), shade(x, y, right - x, 12)])
+        drawn = pick.choice([rule(55, y, right, y), rule(x, 150, x, y), shade(x, y, right - x, 12)]) + drawn
     return drawn, words
 
 

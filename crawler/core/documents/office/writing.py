@@ -1,68 +1,22 @@
-"""Reads the files of word processors, presentations, spreadsheets and e-books, through anydoc.
-
-Only ``to_document`` is called. The library's other functions can be told to upload a file.
-"""
+"""Writes what anydoc has read as HTML."""
 
 import re
 from html import escape
-from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from itertools import groupby
 
 import anydoc
 
-from crawler.core.documents.draft import Draft, link, with_links
-from crawler.core.documents.properties import read_properties
-from crawler.core.documents.sniffing import ZIP
-from crawler.core.errors import PageError
-
-#: What all parts of a zipped file may come to. Pictures do not inflate, so this leaves as much again for the text.
-MAX_INFLATED = 512 * 1024 * 1024
+from crawler.core.documents.draft import link, with_links
+from crawler.core.documents.office.raised import with_elements, without_marks
+from crawler.core.documents.office.sheets import Part, parts_of
 
 _STYLES = {"code": "code", "strike": "del", "italic": "em", "bold": "strong"}
 _LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
-def read_office(body: bytes, kind: str) -> Draft:
-    if body.startswith(ZIP):
-        _check_zip(body)
-    elif kind == "rtf" and _is_cut(body):
-        raise PageError("damaged", "it is cut short")
-    try:
-        document = anydoc.to_document(body, "rtf" if kind == "rtf" else None)
-    except anydoc.EncryptedError:
-        raise PageError("encrypted", "it needs a password") from None
-    except anydoc.ResourceLimitError as error:
-        raise PageError("too-large", str(error)) from None
-    except anydoc.UnsupportedError:
-        raise PageError("damaged", f"it is cut short, or is no .{kind} file of a known version") from None
-    except anydoc.ConvertError as error:
-        raise PageError("damaged", str(error)) from None
-    return Draft(_Writer(document).body(), read_properties(body))
-
-
-def _check_zip(body: bytes) -> None:
-    """A part that understates its size meets anydoc's own limits."""
-    try:
-        parts = ZipFile(BytesIO(body)).infolist()
-    except (BadZipFile, ValueError, NotImplementedError):
-        raise PageError("damaged", "it is cut short, or its list of parts is broken") from None
-    if any(part.flag_bits & 1 for part in parts):
-        raise PageError("encrypted", "it needs a password")
-    if sum(part.file_size for part in parts) > MAX_INFLATED:
-        raise PageError("too-large", f"it inflates to more than {MAX_INFLATED} bytes")
-
-
-def _is_cut(rtf: bytes) -> bool:
-    """Raw binary data may hold braces of its own, so with that only the end can tell."""
-    if re.search(rb"\\bin\d", rtf):
-        return not rtf.rstrip(b"\0\r\n \x1a").endswith(b"}")
-    bare = re.sub(rb"\\[\\{}]", b"", rtf)
-    return bare.count(b"{") > bare.count(b"}")
-
-
-class _Writer:
-    def __init__(self, document: anydoc.Document) -> None:
-        self._document = document
+class Writer:
+    def __init__(self, document: anydoc.Document, *, has_sheets: bool) -> None:
+        self._document, self._has_sheets = document, has_sheets
         self._numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
 
     def body(self) -> str:
@@ -71,7 +25,7 @@ class _Writer:
             for note in self._document.notes
         ]
         ending = f'\n<ol class="footnotes">\n{"".join(notes)}</ol>' if notes else ""
-        return self._blocks(self._document.blocks) + ending
+        return without_marks(self._blocks(self._document.blocks) + ending)
 
     def _blocks(self, blocks: list[anydoc.Block]) -> str:
         return "\n".join(filter(None, map(self._block, blocks)))
@@ -91,7 +45,12 @@ class _Writer:
             return f"<p>{_formula(block.text or '', 'block')}</p>"
         if items := block.list:
             return self._list(items)
-        return self._table(table) if (table := block.table) else "<hr>"
+        if (table := block.table) is None:
+            return "<hr>"
+        if self._has_sheets:
+            parts = parts_of(table)
+            return "\n".join(self._part(p) if isinstance(p, Part) else self._blocks(p.blocks) for p in parts)
+        return self._table([[slot.cell for slot in row] for row in table.grid], table.header_rows, table.kind == "data")
 
     def _list(self, items: anydoc.List) -> str:
         """A label such as "4.2" is how the text refers to a clause, so it is kept as text."""
@@ -101,12 +60,15 @@ class _Writer:
             return f"<ul>\n{written}</ul>"
         return f'<ol start="{items.start}" type="{_LIST_TYPES.get(items.marker, "1")}">\n{written}</ol>'
 
-    def _table(self, table: anydoc.Table) -> str:
-        rows, header_rows = [], table.header_rows
-        for number, slots in enumerate(table.grid):
+    def _part(self, part: Part) -> str:
+        return self._table([[slot.cell for slot in row] for row in part.rows], part.header_rows, is_data=True)
+
+    def _table(self, grid: list[list[anydoc.Cell | None]], header_rows: int, is_data: bool) -> str:
+        rows = []
+        for number, cells in enumerate(grid):
             tag = "th" if number < header_rows else "td"
-            rows.append("<tr>" + "".join(self._cell(tag, cell) for slot in slots if (cell := slot.cell)) + "</tr>\n")
-        return f'<table role="{"table" if table.kind == "data" else "presentation"}">\n{"".join(rows)}</table>'
+            rows.append("<tr>" + "".join(self._cell(tag, cell) for cell in cells if cell) + "</tr>\n")
+        return f'<table role="{"table" if is_data else "presentation"}">\n{"".join(rows)}</table>'
 
     def _cell(self, tag: str, cell: anydoc.Cell) -> str:
         spans = "".join(
@@ -117,14 +79,20 @@ class _Writer:
         return f"<{tag}{spans}>{self._inlines(blocks[0].content or []) if is_plain else self._blocks(blocks)}</{tag}>"
 
     def _inlines(self, inlines: list[anydoc.Inline], *, in_link: bool = False) -> str:
-        return "".join(self._inline(inline, in_link) for inline in inlines)
+        """A program may cut a run anywhere, even in an address."""
+        written = []
+        for tags, run in groupby(inlines, _tags):
+            if tags is None:
+                written += [self._inline(inline) for inline in run]
+                continue
+            html = with_elements((escape if in_link else with_links)("".join([inline.text or "" for inline in run])))
+            for tag in tags:
+                html = f"<{tag}>{html}</{tag}>"
+            written.append(html)
+        return "".join(written)
 
-    def _inline(self, inline: anydoc.Inline, in_link: bool) -> str:
-        if (kind := inline.kind) == "text":
-            text, style = (escape if in_link else with_links)(inline.text or ""), inline.style
-            for name, tag in _STYLES.items():
-                text = f"<{tag}>{text}</{tag}>" if getattr(style, name, False) else text
-            return text
+    def _inline(self, inline: anydoc.Inline) -> str:
+        kind = inline.kind
         if target := inline.target:
             inner = self._inlines(inline.content or [], in_link=True)
             return link("#" * (target.kind == "anchor") + target.value, inner)
@@ -138,6 +106,14 @@ class _Writer:
         if kind == "checkbox":
             return "☒" if inline.checked else "☐"
         return _formula(inline.text or "", "inline") if kind == "math" else "<br>" * (kind == "line_break")
+
+
+def _tags(inline: anydoc.Inline) -> list[str] | None:
+    """Give ``None`` for what is no text."""
+    if inline.kind != "text":
+        return None
+    style = inline.style
+    return [tag for name, tag in _STYLES.items() if getattr(style, name, False)]
 
 
 def _labelled(label: str, inner: str) -> str:

@@ -5,7 +5,9 @@ from threading import Lock
 
 from crawler.core.documents.draft import Draft
 from crawler.core.documents.pdf.flow import flowed
+from crawler.core.documents.pdf.forms import with_fields
 from crawler.core.documents.pdf.headings import body_style, mark_headings
+from crawler.core.documents.pdf.line_numbers import without_line_numbers
 from crawler.core.documents.pdf.lines import columns_of, lines_of, rows_of, runs_of, with_bullets
 from crawler.core.documents.pdf.margins import mark_running
 from crawler.core.documents.pdf.order import in_reading_order
@@ -13,8 +15,10 @@ from crawler.core.documents.pdf.paragraphs import paragraphs_of
 from crawler.core.documents.pdf.pdfium import PdfFile, PdfPage
 from crawler.core.documents.pdf.scans import is_garbled, is_scan, recognised_words
 from crawler.core.documents.pdf.shapes import Block, Drawing, Sheet, Word, bounds
+from crawler.core.documents.pdf.sight import seen
 from crawler.core.documents.pdf.tables import take_tables
 from crawler.core.documents.pdf.writing import Writer
+from crawler.core.documents.pdf.xmp import xmp_properties
 from crawler.core.dom.collector import collector_paused
 from crawler.core.errors import PageError
 
@@ -28,7 +32,7 @@ def read_pdf(body: bytes, ocr: str) -> Draft:
     if max(body.rfind(b"%%EOF"), body.rfind(b"startxref")) <= body.rfind(b"endobj"):
         raise PageError("damaged", "it is cut short")
     with _ONE_AT_A_TIME, collector_paused(), closing(PdfFile(body)) as file:
-        draft = Draft("", file.properties())
+        draft = Draft("", file.properties().completed(xmp_properties(body)))
         sheets = [_sheet(file, number, ocr, draft) for number in range(1, file.length + 1)]
         if not any(sheet.width for sheet in sheets):
             raise PageError("damaged", "none of its pages can be read")
@@ -53,18 +57,20 @@ def _sheet(file: PdfFile, number: int, ocr: str, draft: Draft) -> Sheet:
 
 
 def _words(page: PdfPage, ocr: str, draft: Draft) -> tuple[list[Word], Drawing]:
-    words, drawing = page.words(), page.drawing()
+    words = seen(page, page.words(), drawing := page.drawing())
+    fields, turns = page.fields(), page.sheet.turns
     if (garbled := is_garbled(words)) or is_scan(page.sheet, words, drawing):
         draft.scans += 1
-        words = recognised_words(page, ocr) if ocr else [] if garbled else words
-    return words, drawing
+        words, is_sure = recognised_words(page, ocr) if ocr else ([] if garbled else words, True)
+        draft.warnings += [] if is_sure else {"ocr-uncertain"}.difference(draft.warnings)
+    return (with_fields(words, fields), drawing) if page.sheet.turns == turns else (words, Drawing())
 
 
 def _blocks(sheet: Sheet, words: list[Word], drawing: Drawing) -> list[Block]:
     if _is_typescript(words):
         for word in words:
             word.style = word.style._replace(mono=False)
-    tables, runs = take_tables(runs_of(words), drawing)
+    tables, runs = take_tables(without_line_numbers(runs_of(words)), drawing)
     lines = [line for part in columns_of([r for r in runs if not r.style.turned]) for line in lines_of(rows_of(part))]
     blocks = in_reading_order(tables + paragraphs_of(with_bullets(lines, drawing)), sheet)
     # Text that stands on end or at a slant is a label or a watermark, and no part of the flow.

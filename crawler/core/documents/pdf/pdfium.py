@@ -4,12 +4,14 @@ import ctypes
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from ctypes import c_double, c_float, c_int, c_uint, c_void_p
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pypdfium2
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from crawler.core.documents.draft import Properties
@@ -38,6 +40,11 @@ _THIN = 3.0
 _MAX_SHAPES, _MAX_SEGMENTS, _MAX_CORNERS = 6000, 4000, 12
 _IDENTITY = 1, 0, 0, 1, 0, 0
 _MAX_DEPTH = 40
+_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_UNSHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_PASSWORD_FLAG = 1 << 13
+# A drawing may be in a layer as a whole, which PDFium does not tell. The keys of a stream are never compressed.
+_LAYERED = re.compile(rb"/OC\s*(?:\d+\s+\d+\s+R|<<)")
 # PDFium searches all of a file's tags for each page. After so many, headings are known by looking like the tagged ones.
 _TAGGED_PAGES = 120
 
@@ -61,6 +68,8 @@ _font_of = _bare(raw.FPDFTextObj_GetFont, _P, _P)
 _mode_of = _bare(raw.FPDFTextObj_GetTextRenderMode, c_int, _P)
 _fill_of = _bare(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
 _mark_of = _bare(raw.FPDFPageObj_GetMarkedContentID, c_int, _P)
+_marks_of = _bare(raw.FPDFPageObj_CountMarks, c_int, _P)
+_set_active = _bare(raw.FPDFPageObj_SetIsActive, c_int, _P, c_int)
 _page_object = _bare(raw.FPDFPage_GetObject, _P, _P, c_int)
 _form_object = _bare(raw.FPDFFormObj_GetObject, _P, _P, ctypes.c_ulong)
 _form_size = _bare(raw.FPDFFormObj_CountObjects, c_int, _P)
@@ -83,6 +92,9 @@ class PdfFile:
                 raise PageError("encrypted", "it needs a password") from None
             raise PageError("damaged", "it is no valid PDF") from None
         self.length = len(self._document)
+        self._has_layered_drawings = bool(_LAYERED.search(body))
+        if self._document.get_formtype() in (raw.FORMTYPE_ACRO_FORM, raw.FORMTYPE_XFA_FOREGROUND):
+            self._document.init_forms()
 
     def close(self) -> None:
         self._document.close()
@@ -90,7 +102,7 @@ class PdfFile:
     def page(self, number: int) -> "PdfPage | None":
         """Give a page by its number from 1, unless it is broken."""
         try:
-            return PdfPage(self._document, number)
+            return PdfPage(self._document, number, self._has_layered_drawings)
         except pypdfium2.PdfiumError:
             return None
 
@@ -110,7 +122,11 @@ class PdfFile:
 
 
 class PdfPage:
-    def __init__(self, document: Any, number: int) -> None:
+    def __init__(self, document: Any, number: int, has_layered_drawings: bool) -> None:
+        self._has_layered_drawings = has_layered_drawings
+        #: Once ``drawing`` has run: each text object's place in the order of drawing, and the drawing that holds it.
+        self.order: dict[int, int] = {}
+        self._holders: dict[int, int] = {}
         self._document, self._page = document, document[number - 1]
         self._text_page = self._page.get_textpage()
         self._text, self._characters = _address(self._text_page.raw), self._read_characters()
@@ -165,13 +181,56 @@ class PdfPage:
                 found.pictures.append(_placed(matrix, 0, 0, 1, 1))
             elif count < _MAX_SHAPES:
                 self._add_path(shape, outer, matrix, found)
+                found.fill_order += [len(self.order)] * (len(found.fills) - len(found.fill_order))
             else:
                 break
         return found
 
+    def veil(self, shape: int) -> object:
+        """Name what may keep a text object from being seen: it is ``unpainted`` or ``faint``, or in a layer."""
+        opacity = self._colour(shape)[1]
+        if (mode := _mode_of(shape)) in _UNPAINTED or (not opacity and mode == raw.FPDF_TEXTRENDERMODE_FILL):
+            return "unpainted"
+        holder: int | None = shape
+        while holder:
+            for index in range(_marks_of(holder)):
+                mark = raw.FPDFPageObj_GetMark(ctypes.cast(holder, raw.FPDF_PAGEOBJECT), index)
+                if _mark_text(raw.FPDFPageObjMark_GetName, mark) == "OC":
+                    return "layer", _mark_text(raw.FPDFPageObjMark_GetParamStringValue, mark, b"Name") or _address(mark)
+            holder = self._holders.get(holder)
+        if self._has_layered_drawings and shape in self._holders:
+            return self._holders[shape]
+        return "faint" if opacity < 32 else None
+
+    def pixels(self, scale: float, without: Collection[int] = ()) -> NDArray[np.uint8]:
+        """Draw the page upright, in red, green and blue, without some of its text objects."""
+        for shape in without:
+            _set_active(shape, False)
+        try:
+            return np.array(self._render(scale, rev_byteorder=True, draw_annots=False).to_numpy()[:, :, :3])
+        finally:
+            for shape in without:
+                _set_active(shape, True)
+
+    def fields(self) -> list[tuple[Box, str]]:
+        """List the place and the value of each field of a form that shows one."""
+        found, area = [], raw.FS_RECTF()
+        for index in range(raw.FPDFPage_GetAnnotCount(self._page) if self._document.formenv else 0):
+            if not (widget := raw.FPDFPage_GetAnnot(self._page, index)):
+                continue
+            is_shown = not raw.FPDFAnnot_GetFlags(widget) & _UNSHOWN and raw.FPDFAnnot_GetRect(widget, area)
+            if is_shown and (value := _value_of(self._document.formenv, widget).strip()):
+                box = _placed(self._upright, area.left, area.bottom, area.right, area.top)
+                found += [(box, value)] if min(box.width, box.height) > 1 else []
+            raw.FPDFPage_CloseAnnot(widget)
+        return found
+
+    def _render(self, scale: float, **options: bool) -> Any:
+        return self._page.render(scale=scale, rotation=-self.sheet.turns % 4 * 90, may_draw_forms=False, **options)
+
     def picture(self, dpi: float) -> bytes:
         """Draw the page in grey, as a PGM file."""
-        bitmap = self._page.render(scale=dpi / 72, rotation=-self.sheet.turns % 4 * 90, grayscale=True)
+        bitmap = self._render(dpi / 72, grayscale=True)
         data, width = bytes(bitmap.buffer), bitmap.width
         rows = (data[start : start + width] for start in range(0, bitmap.height * bitmap.stride, bitmap.stride))
         return b"P5 %d %d 255\n" % (width, bitmap.height) + b"".join(rows)
@@ -243,7 +302,7 @@ class PdfPage:
             top, bottom = (
                 (box.top, box.bottom) if style.turned else (base - ASCENT * style.size, base + DESCENT * style.size)
             )
-            letters.append(Word(box.left, top, box.right, bottom, text, base, style))
+            letters.append(Word(box.left, top, box.right, bottom, text, base, style, shape=shape))
         return letters
 
     def _whole(self, text: str, first: int, last: int) -> Word | None:
@@ -268,7 +327,7 @@ class PdfPage:
         if right < left or right - left - expected > _GAP * size:
             return None
         text = text.translate(_PLAIN) if text[-1] in _HYPHENS else text
-        return Word(left, base - ASCENT * size, right, base + DESCENT * size, text, base, style)
+        return Word(left, base - ASCENT * size, right, base + DESCENT * size, text, base, style, shape=shape)
 
     def _box(self, index: int) -> Box:
         _box_at(self._text, index, self._at_floats)
@@ -307,12 +366,15 @@ class PdfPage:
     def _shapes(self, objects: Iterator[int], outer: Matrix, depth: int) -> Iterator[tuple[int, int, Matrix, Matrix]]:
         """Yield each path and picture, its type, the matrix of what holds it, and its own."""
         for shape in objects:
-            if (kind := _type_of(shape)) == raw.FPDF_PAGEOBJ_TEXT or not _matrix_of(shape, self._at_floats):
+            if (kind := _type_of(shape)) == raw.FPDF_PAGEOBJ_TEXT:
+                self.order[shape] = len(self.order)
+            if kind == raw.FPDF_PAGEOBJ_TEXT or not _matrix_of(shape, self._at_floats):
                 continue
             (a, b, c, d, e, f), (g, h, i, j, k, m) = self._floats, outer
             matrix = a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
             if kind == raw.FPDF_PAGEOBJ_FORM and depth < _MAX_DEPTH:
                 inner = [_form_object(shape, index) for index in range(_form_size(shape))]
+                self._holders |= dict.fromkeys(inner, shape)
                 yield from self._shapes(iter(inner), matrix, depth + 1)
             elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
                 yield shape, kind, outer, matrix
@@ -382,6 +444,32 @@ def _wide(function: Any, *arguments: Any) -> str:
     buffer = ctypes.create_string_buffer(size := function(*arguments, None, 0))
     function(*arguments, buffer, size)
     return buffer.raw.decode("utf-16-le", "replace").rstrip("\0")
+
+
+def _mark_text(function: Any, *arguments: Any) -> str:
+    buffer, size = (ctypes.c_ushort * 128)(), ctypes.c_ulong()
+    function(*arguments, buffer, ctypes.sizeof(buffer), size)
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
+
+
+def _value_of(form: Any, widget: Any) -> str:
+    def text(function: Any, *arguments: int) -> str:
+        buffer = (ctypes.c_ushort * (function(form, widget, *arguments, None, 0) // 2))()
+        function(form, widget, *arguments, buffer, ctypes.sizeof(buffer))
+        return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
+
+    kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
+    if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+        return "☒" if raw.FPDFAnnot_IsChecked(form, widget) else "☐"
+    if kind in (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX):
+        options = range(raw.FPDFAnnot_GetOptionCount(form, widget))
+        chosen = (index for index in options if raw.FPDFAnnot_IsOptionSelected(form, widget, index))
+        labels = [text(raw.FPDFAnnot_GetOptionLabel, index) for index in chosen]
+        return ", ".join(labels) or text(raw.FPDFAnnot_GetFormFieldValue)
+    is_text = (
+        kind == raw.FPDF_FORMFIELD_TEXTFIELD and not raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD_FLAG
+    )
+    return text(raw.FPDFAnnot_GetFormFieldValue) if is_text else ""
 
 
 def _iso(date: str) -> str:

@@ -83,6 +83,8 @@ class Word(Box):
     #: Whether it goes on from the word before it, with no space.
     attached: bool = False
     link: str = ""
+    #: The object of PDFium's that draws it, while its page is open.
+    shape: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -141,6 +143,8 @@ class Drawing:
     rules: list[Box] = field(default_factory=list)
     #: Filled rectangles, each with its colour.
     fills: list[tuple[Box, int]] = field(default_factory=list)
+    #: The place of each of them in the order in which the page draws.
+    fill_order: list[int] = field(default_factory=list)
     #: Curves and slanted lines, as charts have them.
     curves: list[Box] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
