@@ -28,6 +28,11 @@ def _groups(page: Page, profile: Profile) -> str:
     return display(page["groups"])
 
 
+def _tree(page: Page, profile: Profile) -> str:
+    reasons = page.selection.reasons if page.selection and page.siblings else []
+    return outline(page.document, {index for index, reason in enumerate(reasons) if reason == "template"})
+
+
 def _report(page: Page, profile: Profile) -> str:
     from crawler.tools.report.inspector import inspect
 
@@ -39,7 +44,7 @@ VIEWS = {
     "markdown": OutputForm(("markdown",), lambda page, _: page["markdown"], "text/markdown"),
     "html": OutputForm(("html",), lambda page, _: page["html"], "text/html"),
     "json": OutputForm((), lambda page, _: to_line(page.to_dict()).decode().rstrip(), "application/json"),
-    "tree": OutputForm((), lambda page, _: outline(page.document)),
+    "tree": OutputForm((), _tree),
     "groups": OutputForm(("entities", "groups"), _groups),
     "report": OutputForm(("content", "metadata", "sentences", "entities", "groups", "product"), _report, "text/html"),
 }

@@ -166,8 +166,11 @@ class Health:
         doubt = 1 - prod(1 - one.size for one in doubts)
         # A low confidence only repeats what a warning or a short text has said more exactly.
         named = [one for one in doubts if one.size >= _WORTH_NAMING and one.advice != _ADVICE["unsure"]] or doubts
-        main = max(named, key=lambda one: one.size) if doubt >= _WORTH_NAMING else None
-        places = {"out": quote(str(self._out)), "url": quote(main.example or "") if main else ""}
+        main = max(named, key=lambda one: one.size) if round(doubt, 2) >= _WORTH_NAMING else None
+        places = {
+            "out": quote(str(self._out)).encode(errors="replace").decode(),
+            "url": quote(main.example or "") if main else "",
+        }
         return {
             "site": site,
             **({"layout": layout} if self._by_layout else {}),

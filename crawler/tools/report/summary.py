@@ -11,12 +11,13 @@ from hashlib import blake2b
 from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 import orjson
 
 from crawler.core.errors import PageError
 from crawler.store.records.reader import archived_page, records
+from crawler.tools.analysis.health import Health
+from crawler.tools.analysis.sites import site_of
 from crawler.tools.report.panels import removal
 from crawler.tools.report.search import WordIndex
 from crawler.tools.report.traits import form_of, posts_of, rights_of
@@ -61,6 +62,8 @@ class Row(NamedTuple):
 class Summary:
     #: What ``run.json`` says, or nothing if it cannot be read.
     run: dict[str, Any]
+    #: The rows of ``sitemill stats``.
+    health: list[dict[str, Any]] = field(default_factory=list)
     #: The most doubtful first.
     pages: list[Row] = field(default_factory=list)
     skipped: list[Row] = field(default_factory=list)
@@ -71,12 +74,15 @@ class Summary:
 
 def take_census(out: Path, index: WordIndex) -> Summary:
     summary, sample = Summary(read_run(out)), list[tuple[str, int, dict[str, Any]]]()
+    health = Health(out.resolve())
     for number, record in enumerate(records(out)):
+        health.add(record)
         summary.pages.append(row := _row(record, index.add(record)))
         # Names are digests, so the greatest are a random sample, and the same one each time.
         if "text" in record and (len(sample) < MEASURED or row.name > sample[0][0]):
             needed = {key: record.get(key) for key in ("url", "warc", "text")}
             (heapq.heappush if len(sample) < MEASURED else heapq.heapreplace)(sample, (row.name, number, needed))
+    summary.health = health.rows()
     summary.pages.sort(key=_doubt)
     summary.removed = [counts for *_, record in sample if any(counts := _removed(out, record))]
     for url, reason, detail in skipped_urls(out):
@@ -139,7 +145,7 @@ def _row(record: Mapping[str, Any], number: int) -> Row:
 
 def _site(url: str) -> str:
     with suppress(ValueError):
-        return intern(urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.") or "files")
+        return intern(site_of(url))
     return "files"
 
 

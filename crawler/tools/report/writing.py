@@ -15,6 +15,7 @@ from crawler.core.urls.routes import routed_address
 from crawler.store.ledger.parts import replace_file
 from crawler.store.records.reader import records
 from crawler.store.replay import Replay
+from crawler.tools.analysis.health import cells
 from crawler.tools.report.advice import commands
 from crawler.tools.report.charts import charts
 from crawler.tools.report.comparison import Comparison, compare, source_folder
@@ -162,6 +163,8 @@ def _write_overview(
         skipped=summary.reasons.total(),
         unlisted=summary.reasons.total() - len(summary.skipped),
         removed=sum(removed for removed, _ in summary.removed) / visible if visible else None,
+        health=summary.health,
+        cells=cells,
         charts=charts(summary, inspected),
         inspected=inspected,
         comparison=comparison,

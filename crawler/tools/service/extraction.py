@@ -39,7 +39,7 @@ class Extractor:
         name = order.profile or next(iter(self.profiles))
         recipe = Recipe(self.profiles[name], order.view, order.examples, self.options.timings)
         page = await self._page(order)
-        compares = name in self._comparing and order.view != "tree" and not page["origin"]
+        compares = name in self._comparing and not page["origin"]
         if compares and order.url and order.finds_siblings and self.options.siblings:
             return await self._with_found(recipe, page, landed(seed_of(order.url), page))
         siblings = [await self._fetch(url) for url in order.sibling_urls]

@@ -23,9 +23,12 @@ _VIEWS = {
 
 def read_fields(body: bytes) -> dict[str, str]:
     try:
-        return dict(parse_qsl(body.decode(), max_num_fields=20))
+        fields = dict(parse_qsl(body.decode(), max_num_fields=20))
     except ValueError:
         raise PageError("bad-request", "the body is not from this form") from None
+    # Whoever names a value wants to see its groups, and these views have none.
+    is_unseen = fields.get("like", "").strip() and fields.get("as") in ("text", "markdown", "tree")
+    return fields | {"as": "groups"} if is_unseen else fields
 
 
 def as_asked(fields: Mapping[str, str]) -> dict[str, Any]:
@@ -38,6 +41,8 @@ def as_asked(fields: Mapping[str, str]) -> dict[str, Any]:
         given["html"] = given["html"].replace("\r\n", "\n")
     if (siblings := fields.get("siblings", "").split()) or "auto" not in fields:
         given["siblings"] = siblings
+    elif "html" not in given and "url" in given:
+        given["siblings"] = "auto"
     return given | {"like": [line for line in fields.get("like", "").splitlines() if line.strip()]}
 
 

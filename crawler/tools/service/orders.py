@@ -1,6 +1,7 @@
 """What a caller may ask for."""
 
 import json
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -19,6 +20,8 @@ from crawler.tools.views import VIEWS
 # Twice what a crawl compares a page with.
 MAX_SIBLINGS = 16
 
+_FAULT = re.compile(r"(?P<what>.*) - at `\$\.(?P<key>\w+)(?P<index>\[\d+\])?`", re.S)
+_KINDS = {"siblings": 'a list of URLs, or "auto"', "like": "a text or a list of texts"}
 _Url = Annotated[str, Meta(max_length=8192)]
 _Example = Annotated[str, Meta(max_length=200)]
 
@@ -45,7 +48,7 @@ class Order(Struct, forbid_unknown_fields=True):
 
     @property
     def finds_siblings(self) -> bool:
-        return self.siblings == "auto" or (self.siblings is None and self.html is None)
+        return self.siblings == "auto" or (self.siblings is None and self.html is None and self.view != "tree")
 
     @property
     def sibling_urls(self) -> list[str]:
@@ -79,9 +82,21 @@ def read_order(given: object, profiles: Collection[str]) -> Order:
         given = {key: "auto" if (key, value) == ("siblings", ["auto"]) else value for key, value in given.items()}
         order = msgspec.convert({key: value for key, value in given.items() if value is not None}, Order)
         _check(order, profiles)
+    except msgspec.ValidationError as error:
+        raise PageError("bad-request", _in_words(str(error))) from None
     except (SitemillError, ValueError) as error:
         raise PageError("bad-request", str(error)) from None
     return order
+
+
+def _in_words(fault: str) -> str:
+    """Say what the validator has found as a caller would: by the key, and in characters or values."""
+    if not (parts := _FAULT.fullmatch(fault)):
+        return fault
+    what, key = parts["what"], f"each value of {parts['key']}" if parts["index"] else parts["key"]
+    if too_long := re.fullmatch(r"Expected `(\w+)` of length <= (\d+)", what):
+        return f"{key} may have at most {int(too_long[2]):,} {'characters' if too_long[1] == 'str' else 'values'}"
+    return f"{key} must be {'a text' if parts['index'] else _KINDS.get(key, 'a text')}"
 
 
 def _check(order: Order, profiles: Collection[str]) -> None:

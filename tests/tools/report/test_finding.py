@@ -6,6 +6,7 @@ import pytest
 
 from crawler.core.text.folding import fold
 from crawler.store.records.reader import records
+from crawler.tools.analysis.health import cells, health_of
 from crawler.tools.report.layout_names import with_layout_names
 from crawler.tools.report.summary import Row
 from crawler.tools.report.writing import write_report
@@ -44,10 +45,31 @@ def test_the_text_is_searched_whatever_its_quotes_accents_and_case(town, show):
 
     assert found(tab, "adjourned") == [MINUTES]
     assert tab.locator("#rows a").inner_text() == LONG_TITLE
-    assert found(tab, "odd brulee") == [f"{CLUB}/odd"]
+    assert found(tab, "odd & brulee ,") == [f"{CLUB}/odd"]
     tab.locator("#rows a").click()
     tab.locator("#source mark").first.wait_for()
     assert marked(tab)[0].endswith(ODD)
+    tab.get_by_role("link", name="Report").click()
+    assert listed(tab) == [f"{CLUB}/odd"] and tab.get_by_role("searchbox").input_value() == "odd & brulee ,"
+
+
+def test_the_sites_and_the_first_pages_are_in_sight_on_a_small_laptop(town, show):
+    (tab := show(town / "report/index.html")).set_viewport_size({"width": 1280, "height": 800})
+    listed(tab)
+    assert tab.locator("#rows tr").nth(1).bounding_box()["y"] < 750
+    shown = [row.get_by_role("cell").all_inner_texts() for row in tab.locator("#sites tbody tr:not(.reason)").all()]
+    assert shown == [list(cells(row).values()) for row in health_of(town)] and len(shown) > 1
+
+
+def test_a_low_score_of_a_kept_block_is_explained(town, show):
+    tab = show(inspector_of(town, THREAD))
+    ask = """(scores) => {
+        data.blocks = scores.map((score) => ({ reason: "content", score }));
+        return reasonFor(data.blocks[0]);
+    }"""
+    assert "the page's own content" in tab.evaluate(ask, [0.8, 0.9])
+    assert "the text that it belongs to" in tab.evaluate(ask, [0.05, 0.9])
+    assert "no block of this page scores much higher" in tab.evaluate(ask, [0.05, 0.06])
 
 
 def test_a_word_is_found_on_just_the_pages_that_have_it(town, show):
@@ -151,13 +173,17 @@ def test_at_400_pixels_nothing_is_cut_off_or_out_of_reach(town, show, tmp_path):
         for name in tab.get_by_role("tab").all():
             name.click()
             assert tab.evaluate(CUT_OFF) == [], name.inner_text()
+    tab.get_by_role("tab", name="Text").click()
+    tab.locator("#text [data-source]").last.click()
+    verdict = tab.locator("#why .verdict").bounding_box()
+    assert verdict["y"] > 0 and verdict["y"] + verdict["height"] < 700
     tab.frames[1].get_by_text("£3.50").click()
     assert marks_in_view(tab)
     tab.get_by_text("Take this rule").first.click()
     tab.get_by_role("button", name="Wrong: drop it").click()
     assert tab.evaluate(CUT_OFF) == []
     tab.get_by_role("link", name="Report").focus()
-    assert {"open-marks", "stage", "details-tab", "Right", "Copy", "source"} <= set(tab_through(tab))
+    assert {"open-marks", "stage", "text-tab", "Right", "Copy", "source"} <= set(tab_through(tab))
     tab.get_by_role("button", name="Marked pages: 1").click()
     assert tab.evaluate(CUT_OFF) == []
     assert {"save-marks", "Forget", "Copy"} <= set(tab_through(tab))

@@ -52,6 +52,8 @@ def test_by_keyboard_alone(tab, serve):
     assert shown.startswith("# Sack number 3") and prose(3) in shown and PROMISE not in shown
     assert tab.get_by_label("URL", exact=True).input_value() == f"{site.url}/item/3"
     assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    tree = extract(tab, "Tree").inner_text()
+    assert prose(3) in tree and PROMISE not in tree and "of the template) [" in tree
 
 
 def test_page_text_stays_text_in_each_view(tab, serve):
@@ -76,6 +78,13 @@ def test_groups_like_a_value_and_a_failure(tab):
     tab.get_by_label("HTML").fill(shelf(0, 24, 6))
     tab.get_by_label("Only groups like").fill("Sack number 2\n")
     assert "Sack number 4" in extract(tab, "Groups").inner_text()
+    assert "Sack number 4" in extract(tab, "Text").inner_text() and tab.get_by_label("Groups", exact=True).is_checked()
+    assert tab.evaluate("getComputedStyle(document.querySelector('pre')).whiteSpace") == "pre"
+    assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    tab.get_by_label("Only groups like").fill("rye " * 60)
+    assert (
+        extract(tab, "Groups").get_by_role("alert").inner_text() == "each value of like may have at most 200 characters"
+    )
     tab.get_by_label("Only groups like").fill("Sack number 77")
     assert "Sack" not in extract(tab, "Groups").inner_text()
 

@@ -13,7 +13,13 @@ function foldCharacter(character) {
 
 /** Drop quotes, case and accents. */
 const fold = (text) => text.toLowerCase().replace(/[^\s -~]|["'`]/gu, foldCharacter);
-const wordsOf = (search) => fold(search).split(/\s+/).filter(Boolean);
+
+/** A lone "&" or "," is in no index, so among words it is passed over. */
+function wordsOf(search) {
+  const all = fold(search).split(/\s+/).filter(Boolean);
+  const words = all.filter((word) => termsOf(word).length);
+  return words.length ? words : all;
+}
 
 /** Give the terms that a page must have for a folded word. Where `open`, it is enough that one starts so. */
 function termsOf(word) {

@@ -268,6 +268,7 @@ addEventListener("load", () => {
   byId("show-hidden").addEventListener("change", (event) => setHiddenShown(event.target.checked));
   if (data.commands) {
     wireMarking();
+    byId("back").hash = location.hash;
     findWords(new URLSearchParams(location.hash.slice(1)).get("search") ?? "");
   }
 });

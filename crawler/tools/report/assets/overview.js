@@ -75,8 +75,8 @@ function draw() {
   const shown = found.slice(page * SHOWN, (page + 1) * SHOWN).map((row) => (row.element ??= drawRow(row)));
   const drawn = byId("rows").children;
   if (shown.length !== drawn.length || shown.some((row, at) => row !== drawn[at])) byId("rows").replaceChildren(...shown);
-  // The inspector goes to the words that were searched for.
-  for (const link of byId("rows").querySelectorAll("a")) link.hash = searched.length ? new URLSearchParams({ search: state.get("search") }) : "";
+  // The inspector goes to the words that were searched for, and its link back leads to the same list.
+  for (const link of byId("rows").querySelectorAll("a")) link.hash = state;
   for (const bar of bars) bar.setAttribute("aria-pressed", pressed.includes(bar));
   byId("filters").replaceChildren(...pressed.map(drawFilter));
   byId("count").textContent = summary(found);

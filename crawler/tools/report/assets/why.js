@@ -3,6 +3,8 @@
 
 // So many characters of the source are shown on either side of a declared value.
 const AROUND_VALUE = 90;
+// The learned engine keeps a block with this share of the page's best score. One that has less needs another reason.
+const LOW_SCORE = 0.45;
 
 const soft = (...children) => make("p", { class: "soft" }, ...children);
 const isKept = (block) => block.kind === "content";
@@ -17,10 +19,16 @@ function explain(index, count) {
     { class: "verdict", "data-kind": block.kind },
     make("span", { class: "mark", "aria-hidden": "true" }, data.kinds[block.kind].mark),
     make("b", {}, `${isKept(block) ? "Kept" : "Not in the text"}${count > 1 ? ` (the first of ${count} blocks)` : ""}.`),
-    ` ${data.reasons[block.reason]?.why ?? block.reason}`,
+    ` ${reasonFor(block)}`,
   );
   byId("why").replaceChildren(verdict, ...corrections(index));
   showMarks();
+}
+
+function reasonFor({ reason, score }) {
+  if (reason !== "content" || score === null || score >= LOW_SCORE) return data.reasons[reason]?.why ?? reason;
+  const best = data.blocks.reduce((best, block) => (block.reason === "content" ? Math.max(best, block.score) : best), 0);
+  return data.reasons[score >= LOW_SCORE * best ? "best-there-is" : "belongs"].why;
 }
 
 function evidence({ tag, kind, score, marked, links }) {
