@@ -15,6 +15,7 @@ from crawler.core.documents.media import media_of
 from crawler.core.documents.sniffing import names_document
 from crawler.core.errors import PageError
 from crawler.core.text.language import declared_language
+from crawler.core.urls.actions import action_of
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.resolving import Resolver, join
 from crawler.crawl.defaults import OWN
@@ -88,14 +89,14 @@ class _Surveyor:
         for _ in range(self._limit - 1):
             links = (link for link in self._met.values() if link.key not in self._asked and _is_page(link))
             choices = heapq.nsmallest(_CHOICES, links, key=lambda link: len(link.key))
-            link = next((link for link in self._by_promise(choices) if allows(link.url)), None)
+            link = next((link for link in self._by_promise(choices) if allows(link.url) and not action_of(link.url)), None)
             if not link or monotonic() > deadline:
                 break
             await self._try(link, deadline)
         for key, link in self._met.items():
             if names_document(link.url):
                 found.documents += 1
-            elif link.is_file:
+            elif link.is_file or (link != found.landed and action_of(link.url)):
                 continue
             elif allows(link.url):
                 found.pages[key] = link
@@ -166,7 +167,7 @@ class _Surveyor:
                 return
             self._met.pop(link.key, None)
             is_known = target.key != link.key and target.key in self._asked
-            if not is_seed and (is_known or not (is_sitemap or target.host in self._hosts)):
+            if not is_seed and (is_known or action_of(target.url) or not (is_sitemap or target.host in self._hosts)):
                 return
             self._feeds |= {target.key} if link.key in self._feeds else set()
             link = target

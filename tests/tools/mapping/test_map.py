@@ -67,7 +67,7 @@ def test_folders_are_counted_from_sitemaps_with_a_crawls_manners(scrapy, serve):
         "/a.xml.gz": Reply(gzip.compress(listing("url", urls).encode()), type="application/gzip"),
         "/lost.xml": Reply(status=404),
         "/old": redirect("/"),
-        "*": page("any", "/", "/?hl=de", "/?hl=fr", other.url),
+        "*": page("any", "/", "/a/logout", "/?hl=de", "/?hl=fr", other.url),
     }
     site = serve(pages)
     found = mapped(scrapy, f"{site.url}/old", "--pages", 4)
@@ -78,6 +78,7 @@ def test_folders_are_counted_from_sitemaps_with_a_crawls_manners(scrapy, serve):
     assert found["faults"] == [f"cannot fetch {site.url}/lost.xml: HTTP 404"] and found["editions"] == []
     assert found["crawls"][0]["command"] == f"sitemill crawl {site.url}/ -a exclude='[?&]hl='"
     assert site.keeps_delay(0.1, "/old") and not other.hits and not any("private" in path for path in site.paths)
+    assert "/a/logout" not in site.paths
     found = mapped(scrapy, f"{site.url}/shop/oats/1", "--pages", 2)
     assert (found["unread_sitemaps"], found["crawls"][1]["pages"]) == (1, 5)
     assert found["crawls"][1]["command"].endswith(" -a include='//[^/]+/shop/oats/'")
