@@ -89,7 +89,9 @@ class _Surveyor:
         for _ in range(self._limit - 1):
             links = (link for link in self._met.values() if link.key not in self._asked and _is_page(link))
             choices = heapq.nsmallest(_CHOICES, links, key=lambda link: len(link.key))
-            link = next((link for link in self._by_promise(choices) if allows(link.url) and not action_of(link.url)), None)
+            link = next(
+                (link for link in self._by_promise(choices) if allows(link.url) and not action_of(link.url)), None
+            )
             if not link or monotonic() > deadline:
                 break
             await self._try(link, deadline)

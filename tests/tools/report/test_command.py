@@ -108,7 +108,7 @@ def test_reasons_come_from_the_siblings_as_they_were(crawl, serve, wait_until):
 def test_a_step_and_a_model_of_the_users_need_not_be_there(crawl, serve, tmp_path):
     (mine := tmp_path / "mine").mkdir()
     (mine / "steps.py").write_text(STEP)
-    (mine / "own.npz").write_bytes(resources.files("crawler.core.content").joinpath("model.npz").read_bytes())
+    (mine / "own.npz").write_bytes(resources.files("crawler.core.content.model").joinpath("model.npz").read_bytes())
     (mine / "p.toml").write_text(
         'extends = "text"\nadd = ["steps.Shorten"]\n[content]\nmodel = "own.npz"\ndrop = "nav"'
     )
