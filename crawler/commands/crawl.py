@@ -50,6 +50,7 @@ Arguments for live sites:
   -a max_pages=N                 pages for each site
   -a scope=domain                follow links to subdomains
   -a render=auto|always          run JavaScript in Chromium
+  -a cookies=FILE                sign in with a browser's cookies.txt
   -a assets=true                 archive pictures, styles and scripts
   -a recheck=true                in a recrawl, fetch every page in full"""
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 #: The reason for a page whose use ``obey`` rules out.
 RESERVED = "rights-reserved"
+#: The reason for a page that asks to sign in, though the crawl has a login.
+SIGN_IN = "sign-in"
 #: The HTTP status with which the service answers for a page that could not be fetched.
 NOT_FETCHED = 502
 
@@ -39,7 +41,7 @@ _TABLE = {
     "trap": _Row(_Is.DELIBERATE),
     "action": _Row(_Is.DELIBERATE),
     "url-too-long": _Row(_Is.DELIBERATE),
-    **dict.fromkeys((RESERVED, "noindex", "off-site", "outside-folder"), _Row()),
+    **dict.fromkeys((RESERVED, SIGN_IN, "noindex", "off-site", "outside-folder"), _Row()),
     # The server.
     **dict.fromkeys(("connection-failed", "dns-failed", "tls-failed"), _Row(_NO_ANSWER)),
     "timeout": _Row(_NO_ANSWER, 504),

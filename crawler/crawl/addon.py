@@ -47,8 +47,10 @@ _FOR_THE_SITE_SPIDER: dict[str, dict[str, Any]] = {
         "crawler.crawl.middlewares.robots.RobotsMiddleware": 100,
         "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
         "crawler.crawl.middlewares.proxy.ProxyMiddleware": 750,
+        "crawler.crawl.middlewares.login.SignInMiddleware": 952,
         "crawler.crawl.middlewares.guard.GuardMiddleware": 955,
         "crawler.crawl.middlewares.politeness.PolitenessMiddleware": 960,
+        "crawler.crawl.middlewares.login.CookiesMiddleware": 970,
     }
 }
 _FOR_OTHER_SPIDERS: dict[str, dict[str, Any]] = {

@@ -15,6 +15,8 @@ class Mode:
     renders: bool = False
     #: It fetches every page in full, whatever dates and validators say.
     rechecks: bool = False
+    #: It has a browser's cookies.
+    has_login: bool = False
 
     @classmethod
     def of(cls, spider: Spider | None) -> "Mode":

@@ -15,6 +15,7 @@ from crawler.store.records.reader import archived_page, records
 from crawler.tools.scrapyd.shards import server_for
 from tests.conftest import ROOT
 from tests.crawl.browser.apps import app, shell
+from tests.crawl.test_login import cookie_file
 from tests.crawl.test_resume import assert_complete, ended, tree
 from tests.deployment.conftest import Client, Scrapyd, bare_python, copy_project, foreign_environment, free_port
 from tests.manual import follow
@@ -40,11 +41,13 @@ def test_every_spider_runs_from_the_egg(servers, serve, wait_until, tmp_path):
     assert Output(server.root / "saved").by_path["/saved.html"]["text"] == prose("saved")
 
 
-def test_pages_are_rendered_from_the_egg(servers, serve, wait_until):
+def test_pages_are_rendered_from_the_egg_with_a_login(servers, serve, wait_until, tmp_path):
     server, site = servers[0], serve(app({"/": shell("show('home')")}))
-    server.call("schedule", "DOWNLOAD_DELAY=0", spider="site", seeds=site.url, render="auto", out="js", profile="text")
+    given = {"seeds": site.url, "render": "auto", "cookies": cookie_file(tmp_path, "s3cret")}
+    server.call("schedule", "DOWNLOAD_DELAY=0", spider="site", out="js", profile="text", **given)
     wait_until(server.idle)
     assert prose("home") in Output(server.root / "js").by_path["/"]["text"]
+    assert {hit.headers["Cookie"] for hit in site.hits} == {"sid=s3cret"}
 
 
 def test_a_job_is_cancelled_killed_and_resumed(servers, serve, wait_until):

@@ -5,6 +5,8 @@ from urllib.parse import unquote
 
 from crawler.core.lexicon import lexicon
 
+SIGNS_OUT = "it signs out"
+
 _WORDS = {name: frozenset(words) for name, words in lexicon("urls").items()}
 _VERB, _BASKET = ("|".join(sorted(_WORDS[name])) for name in ("basket_verbs", "baskets"))
 _FILLS_BASKET = re.compile(rf"(?:ajax)?(?:{_VERB})(?:to|from|2|au)?(?:my)?(?:{_BASKET})|(?:{_BASKET})(?:{_VERB})")
@@ -24,12 +26,17 @@ def action_of(url: str, *, has_login: bool = False) -> str | None:
     asked = names.union(*values.values())
     is_prose = not _WORDS["prose_folders"].isdisjoint(path[:-1]) or path[-1] in ("htm", "html")
     if not _WORDS["sign_out"].isdisjoint(asked.union(path if has_login or not is_prose else ())):
-        return "it signs out"
+        return SIGNS_OUT
     terms = names.union(commands, () if is_prose else path)
     has_both = not _WORDS["basket_verbs"].isdisjoint(terms) and any(map(_IS_BASKET.fullmatch, terms))
     if has_both or any(map(_FILLS_BASKET.fullmatch, terms)):
         return "it changes a basket or a list"
     return "it changes something" if commands & _WORDS["commands"] or names & _WORDS["action_parameters"] else None
+
+
+def is_for_signing_in(url: str) -> bool:
+    path, names, values = _terms(url)
+    return not _WORDS["sign_in"].isdisjoint(names.union(path, *values.values()))
 
 
 def _terms(url: str) -> tuple[list[str], set[str], dict[str, list[str]]]:

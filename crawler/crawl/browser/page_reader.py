@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from crawler.core.errors import PageError, SitemillError, StoreError
 from crawler.core.page import Page
-from crawler.core.reasons import RESERVED
+from crawler.core.reasons import RESERVED, SIGN_IN
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.routes import route_of
 from crawler.crawl.browser import signs
@@ -21,8 +21,10 @@ from crawler.crawl.browser.visit import Order, Rendering
 from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.requests import Requests
 from crawler.crawl.frontier.scope import Patterns, Sites
+from crawler.crawl.login.session import Answer, Login
 from crawler.crawl.meta import DOCUMENT, REUSE
 from crawler.crawl.middlewares.failures import Stopping
+from crawler.crawl.middlewares.login import SignInMiddleware
 from crawler.crawl.pages.reader import PageReader, ParsedPage
 from crawler.crawl.pages.reservations import Reservations
 from crawler.crawl.pages.responses import PAGE_STATUSES
@@ -54,6 +56,7 @@ class RenderingReader:
     _sites: Sites
     _patterns: Patterns
     _renders_all: bool
+    _login: Login | None
 
     def __post_init__(self) -> None:
         self._samplers: OrderedDict[str, Sampler] = OrderedDict()
@@ -91,9 +94,12 @@ class RenderingReader:
         self, response: Response, plain: ParsedPage, options: LinkOptions, trial: Trial | None
     ) -> ParsedPage:
         task = plain.ticket.task
-        order = Order(task.link, task.site, plain.page.source, plain.page["content_type"], task.tries > 0)
+        order = Order(
+            task.link, task.site, plain.page.source, plain.page["content_type"], task.tries > 0, self._cookies_for(task)
+        )
         try:
             rendering = await self._rendering_of(order)
+            await self._check_login(task, rendering)
             if rendering.target and (rendering.html is None or await self._exists(rendering.target, task)):
                 html = f'<meta http-equiv="refresh" content="0; url={escape(rendering.target.url)}">'
                 warnings = [LEADS_ON]
@@ -111,12 +117,28 @@ class RenderingReader:
             )
             return await self._reader.read(made, task, options)
         except PageError as error:
-            if error.reason == RESERVED:
+            if error.reason in (RESERVED, SIGN_IN):
                 raise
             logger.warning("%s keeps its plain record, since it could not be rendered: %s", task.url, error.detail)
             self._crawler.stats.inc_value("sitemill/render/failed")
             plain.page.warn(FAILED)
             return plain
+
+    def _cookies_for(self, task: Task) -> list[str]:
+        """A page's scripts see the cookies that they would in a browser. The requests get theirs from the crawl."""
+        login = self._login
+        cookies = login.jar.cookies_for(task.url) if login and login.covers(task.url, task.site) else []
+        return [cookie.pair for cookie in cookies if not cookie.is_http_only]
+
+    async def _check_login(self, task: Task, rendering: Rendering) -> None:
+        """An app's server gives everyone the same shell, and its script then shows the form or leads to it."""
+        watch, answer = (
+            self._crawler.get_downloader_middleware(SignInMiddleware),
+            Answer(200, rendering.html or "", rendering.target),
+        )
+        is_watched = watch and self._login and self._login.covers(task.url, task.site) and answer.asks_to_sign_in
+        if watch and is_watched and not await watch.admits(task.link, task.site, answer, task.kind == "seed"):
+            raise PageError(SIGN_IN)
 
     async def _rendering_of(self, order: Order) -> Rendering:
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import TYPE_CHECKING, Any
@@ -45,6 +46,8 @@ class Order:
     content_type: str | None
     #: Whether what has failed a moment ago is to be asked for again.
     is_retry: bool = False
+    #: The cookies that its scripts may read, each as ``name=value``.
+    cookies: Sequence[str] = field(default=(), repr=False)
 
 
 @dataclass(slots=True)
@@ -202,6 +205,7 @@ class Visit:
             self._pending.clear()
             media_type = "application/xhtml+xml" if "xhtml" in (self._order.content_type or "") else "text/html"
             head = [("Content-Type", f"{media_type}; charset=utf-8"), ("Content-Security-Policy", "form-action 'none'")]
+            head += (("Set-Cookie", f"{pair}; Path=/") for pair in self._order.cookies)
             return reply(200, head, self._order.source.encode(errors="replace"))
         target = routed_address(asked["url"] + asked.get("urlFragment", ""))
         if target and target.key != self._order.link.key and not target.is_file:
@@ -228,7 +232,7 @@ def _place(link: Address) -> list[str]:
 
 
 def _preflight(headers: dict[str, str]) -> dict[str, Any]:
-    """A preflight protects a user's cookies, and we have none. The answer itself must still allow the page."""
+    """A preflight protects cookies, and no other site gets ours. The answer itself must still allow the page."""
     allowed = {
         "Origin": headers.get("origin", "*"),
         "Methods": headers["access-control-request-method"],

@@ -12,7 +12,10 @@ from crawler.store.outages.tally import UNREAD_DOCUMENT
 
 
 class Gate:
-    def __init__(self, patterns: Patterns, traps: Traps, settings: BaseSettings, *, documents: bool) -> None:
+    def __init__(
+        self, patterns: Patterns, traps: Traps, settings: BaseSettings, *, documents: bool, has_login: bool
+    ) -> None:
+        self._has_login = has_login
         self._patterns, self._traps, self._documents = patterns, traps, documents
         self._max_depth, self._max_length = settings.getint("DEPTH_LIMIT"), settings.getint("URLLENGTH_LIMIT")
 
@@ -26,7 +29,7 @@ class Gate:
                     return Outcome("skipped", "not-html")
                 if not self._documents:
                     return Outcome("skipped", "not-html", UNREAD_DOCUMENT)
-        if task.kind != "seed" and (action := action_of(task.url)):
+        if task.kind != "seed" and (action := action_of(task.url, has_login=self._has_login)):
             return Outcome("skipped", "action", action)
         if task.depth > self._max_depth > 0:
             return Outcome("deferred", "depth-limit")

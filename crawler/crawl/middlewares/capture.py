@@ -60,7 +60,7 @@ class CaptureMiddleware:
         self._archive, self._reservations, self._options = archive, reservations, options
         self._stats = crawler.stats
         self._passing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
-        self._redactor = Redactor(keeps_cookies=crawler.settings.getbool("COOKIES_ENABLED"))
+        self._redactor = Redactor(keeps_cookies=options.mode.has_login or crawler.settings.getbool("COOKIES_ENABLED"))
         # Another project's requests go out as they are. Their answers may hang on a login, or go to a browser.
         self._trusts_dates = options.mode.goes_online and not options.mode.rechecks
         # With Scrapy's cache on, a project expects its second run to need no network. That holds for siblings too.

@@ -24,10 +24,11 @@ from crawler.crawl.frontier.requests import Requests
 from crawler.crawl.frontier.robots_txt import product_token
 from crawler.crawl.frontier.scheduling import Frontier
 from crawler.crawl.frontier.scope import Sites
-from crawler.crawl.frontier.secrets import require_one_host
+from crawler.crawl.frontier.secrets import require_one_host, secret_headers
 from crawler.crawl.frontier.seeds import read_seeds
 from crawler.crawl.frontier.settler import DONE, PENDING, Outcome
 from crawler.crawl.frontier.traps import Traps
+from crawler.crawl.login.session import Login
 from crawler.crawl.meta import ARCHIVED, CAPTURE, FOR_SITEMAP, IN_FULL, LASTMOD, REUSE, TASK
 from crawler.crawl.middlewares.failures import Reserved, Stopping
 from crawler.crawl.middlewares.guard import unguarded_schemes
@@ -65,6 +66,7 @@ class SiteSpider(LedgerSpider):
         assets: bool | str = False,
         recheck: bool | str = False,
         render: str = "never",
+        cookies: str | Path | None = None,
         **others: Any,
     ) -> None:
         if more := [others.pop(name) for name in list(others) if name.startswith(MORE_SEEDS)]:
@@ -76,8 +78,14 @@ class SiteSpider(LedgerSpider):
         self.seeds = read_seeds(seeds, routes=self.render != "never")
         self.max_pages = number("max_pages", max_pages or 0, int)
         self.assets = truth("assets", assets)
+        self._cookie_file = str(cookies or "").strip()
         self.crawl_mode = Mode(
-            uses_ledger=True, goes_online=True, renders=self.render != "never", rechecks=truth("recheck", recheck)
+            uses_ledger=True,
+            goes_online=True,
+            renders=self.render != "never",
+            # A page's date and its ETag need not tell what a member sees from what a stranger saw.
+            rechecks=truth("recheck", recheck) or bool(self._cookie_file),
+            has_login=bool(self._cookie_file),
         )
         self.sites = Sites((seed.address.host for seed in self.seeds), subdomains=scope == "domain")
         from_file = isinstance(seeds, str | Path) and len(str(seeds)) < 256 and Path(seeds).is_file()
@@ -87,9 +95,16 @@ class SiteSpider(LedgerSpider):
     def requests(self) -> Requests:
         return Requests(self.seeds, self.settings)
 
+    @cached_property
+    def login(self) -> Login | None:
+        """The file is not read where a job is only prepared, since it lies on the job's server."""
+        return Login(self._cookie_file, (seed.address.host for seed in self.seeds)) if self._cookie_file else None
+
     def check_settings(self, settings: BaseSettings) -> None:
         """Refuse to start with no browser, or where a credential, a proxy or a handler would not do as is expected."""
         require_one_host(settings, {seed.address.host for seed in self.seeds})
+        if self.login and "cookie" in map(str.lower, secret_headers(settings)):
+            raise SitemillError("give either -a cookies or a Cookie in DEFAULT_REQUEST_HEADERS, and not both")
         for seed in self.seeds if settings.getbool("HTTPPROXY_ENABLED") else ():
             proxy_for(seed.address.url)
         if self.crawl_mode.renders:
@@ -131,7 +146,8 @@ class SiteSpider(LedgerSpider):
             self.run.settler.settle(task, result)
 
     def conclude(self) -> str | None:
-        return conclude_round(self.run.store, self.crawler.stats, accept_losses=self.run.options.accept_losses)
+        failure = conclude_round(self.run.store, self.crawler.stats, accept_losses=self.run.options.accept_losses)
+        return self.login.conclude(failure) if self.login else failure
 
     async def _read(self, task: Task, response: Response) -> Page | Outcome:
         if response.status not in PAGE_STATUSES or "Refresh" in response.headers:
@@ -199,7 +215,7 @@ class SiteSpider(LedgerSpider):
             return run.reader.read
         await (renderer := Renderer(self.crawler, self.requests, lambda: run.shutdown.has_begun)).start()
         parts = run.reader, run.store.archive, run.workers, run.reservations, run.shutdown
-        rules = self.requests, self.sites, self.patterns, self.render == "always"
+        rules = self.requests, self.sites, self.patterns, self.render == "always", self.login
         return RenderingReader(self.crawler, renderer, *parts, *rules).read
 
     def _set_up(self, read: Read) -> None:
@@ -215,7 +231,7 @@ class SiteSpider(LedgerSpider):
         robot = product_token(settings) if options.obey_robots_meta else None
         link_options, traps = LinkOptions(robot, self.assets, routes=routes), Traps(options.trap_pages)
         pacing = crawler.get_downloader_middleware(PolitenessMiddleware) or PolitenessMiddleware(crawler)
-        self._gate = Gate(patterns, traps, settings, documents=options.documents)
+        self._gate = Gate(patterns, traps, settings, documents=options.documents, has_login=bool(self.login))
         self._frontier = frontier = Frontier(crawler, store, run.settler, run.shutdown, pacing, workers, self.max_pages)
         discovery = Discovery(
             store, frontier, sites, patterns, requests, assets=self.assets, documents=options.documents

@@ -35,6 +35,10 @@ def order_for(shard: Shard) -> Order:
     with within(f"job {job.name}"):
         arguments = {name: _argument(name, value) for name, value in job.arguments.items()}
         arguments |= {"profile": _portable_profile(job), "out": shard.out, **_seeds(shard)}
+        if "=" in (cookies := arguments.get("cookies", "")):
+            raise SitemillError("cookies must name a file on the server, since scrapyd logs a job's arguments")
+        if cookies and not cookies.startswith("~"):
+            arguments["cookies"] = str(job.folder / cookies)
         settings = {name: _setting(value) for name, value in job.settings.items()}
         Options.read(SiteSpider(**arguments), Settings(OWN | SCRAPY | settings))
     job_id = f"{id_prefix(job)}{datetime.now(UTC):%Y%m%dT%H%M%S%fZ}"

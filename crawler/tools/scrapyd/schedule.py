@@ -21,6 +21,7 @@ _ARGUMENTS = (
     "assets",
     "recheck",
     "render",
+    "cookies",
     "documents",
     "ocr",
     "languages",

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.crawl.browser.apps import SHOW, app, data, script, shell
+from tests.crawl.middlewares.test_safety import all_bytes
+from tests.crawl.test_login import FORM, cookie_file
 from tests.crawl.test_recrawl import changes
 from tests.web import Reply, in_turn, page, prose, star
 
@@ -116,3 +118,25 @@ def test_what_is_missing_is_named_before_anything_is_fetched(serve, crawl, scrap
     scrapy.env["PATH"] = given.pop("PATH", scrapy.env["PATH"])
     assert message in scrapy(*scrapy.crawl_args("site", seeds=site.url, **given)).stderr
     assert (scrapy.started[-1].returncode, site.hits) == (1, [])
+
+
+def test_an_app_is_rendered_with_the_login_and_fails_without_it(serve, crawl, scrapy):
+    other = serve({"*": script("")}, host="127.0.0.2")
+    code = f"""await fetch('/logout', {{method: 'POST'}}).catch(() => 0);
+    const answer = await fetch('/mine', {{headers: {{'X-Token': document.cookie}}}});
+    app.innerHTML = answer.ok ? `<p>${{(await answer.json()).text}}` : '{FORM}'"""
+
+    def mine(hit):
+        is_member = (hit.headers["Cookie"], hit.headers["X-Token"]) == ("sid=s3cret; token=t0ken", "token=t0ken")
+        return data(prose("mine")) if is_member else Reply(status=401)
+
+    site = serve(app({"/": shell(code, head=f"<script src={other.url}/a.js></script>"), "/mine": mine}))
+    options = {"render": "auto", "cookies": (file := cookie_file(scrapy.folder, "stale"))}
+    assert "has expired" in crawl(site, status=1, **options).log
+
+    more = "127.0.0.1\tFALSE\t/\tFALSE\t0\ttoken\tt0ken\n127.0.0.2\tFALSE\t/\tFALSE\t0\tother\t1"
+    file.write_text(cookie_file(scrapy.folder, "s3cret").read_text() + more)
+    result = crawl(site, **options)
+    assert result.by_path["/"]["text"] == prose("mine") and "/logout" not in site.paths
+    assert {hit.headers["Cookie"] for hit in other.hits} == {None}
+    assert b"s3cret" not in all_bytes(result.out) and b"t0ken" not in all_bytes(result.out)
