@@ -48,7 +48,7 @@ Arguments for all three:
 
 Arguments for live sites:
   -a max_pages=N                 pages for each site
-  -a scope=domain                follow links to subdomains
+  -a scope=path|domain           stay in the seed's folder, or add subdomains
   -a render=auto|always          run JavaScript in Chromium
   -a cookies=FILE                sign in with a browser's cookies.txt
   -a assets=true                 archive pictures, styles and scripts

@@ -39,7 +39,14 @@ def _advice(report: dict[str, Any], out: str, may_render: bool, may_ocr: bool) -
     skipped, warnings, stats = report["skipped"], report["warnings"], report["stats"]
     shells = warnings.get("needs-javascript", 0) + skipped.get("needs-javascript", 0)
     scans = warnings.get("needs-ocr", 0)
+    inside, outside = (stats.get(f"sitemill/seed_folders/{where}", 0) for where in ("inside", "outside"))
     for count, one, many, step in (
+        (
+            outside > inside and outside,
+            "page lies",
+            "pages lie",
+            "outside the seed's folder: to stay in it, add -a scope=path",
+        ),
         (stats.get("sitemill/unread_documents"), "document was", "documents were", "not read: add -a documents=true"),
         (may_render and shells, "page needs", "pages need", "a script: add -a render=auto"),
         (may_ocr and scans, "PDF has", "PDFs have", "scanned pages: add -a ocr=eng, or the language of the text"),

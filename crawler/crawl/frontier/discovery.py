@@ -9,7 +9,7 @@ from crawler.crawl.frontier.links import FoundLinks
 from crawler.crawl.frontier.privacy import has_private_name
 from crawler.crawl.frontier.requests import Requests
 from crawler.crawl.frontier.scheduling import Frontier
-from crawler.crawl.frontier.scope import Patterns, Sites
+from crawler.crawl.frontier.scope import Folders, Patterns, Sites, folder_of
 from crawler.crawl.frontier.seeds import Seed
 from crawler.crawl.frontier.sitemaps import Entry
 from crawler.store.folder import Store
@@ -28,6 +28,7 @@ _FEED_DEPTH = 1
 _ASSET_HOPS = 8
 # Most links are a menu's, which is on every page. Remembering the latest spares the ledger.
 _REMEMBERED = 50_000
+_REDIRECTS = "seed_redirects"
 
 
 class Discovery:
@@ -39,6 +40,7 @@ class Discovery:
         frontier: Frontier,
         sites: Sites,
         patterns: Patterns,
+        folders: Folders,
         requests: Requests,
         *,
         assets: bool,
@@ -46,6 +48,7 @@ class Discovery:
     ) -> None:
         self._store, self._frontier, self._sites, self._patterns = store, frontier, sites, patterns
         self._requests, self._assets, self._documents = requests, assets, documents
+        self._folders = folders
         self._depths: dict[Kind, dict[str, int]] = defaultdict(dict)
 
     def plan(self, seeds: list[Seed], *, pools_first: bool) -> None:
@@ -53,6 +56,7 @@ class Discovery:
         store, queue = self._store, self._store.queue
         for alias in queue.aliases():
             self._sites.join(*alias)
+        self._folders.recall(store.ledger.fact(_REDIRECTS) or {})
         for host, _ in queue.pending_hosts():
             if self._sites.of(host) is None:
                 queue.forget_host(host)
@@ -75,11 +79,16 @@ class Discovery:
             self._sites.join(link.host, site)
             self._store.queue.add_alias(link.host, site)
         self._add([link], "seed", 0, 0, hops)
-        if guess := address("/".join(link.url.split("/", 3)[:3]) + "/sitemap.xml"):
-            self._add([guess], "guess", 0, _FIRST_SITEMAP_RANK)
+        # A manual in a folder of its own has its sitemap there.
+        paths = ["", folder_of(link).partition("/")[2]] if self._patterns.folders else [""]
+        guesses = (address("/".join([*link.url.split("/", 3)[:3], f"{path}sitemap.xml"])) for path in paths)
+        self._add(list(filter(None, guesses)), "guess", 0, _FIRST_SITEMAP_RANK)
 
     def redirect(self, task: Task, target: Address) -> None:
         if task.kind == "seed":
+            self._folders.follow(task.key, target)
+            if self._patterns.folders:
+                self._store.ledger.set_fact(_REDIRECTS, self._folders.redirects)
             self.seed(target, task.site, task.hops + 1)
         elif task.kind == "sitemap":
             self._add_anywhere([target], "sitemap", task.site, task.host, task.rank, task.hops + 1)

@@ -93,7 +93,7 @@ class SiteSource(CrawlSource):
 
     def allows(self, link: Address, *, last_resort: bool) -> bool:
         """A page that ``include`` does not name is fetched only for a site that has no other sibling."""
-        wanted = not self.patterns.excludes(link.url) if last_resort else self.patterns.admits(link.url)
+        wanted = self.patterns.allows(link.url) if last_resort else self.patterns.admits(link.url)
         return wanted and not shape_trap(link.key) and not self.queue.has_failed(link.key)
 
     def _request(self, link: Address) -> Request:

@@ -23,7 +23,7 @@ from crawler.crawl.frontier.links import LinkOptions
 from crawler.crawl.frontier.requests import Requests
 from crawler.crawl.frontier.robots_txt import product_token
 from crawler.crawl.frontier.scheduling import Frontier
-from crawler.crawl.frontier.scope import Sites
+from crawler.crawl.frontier.scope import Folders, Sites, folder_of
 from crawler.crawl.frontier.secrets import require_one_host, secret_headers
 from crawler.crawl.frontier.seeds import read_seeds
 from crawler.crawl.frontier.settler import DONE, PENDING, Outcome
@@ -48,7 +48,7 @@ from crawler.crawl.spiders.answers.statuses import Statuses
 from crawler.crawl.spiders.base import LedgerSpider
 from crawler.crawl.spiders.conclusion import conclude_round
 from crawler.store.inputs.proxies import proxy_for
-from crawler.store.ledger.queue import PAGE_KINDS, SITEMAP_KINDS, Task
+from crawler.store.ledger.queue import PAGE_KINDS, SITEMAP_KINDS, State, Task
 
 #: Arguments that start so continue ``seeds``, since the system limits the length of one argument.
 MORE_SEEDS = "_seeds_"
@@ -72,8 +72,8 @@ class SiteSpider(LedgerSpider):
         if more := [others.pop(name) for name in list(others) if name.startswith(MORE_SEEDS)]:
             seeds = [str(seeds), *more]
         super().__init__(**others)
-        if (scope := scope.strip().lower()) not in ("host", "domain"):
-            raise SitemillError(f"scope must be host or domain, not {scope!r}")
+        if (scope := scope.strip().lower()) not in ("path", "host", "domain"):
+            raise SitemillError(f"scope must be path, host or domain, not {scope!r}")
         self.render = render_mode(render)
         self.seeds = read_seeds(seeds, routes=self.render != "never")
         self.max_pages = number("max_pages", max_pages or 0, int)
@@ -88,6 +88,11 @@ class SiteSpider(LedgerSpider):
             has_login=bool(self._cookie_file),
         )
         self.sites = Sites((seed.address.host for seed in self.seeds), subdomains=scope == "domain")
+        self._folders = Folders(seed.address for seed in self.seeds)
+        whole = {seed.address.host for seed in self.seeds if folder_of(seed.address).count("/") == 1}
+        self._sites_with_paths = {seed.address.host for seed in self.seeds} - whole
+        if scope == "path":
+            self.patterns = replace(self.patterns, folders=self._folders)
         from_file = isinstance(seeds, str | Path) and len(str(seeds)) < 256 and Path(seeds).is_file()
         self.subject = str(seeds) if from_file else " ".join(sorted({seed.address.host for seed in self.seeds}))
 
@@ -172,6 +177,12 @@ class SiteSpider(LedgerSpider):
             outcome = self._statuses.of_error(task, error, is_archived=CAPTURE in request.meta)
         self.run.settler.settle(task, outcome)
 
+    def _count_by_folder(self, task: Task, state: State) -> None:
+        """The summary says so if a seed's path has not kept the crawl where the user may have meant it to stay."""
+        if state == "done" and task.kind in PAGE_KINDS and task.site in self._sites_with_paths:
+            where = "inside" if task.kind == "seed" or self._folders.holds(task.url) else "outside"
+            self.crawler.stats.inc_value(f"sitemill/seed_folders/{where}")
+
     def _task_of(self, request: Request | Response) -> Task:
         task: Task = request.meta[TASK]
         return replace(task, kind=self.run.store.queue.kind_of(task)) if task.kind == "guess" else task
@@ -234,7 +245,7 @@ class SiteSpider(LedgerSpider):
         self._gate = Gate(patterns, traps, settings, documents=options.documents, has_login=bool(self.login))
         self._frontier = frontier = Frontier(crawler, store, run.settler, run.shutdown, pacing, workers, self.max_pages)
         discovery = Discovery(
-            store, frontier, sites, patterns, requests, assets=self.assets, documents=options.documents
+            store, frontier, sites, patterns, self._folders, requests, assets=self.assets, documents=options.documents
         )
         redirects = Redirects(settings, sites, requests, discovery)
         self._statuses = Statuses(settings, self.seeds, redirects, routes=routes)
@@ -249,5 +260,7 @@ class SiteSpider(LedgerSpider):
         if siblings := crawler.get_spider_middleware(SiblingMiddleware):
             rules = LinkOptions(robot, routes=routes), requests, patterns, store.queue, discovery
             siblings.source_for = lambda task: SiteSource(task, crawler, read, *rules)
+        if not (patterns.folders or patterns.include):
+            run.settler.listeners.append(self._count_by_folder)
         discovery.plan(self.seeds, pools_first=not self.max_pages)
         crawler.signals.connect(self._sitemaps.named_by_robots_txt, sitemaps_found)
