@@ -1,5 +1,7 @@
 """Which pages are rendered, how often a host is asked, and what a second round finds."""
 
+import re
+
 import pytest
 
 from tests.crawl.browser.apps import SHOW, app, data, script, shell
@@ -140,3 +142,32 @@ def test_an_app_is_rendered_with_the_login_and_fails_without_it(serve, crawl, sc
     assert result.by_path["/"]["text"] == prose("mine") and "/logout" not in site.paths
     assert {hit.headers["Cookie"] for hit in other.hits} == {None}
     assert b"s3cret" not in all_bytes(result.out) and b"t0ken" not in all_bytes(result.out)
+
+
+@pytest.mark.parametrize("has_end", [True, False])
+def test_a_list_that_holds_only_the_rows_in_sight_gives_all_or_says_so(serve, crawl, scrapy, has_end):
+    """One list makes its rows anew in a pane. The other reuses them as the page scrolls, or stops doing so halfway."""
+    draw = f"""const draw = () => {{
+      const first = Math.min(Math.floor(%s / 40), {80 if has_end else 30});
+      const numbers = [...Array(20).keys()].map((n) => first + n); %s }}"""
+    anew = "rows.innerHTML = numbers.map((n) => `<p style='top:${40 * n}px'>Row ${n}`).join('')"
+    reuse = """numbers.forEach((n) =>
+      Object.assign(rows.children[n % 20], {textContent: `Row ${n}`, style: `top:${40 * n}px`}))"""
+    style = (
+        "<style>#rows { position: relative; height: 4000px } p { position: absolute; height: 40px; margin: 0 }</style>"
+    )
+    pane = "<div id=pane style='height: 760px; overflow: auto'><div id=rows></div></div>"
+    pages = {
+        "/": shell(
+            f"{draw % ('pane.scrollTop', anew)}; draw(); pane.onscroll = draw", "/reused", body=pane, head=style
+        ),
+        "/reused": shell(
+            f"{draw % ('scrollY', reuse)}; draw(); onscroll = draw",
+            body=f"<div id=rows>{'<p></p>' * 20}</div>",
+            head=style,
+        ),
+    }
+    result = crawl(serve(app(pages)), render="always", profile="verbatim")
+    for path in pages:
+        assert re.findall(r"Row (\d+)", result.by_path[path]["text"]) == list(map(str, range(100 if has_end else 50)))
+        assert ("render-incomplete" in result.by_path[path]["warnings"]) != has_end

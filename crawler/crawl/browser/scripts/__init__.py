@@ -10,7 +10,7 @@ HANDLE = "__sitemill"
 
 
 def page_script(max_size: int) -> str:
-    parts = (resources.files(__name__).joinpath(f"{name}.js") for name in ("watch", "snapshot", "explore"))
+    parts = (resources.files(__name__).joinpath(f"{name}.js") for name in ("watch", "snapshot", "lists", "explore"))
     return "\n".join(
         [
             "if (window === top && location.protocol.startsWith('http')) {",

@@ -91,11 +91,15 @@ async function sweep(hasGrown) {
   const panes = scrollers(), first = steps;
   const targets = [...watched.values()].flatMap((some) => [...some]).filter((target) => target.isConnected);
   if (hasGrown) nudge(panes);
+  if (panes.length + targets.length) findLists(elements((node) => node.isConnected));
+  gatherRows();
   while (steps < Math.min(first + STEPS_IN_A_SWEEP, MAX_STEPS) && step(panes, targets)) {
     steps++;
     await frame();
     renewShortTimers();
     for (; dwelt < MAX_DWELLING && awaitsTimer(SHORT_TIMER); dwelt += TICK) await sleep(TICK);
+    // Its next rows may still have to be fetched.
+    if (gatherRows()) break;
   }
   return steps > first || (hasGrown && panes.length + targets.length > 0);
 }
@@ -131,6 +135,7 @@ function address() {
 
 // Take one step on a settled page, or else give the result.
 async function explore(isLate) {
+  gatherRows();
   const text = read(), place = location.pathname + location.hash.replace(/^#[^/!].*|\?.*/, "");
   start ??= { ...address(), place };
   const changed = kept && text !== kept.text;
@@ -147,7 +152,7 @@ async function explore(isLate) {
   }
   pressed = null;
   longest = Math.max(longest, text.length);
-  if (isLate || (hasGrown && growths++ >= MAX_GROWTHS)) return finish(false);
+  if (isLate || (hasGrown && !gathered.size && growths++ >= MAX_GROWTHS)) return finish(false);
   if (await sweep(hasGrown)) return null;
   pressed = barrenPresses < MAX_BARREN_PRESSES && elements(isMoreButton)[0];
   if (!pressed) return finish(true);
@@ -156,6 +161,7 @@ async function explore(isLate) {
 }
 
 function finish(isWhole) {
+  isWhole &&= !lacksRows();
   retire();
   if (kept.html.length > MAX_SIZE) throw new Error("its DOM is larger than DOWNLOAD_MAXSIZE");
   return JSON.stringify({ html: kept.html.toWellFormed(), url: start.url, isAnchor: start.isAnchor, isWhole });

@@ -55,7 +55,10 @@ const OBSERVED = { childList: true, characterData: true, subtree: true };
 mutations.observe(document, OBSERVED);
 
 // The children of a node as they are shown: those of its shadow root, or those that a slot is given.
+// A list that drops its rows as it scrolls has those that were gathered.
+const gathered = new Map();
 function childrenOf(node) {
+  if (gathered.has(node)) return gathered.get(node);
   const root = roots.get(node) ?? node.shadowRoot;
   if (root) mutations.observe(root, OBSERVED);
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
