@@ -14,7 +14,7 @@ from contextlib import suppress
 from demo.site import PORT, serving
 from tests.conftest import ROOT, Scrapy
 
-WALKS = ("tutorial.md", "corpus.md", "search-index.md", "mending.md", "scripts.md", "nightly.md")
+WALKS = ("tutorial.md", "corpus.md", "search-index.md", "mending.md", "scripts.md", "shop.md", "nightly.md")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 FILE = re.compile(r"# ([\w/.-]+\.\w+)")
 

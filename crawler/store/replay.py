@@ -28,10 +28,15 @@ _FINGERPRINTS = 512
 
 
 class Replay:
-    """``prepare`` may change each page's ``source`` before it is parsed, that of a sibling too."""
+    """``prepare`` may change each page's ``source`` before it is parsed, that of a sibling too.
 
-    def __init__(self, out: Path, prepare: Callable[[Page], object] = lambda page: None) -> None:
-        self.out, self._prepare = out, prepare
+    The shipped steps ``also`` run after the content's, with the options that the folder has for them.
+    """
+
+    def __init__(
+        self, out: Path, prepare: Callable[[Page], object] = lambda page: None, also: Iterable[str] = ()
+    ) -> None:
+        self.out, self._prepare, self._also = out, prepare, list(also)
         self._ledger, self._responses = Ledger(out), Responses(out)
         #: Why no verdict may be quite the crawl's.
         self.notices: list[str] = []
@@ -71,6 +76,7 @@ class Replay:
     def _load(self) -> list[Stage]:
         if not (steps := [name for name in _STEPS if name in self.profile.get("pipelines", ())]):
             return []
+        steps += self._also
 
         def chosen(tables: dict[str, Any]) -> dict[str, Any]:
             return {name: self.with_model(tables[name]) for name in steps if name in tables}

@@ -38,8 +38,8 @@ class Scratch(Generic[V]):
 
     def __iter__(self) -> Iterator[str]:
         """Yield the key of each value, in the order of adding."""
-        return (key for (key,) in self._db.execute("SELECT key FROM rows ORDER BY rowid"))
+        yield from (key for (key,) in self._db.execute("SELECT key FROM rows ORDER BY rowid"))
 
     def sorted(self) -> Iterator[tuple[str, V]]:
         rows = self._db.execute("SELECT key, value FROM rows ORDER BY key, rowid")
-        return ((key, pickle.loads(value)) for key, value in rows)
+        yield from ((key, pickle.loads(value)) for key, value in rows)

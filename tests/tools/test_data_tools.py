@@ -88,6 +88,7 @@ def test_parquet_holds_the_whole_record(crawled, tmp_path):
         entity["value"] = json.loads(entity["value"])
     for row in found:
         holders = [(row, key) for key in ("metadata_sources", "fields", "timings")]
+        holders += [(product, "specifications") for product in [row["metadata"]["product"]] if product]
         for holder, key in holders + [(span, "attrs") for span in row["spans"]]:
             holder[key] = {pair["key"]: pair["value"] for pair in holder[key]}
         # A column has a value in every row, also for a key that only some blocks have.

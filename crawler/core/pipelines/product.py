@@ -6,6 +6,7 @@ from crawler.core.dom.visible_text import VisibleText, visible_text
 from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
+from crawler.core.structure.products.area import Area
 from crawler.core.structure.products.merge import read_product, sure_fields
 from crawler.core.structure.products.placed import product_sources, read_placed, spots_of
 from crawler.core.values.locale import locale_of
@@ -17,16 +18,15 @@ class Product(Step):
 
     def process_item(self, page: Page) -> Page:
         visible = visible_text(page.document)
-        # The prices in a grid are those of other products.
-        listed = bytearray(len(visible.text) + 1)
-        for start, end in page.grids:
-            listed[start:end] = b"\1" * (end - start)
-        prices = [entity for entity in page.entities if entity.type == "price" and not listed[entity.start]]
+        prices = [entity for entity in page.entities if entity.type == "price"]
         assert page.selection is not None and page.locale is not None
         document, headline, kind = page.document, _headline(page, visible), page.selection.page_type
         akin = page.overlay.akin if page.overlay else []
         placed = read_placed(document, [sibling.spots for sibling in akin])
-        product = read_product(visible, page.url, page["title"] or "", headline, prices, page.locale, kind, placed)
+        has_headline = page.selection.headline is not None or bool(document.find("h1"))
+        area = Area(visible, page.url, headline, page.selection.kept, prices, page.grids, has_headline)
+        pictures = [sibling.pictures for sibling in page.overlay.compared] if page.overlay else []
+        product = read_product(area, page["title"] or "", page.locale, kind, placed, pictures)
         page["metadata"]["product"] = product
         if product and visible.blocks:
             page["metadata_sources"] |= product_sources(document, _block_at(visible, headline), product)

@@ -60,7 +60,9 @@ class Image:
     height: int | None
 
 
-def find_images(document: Document, elements: Iterable[Element], extent: Extent, resolve: Resolver) -> list[Image]:
+def find_images(
+    document: Document, elements: Iterable[Element], extent: Extent | None, resolve: Resolver
+) -> list[Image]:
     """Give each picture once, although a placeholder and its ``<noscript>`` fallback both name it."""
     images: dict[str, Image] = {}
     declared, logos = _declared(document), _logos(document, resolve)
@@ -73,9 +75,9 @@ def find_images(document: Document, elements: Iterable[Element], extent: Extent,
         url = _address(document, element, resolve)
         if url is None or url in images or url in logos or _is_decoration(element, url, width):
             continue
-        if not _has_fallback(document, element) and extent.holds(element, _stem(url) in declared):
+        if not _has_fallback(document, element) and (not extent or extent.holds(element, _stem(url) in declared)):
             alt = " ".join(element.get("alt").split()) or None
-            images[url] = Image(element, url, alt, extent.caption(element), width, height)
+            images[url] = Image(element, url, alt, extent.caption(element) if extent else None, width, height)
     return list(images.values())
 
 
@@ -90,7 +92,7 @@ def lead_image(passage: Passage, images: Sequence[Image], siblings: Sequence[fro
     if shared := next((image for image in images if _stem(image.url) in declared), None):
         return shared
     limit = kept[_LEAD_BLOCKS].index if len(kept) > _LEAD_BLOCKS else len(document.blocks)
-    return next((image for image in images if image.element.first_block <= limit and _is_large(image)), None)
+    return next((image for image in images if image.element.first_block <= limit and is_large(image)), None)
 
 
 def pictures_of(document: Document, resolve: Resolver) -> frozenset[int]:
@@ -171,7 +173,7 @@ def _is_decoration(image: Element, url: str, width: int | None) -> bool:
     return (width or 0) < _PICTURE_WIDTH and _DECORATION.search(f"{image.get('class')} {path}".lower()) is not None
 
 
-def _is_large(image: Image) -> bool:
+def is_large(image: Image) -> bool:
     if image.width is None and _file_name(image.url).endswith((".gif", ".svg")):
         return False
     width = image.width or _LEAD_WIDTH

@@ -21,6 +21,14 @@ def latest_lines(ledger: Ledger) -> dict[str, Line]:
     return {row[0]: row[1:] for row in ledger.walk("url, file, offset, length, crc", "records", "latest")}
 
 
+def last_responses(ledger: Ledger) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each page's URL, and the place of the HTML that it was last extracted from, if the ledger has that."""
+    for url, response in ledger.walk("url, response", "pages", "gone IS NULL"):
+        places = (ledger.row(f"SELECT file, offset, length FROM {t} WHERE record_id = ?", response) for t in _RESPONSES)
+        if place := next(filter(None, places), None):
+            yield url, dict(zip(("file", "offset", "length", "record_id"), (*place, response), strict=True))
+
+
 def url_range(ledger: Ledger) -> tuple[str, str]:
     """Give the least and the greatest URL of the current records. They are empty if there is none."""
     first, last = ledger.row("SELECT min(url), max(url) FROM records WHERE latest")

@@ -13,6 +13,7 @@ Record = Mapping[str, Any]
 
 #: The warnings of a page that has no content of its own.
 HOLLOW = ("block-page", "soft-404", "needs-javascript")
+_PRODUCT_DETAILS = {"old_price", "image", "description", "specifications", "variants"}
 _MARKDOWN_TARGET = re.compile(r"\]\(<?([^\s)>]+)")
 _HTML_TARGET = re.compile(r'\b(?:href|src)="([^"]*)"')
 _TARGETS: dict[str, Callable[[Any], Iterable[str]]] = {
@@ -27,7 +28,7 @@ _TARGETS: dict[str, Callable[[Any], Iterable[str]]] = {
 def content_digest(record: Record, body: str | bytes) -> bytes:
     """Digest a page's words, or with no content step all of it. Ledgers hold these, so it must never change."""
     content = [record.get("title"), record.get("text"), [comment["text"] for comment in record.get("comments") or ()]]
-    product = (record.get("metadata") or {}).get("product")
+    product = {key: value for key, value in _product(record).items() if key not in _PRODUCT_DETAILS} or None
     data = repr([*content, product] if "text" in record else body).encode(errors="replace")
     return hashlib.blake2b(data, digest_size=16).digest()
 
@@ -36,6 +37,17 @@ def same_targets(old: Record, new: Record) -> bool:
     """Tell whether the content has the same links and images, by the keys that both records have."""
     base = str(new.get("url"))
     return all(_targets(old, key, base) == _targets(new, key, base) for key in _TARGETS if key in old and key in new)
+
+
+def same_product(old: Record, new: Record) -> bool:
+    """Compare what the digest leaves out, as far as both records have it. A picture's address may carry a time."""
+    before, now = _product(old), _product(new)
+    return all(before[key] == now[key] for key in _PRODUCT_DETAILS - {"image"} if key in before and key in now)
+
+
+def _product(record: Record) -> Record:
+    product = (record.get("metadata") or {}).get("product")
+    return product if isinstance(product, dict) else {}
 
 
 def same_rights(old: Record, new: Record) -> bool:

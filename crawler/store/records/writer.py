@@ -14,7 +14,7 @@ from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.parts import Parts
 from crawler.store.ledger.queue import Task
 from crawler.store.records.dropped import DroppedRecords
-from crawler.store.records.versions import Record, is_hollow, same_rights, same_targets
+from crawler.store.records.versions import Record, is_hollow, same_product, same_rights, same_targets
 
 Change = Literal["new", "changed", "unchanged"]
 
@@ -80,7 +80,7 @@ class Records:
         if known != content:
             return "changed"
         latest = self.latest(key) or {}
-        is_same = same_targets(latest, record) and same_rights(latest, record)
+        is_same = same_targets(latest, record) and same_rights(latest, record) and same_product(latest, record)
         return "unchanged" if is_same and is_hollow(latest) <= is_hollow(record) else "changed"
 
     def add(self, key: str, task: Task, line: bytes, content: bytes, change: Change) -> None:

@@ -14,7 +14,7 @@ from crawler.store.inputs.remote import is_remote
 from crawler.tools.export.filters import PAGE_TYPES, Filters, Period
 
 FOLDER_FORMS = ("markdown", "text", "dataset")
-FORMS = ("pages", "chunks", "posts", *FOLDER_FORMS)
+FORMS = ("pages", "chunks", "products", "posts", *FOLDER_FORMS)
 #: The options, as Python spells them.
 OPTIONS = (
     *("type", "language", "min_words", "min_confidence", "no_warnings", "no_duplicates", "published"),

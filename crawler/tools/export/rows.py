@@ -13,6 +13,7 @@ from crawler.tools.export.filters import Filters
 from crawler.tools.export.forms import Chunks, Form, Row
 from crawler.tools.export.keys import Keys
 from crawler.tools.export.posts import Posts
+from crawler.tools.export.products import Products
 from crawler.tools.export.request import Request
 from crawler.tools.export.selection import Selection
 from crawler.tools.export.sync import Sync
@@ -20,6 +21,7 @@ from crawler.tools.export.sync import Sync
 _FORMS: dict[str, type[Form]] = {
     "pages": Form,
     "chunks": Chunks,
+    "products": Products,
     "posts": Posts,
     "markdown": Files,
     "text": Files,

@@ -21,6 +21,8 @@ _DETAILS = 30_000
 _MAX_CLIMB = 5
 # The words that say what a price is for are this near to it.
 _REACH = 24
+# Between a price and the former one stand at most their labels and a badge.
+_BESIDE = 80
 # A page with more buttons than this, each to buy something, lists products.
 _MAX_BUTTONS = 3
 
@@ -35,7 +37,9 @@ _CODE = re.compile(
     r"(?P<value>(?![0-9]\.[0-9]\b(?!\.))(?=[\w./-]{0,20}[0-9])[^\W_][\w./-]{1,38}[^\W_])(?![\w%])"
 )
 _BRAND = re.compile(r"(?: ?[:：]\s|\n)(?P<value>[^\n:]{2,40})$", re.M)
-_FORMER = re.compile(r"line-through|strike|(?<![a-z])(?:old|was|original)[-_]*price|price[-_]*(?:old|was)", re.I)
+_FORMER = re.compile(
+    r"line-through|strike|(?<![a-z])(?:old|was|original)[-_]*price|price[-_]*(?:old|was)|compare[-_]*(?:at|price)", re.I
+)
 _WORD_BEFORE = re.compile(r"[^\W\d] \(?\Z")
 _STRUCK = frozenset({"del", "s", "strike"})
 
@@ -52,15 +56,16 @@ class Price(NamedTuple):
 class ShownProduct:
     """What a page shows around its headline."""
 
-    def __init__(self, visible: VisibleText, headline: int) -> None:
-        """``headline`` is an offset in the visible text."""
+    def __init__(self, visible: VisibleText, headline: int, text: str | None = None) -> None:
+        """``headline`` is an offset in the visible text. ``text`` is that text, with blanks for what does not count."""
+        self._text = (visible.text if text is None else text)[: headline + _DETAILS]
         self._visible = visible
         self._headline = headline
         self._start = max(0, headline - _BEFORE)
 
     @cached_property
     def _lowered(self) -> str:
-        return _lower(self._visible.text[: self._headline + _DETAILS])
+        return _lower(self._text)
 
     def prices(self, entities: Iterable[Entity]) -> list[Price]:
         """List the prices near the headline, the likeliest first."""
@@ -85,6 +90,27 @@ class ShownProduct:
                 return [price._replace(score=self._score(entity) + _STRONG, struck=False)]
         return sorted(prices, key=lambda price: -price.score)
 
+    def former_price(self, entities: Iterable[Entity], price: str) -> str | None:
+        """Find the higher price that stands right by the product's, and is marked or called a former one."""
+        near = [
+            (entity, Decimal(entity.value["amount"]))
+            for entity in entities
+            if self._start <= entity.start < self._headline + _AFTER
+            and isinstance(entity.value, dict)
+            and entity.value["amount"]
+        ]
+        now = Decimal(price)
+        for place in (at for at, (_, amount) in enumerate(near) if amount == now):
+            for entity, amount in near[max(0, place - 2) : place + 3]:
+                first, second = sorted((entity, near[place][0]), key=lambda one: one.start)
+                if amount > now and second.start - first.end <= _BESIDE:
+                    before = self._lowered[max(0, entity.start - _REACH) : entity.start].rstrip(": \n")
+                    is_paired = entity is first and _BETWEEN_PAIR.fullmatch(self._visible.text, first.end, second.start)
+                    is_called = _word_at_end("former_prices").search(before)
+                    if is_paired or is_called or any(map(_is_struck, self._holders(entity)[:3])):
+                        return f"{amount:f}"
+        return None
+
     def has_buy_button(self) -> bool:
         """Tell whether the page offers to sell one thing, near its headline."""
         near = self._lowered[self._headline : self._headline + _AFTER]
@@ -103,11 +129,10 @@ class ShownProduct:
         return None
 
     def code(self, labels: str) -> str | None:
-        return next(labelled(self._visible.text[: self._headline + _DETAILS], labels, self._start), None)
+        return next(labelled(self._text, labels, self._start), None)
 
     def brand(self) -> str | None:
-        text = self._visible.text[: self._headline + _DETAILS]
-        return next(labelled(text, "brand_labels", self._start, _BRAND), None)
+        return next(labelled(self._text, "brand_labels", self._start, _BRAND), None)
 
     def _holders(self, price: Entity) -> list[Element]:
         element = self._visible.node_at(price.start)[0].parent
@@ -144,6 +169,17 @@ def labelled(text: str, labels: str, start: int = 0, value: re.Pattern[str] = _C
         )
         if not in_a_word and not in_a_sentence and (found := value.match(text, label.end())):
             yield found["value"]
+
+
+def names_price(name: str) -> bool:
+    """Tell whether a class or a label is about a price."""
+    return bool(_words("price_classes").search(name.lower()))
+
+
+def is_other_price(label: str) -> bool:
+    """Tell whether a label is that of a cost of shipping, a saving or the like."""
+    others = terms("products", "other_prices") - terms("products", "former_prices")
+    return bool(re.search(rf"\b{any_of(others)}\b", label.lower()))
 
 
 def _lower(text: str) -> str:
