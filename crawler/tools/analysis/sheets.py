@@ -1,4 +1,4 @@
-"""Writes a crawl's groups as CSV, one file for each kind of list on a site."""
+"""Writes the lists of a crawl's content as CSV, one file for each kind of list on a site."""
 
 import csv
 import re
@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from crawler.core.errors import SitemillError
+from crawler.tools.analysis.lists import Record, Table, content_lists
 from crawler.tools.analysis.sites import site_of
 
 # Two lists are of one kind when they share this much of their fields. The rest are optional ones.
@@ -19,17 +20,13 @@ _COMPARED = 200
 _FORMULA = re.compile(r"\s*[=+@＝＋－＠-]|[\t\r\n]")
 _UNSAFE_IN_NAME = re.compile(r"[^\w.]+")
 
-Record = dict[str, Any]
-#: A field's name, and whether the column holds its text or its URL.
-_Column = tuple[str, str]
-
 
 @dataclass(slots=True)
 class Sheet:
     name: str
     fields: frozenset[str]
     #: In the order in which they were first seen.
-    columns: dict[_Column, None] = field(default_factory=dict)
+    columns: dict[str, None] = field(default_factory=dict)
     rows: int = 0
 
 
@@ -40,8 +37,8 @@ class _Sheets:
         self._by_fields: dict[tuple[str, str, frozenset[str]], Sheet] = {}
         self._names = Counter[str]()
 
-    def sheet_for(self, url: str, group: Record) -> Sheet:
-        site, kind, fields = site_of(url), group["kind"], frozenset(field["name"] for field in group["fields"])
+    def sheet_for(self, url: str, kind: str, table: Table) -> Sheet:
+        site, fields = site_of(url), frozenset(name.removesuffix(" URL") for name in table)
         if (site, kind, fields) not in self._by_fields:
             known = self._by_kind.setdefault((site, kind), [])
             alike = (s for s in known[-_COMPARED:] if len(s.fields & fields) >= _SAME_FIELDS * len(s.fields | fields))
@@ -55,25 +52,24 @@ class _Sheets:
         return self._by_fields[site, kind, fields]
 
 
-def write_sheets(records: Callable[[], Iterable[Record]], folder: Path) -> list[Sheet]:
+def write_sheets(records: Callable[[], Iterable[Record]], folder: Path, *, are_chosen: bool = False) -> list[Sheet]:
     """``records`` is called twice: once to learn each file's columns, and once to write its rows."""
     sheets, pages = _Sheets(), set[str]()
-    for url, group in _groups(records()):
+    for url, kind, table in _lists(records(), are_chosen):
         pages.add(url)
-        sheets.sheet_for(url, group).columns |= dict.fromkeys(_columns(group))
+        sheets.sheet_for(url, kind, table).columns |= dict.fromkeys(table)
     folder.mkdir(parents=True, exist_ok=True)
     for sheet in sheets.all:
         # Excel reads UTF-8 only after a byte order mark.
         with (folder / sheet.name).open("x", encoding="utf-8-sig", errors="replace", newline="") as file:
-            names = [name if part == "text" else f"{name} URL" for name, part in sheet.columns]
-            csv.writer(file).writerow(map(as_text, ["page URL", *names]))
-    for url, group in _groups(records()):
+            _writer(file).writerow(map(as_text, ["page URL", *sheet.columns]))
+    for url, kind, table in _lists(records(), are_chosen):
         # A crawl that is still running has added pages since.
-        if url in pages and (sheet := sheets.sheet_for(url, group)).columns:
-            columns, blank = _columns(group), [""] * len(group["records"])
+        if url in pages and (sheet := sheets.sheet_for(url, kind, table)).columns:
+            blank = [""] * len(next(iter(table.values())))
             with (folder / sheet.name).open("a", encoding="utf-8", errors="replace", newline="") as file:
-                cells = zip([url] * len(blank), *[columns.get(column, blank) for column in sheet.columns], strict=True)
-                csv.writer(file).writerows(map(as_text, row) for row in cells)
+                cells = zip([url] * len(blank), *[table.get(column, blank) for column in sheet.columns], strict=True)
+                _writer(file).writerows(map(as_text, row) for row in cells)
             sheet.rows += len(blank)
     return [sheet for sheet in sheets.all if sheet.rows]
 
@@ -83,17 +79,13 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def _groups(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+def _writer(file: TextIO) -> Any:
+    # Where the separator is a semicolon, one that is not in quotes would start a cell, and that may be a formula.
+    return csv.writer(file, quoting=csv.QUOTE_ALL)
+
+
+def _lists(records: Iterable[Record], are_chosen: bool) -> Iterator[tuple[str, str, Table]]:
     for record in records:
         if "groups" not in record:
             raise SitemillError("this crawl was written with no groups step: use -a profile=full")
-        yield from ((record["url"], group) for group in record["groups"] if group["fields"])
-
-
-def _columns(group: Record) -> dict[_Column, list[str]]:
-    columns = {
-        (field["name"], part): [(value and value[part]) or "" for value in field["values"]]
-        for field in group["fields"]
-        for part in ("text", "url")
-    }
-    return {column: cells for column, cells in columns.items() if any(cells)}
+        yield from ((record["url"], *found) for found in content_lists(record, are_chosen=are_chosen))

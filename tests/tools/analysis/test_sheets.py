@@ -43,3 +43,21 @@ def test_a_formula_stays_text(tmp_path):
 def test_a_crawl_without_groups_is_refused(tmp_path):
     with pytest.raises(SitemillError, match="profile=full"):
         write_sheets(lambda: [{"url": "https://a.example/"}], tmp_path)
+
+
+def test_only_the_content_s_lists_are_written_and_with_plain_headers(tmp_path):
+    cards = "".join(
+        f'<li class="product"><a href="/{n}"><h2 class="woocommerce-loop-product__title">Sack of flour {n}</h2>'
+        f'<span class="woocommerce-Price-amount">£{n}.50</span></a><p class="shopItem-millingDate">{n} May 2025</p>'
+        f'<a class="button" href="?buy={n}">Take it</a>'
+        for n in range(1, 7)
+    )
+    crumbs = '<ol class="breadcrumb"><li><a href="/">Home</a><li><a href="/shop">Shop</a><li>Flour</ol>'
+    hours = table(("Monday", "9 to 5"), ("Tuesday", "9 to 1"), ("Friday", "9 to 4"))
+    lone = table(("Rye", "Kent"), header=("Grain", "Farm"))
+    html = f'{crumbs}<main><h1>Flour</h1><ul class="products">{cards}</ul>{lone}</main><footer>{hours}</footer>'
+    (rows,) = sheets(tmp_path, ("https://a.example/", html)).values()
+    assert rows[:2] == [
+        ["page URL", "title", "title URL", "price", "milling date"],
+        ["https://a.example/", "Sack of flour 1", "https://a.example/1", "£1.50", "1 May 2025"],
+    ]
