@@ -69,15 +69,16 @@ def _traces(old: Record, page: Page, kept: float, has_shrunk: bool) -> list[tupl
     wording, former = _wording(text), _wording(before)
     figures, is_brief = _figures(text), len(old.get("text") or "") < _BRIEF
     is_report = is_brief or kept >= _KEPT_LABELS or len(text) <= _WORDS_PER_FIGURE * len(figures)
-    # The content step may have left the figures out.
-    figures = figures or (_figures(shown) if is_brief else [])
-    if titles[0] == titles[1] and is_report and figures:
+    # The content step may have left the figures out. Beside a whole sentence they may be those of the template.
+    figures = figures or (_figures(shown) if is_brief and len(wording) < _ENDS else [])
+    has_subject = titles[0] == titles[1] or not set(titles[0].split()).isdisjoint(titles[1].split())
+    if has_subject and is_report and figures:
         return [(digest(["=", *wording, *figures]), digest(before))]
     # A title may also be a word of the notice by chance. And siblings decide the text, but not what is shown.
     pairs = [(wording, former), (_wording(whole), former), (["=", *wording, *_figures(text)], before)]
     pairs += [(_wording(shown), former)] if shown else []
-    if has_shrunk and len(wording) >= _ENDS:
-        pairs += [(["^", *wording[:_ENDS]], former[:_ENDS]), ([*wording[-_ENDS:], "$"], former[-_ENDS:])]
+    for words in (wording, _wording(whole)) if has_shrunk and len(wording) >= _ENDS else ():
+        pairs += [(["^", *words[:_ENDS]], former[:_ENDS]), ([*words[-_ENDS:], "$"], former[-_ENDS:])]
     return [(digest(new), digest(like)) for new, like in pairs]
 
 
