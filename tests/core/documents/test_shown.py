@@ -67,11 +67,12 @@ def odt():
     span = '<text:span text:style-name="{}">{}</text:span>'.format
     styles = [("off", "text", 'text:display="none"'), ("up", "text", 'style:text-position="33% 58%"')]
     styles += [("down", "text", 'style:text-position="sub"')]
+    box = "<draw:frame><draw:text-box><text:p>Mind the step.</text:p></draw:text-box></draw:frame>"
     comment = "<office:annotation><text:p>SECRET</text:p></office:annotation>"
     body = f"<text:p>The rent is twenty pounds.{span('off', ' SECRET')} It is due{comment} in May.</text:p>"
     body += '<text:section text:display="none"><text:p>SECRET</text:p></text:section>'
     body += f"<text:p>The pond holds 4 × 10{span('up', 5)} litres of H{span('down', 2)}O</text:p>"
-    return odf("text", styles, body + "<text:p>The gate is narrow.</text:p>")
+    return odf("text", styles, body + f"<text:p>The gate is {box}narrow.</text:p>")
 
 
 RTF = (
@@ -85,7 +86,7 @@ RTF = (
 def test_hidden_text_stays_out_and_an_exponent_keeps_its_value(body):
     page = crawler.distill(body)
     assert ("SECRET" in page.source, "storm" in page.source) == (False, False)
-    assert all(words in page["text"] for words in (RENT, POND, "The gate is narrow."))
+    assert all(words in page["text"] for words in (RENT, POND, "The gate is narrow.", "Mind the step."))
 
 
 def test_an_e_book_keeps_its_exponents_and_hides_what_it_hides():

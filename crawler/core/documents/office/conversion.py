@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 
 import anydoc
 
-from crawler.core.documents.draft import Draft
+from crawler.core.documents.draft import Draft, with_links
 from crawler.core.documents.office import epub, odf, ooxml, powerpoint97, rtf, word97
 from crawler.core.documents.office.package import Package
 from crawler.core.documents.office.raised import with_differences_raised
@@ -33,23 +33,25 @@ def read_office(body: bytes, kind: str) -> Draft:
     elif kind == "rtf" and _is_cut(body):
         raise PageError("damaged", "it is cut short")
     try:
-        shown, twin = _prepared(body, kind)
+        shown, twin, rest = _prepared(body, kind)
     except (BadZipFile, OSError, ValueError, LookupError, struct.error, zlib.error, NotImplementedError) as error:
         # anydoc may know more of the cause. If it can read the file, its hidden text must not get out.
         _html(body, kind)
         raise PageError("damaged", f"what it hides cannot be told from what it shows: {error}") from None
     html = _html(shown, kind)
-    return Draft(with_differences_raised(html, _html(twin, kind)) if twin else html, read_properties(body))
+    html = with_differences_raised(html, _html(twin, kind)) if twin else html
+    return Draft(html + "".join(f"\n<p>{with_links(text)}</p>" for text in rest), read_properties(body))
 
 
-def _prepared(body: bytes, kind: str) -> tuple[bytes, bytes | None]:
-    """A file that has no room for marks comes with a twin, which has a sign in place of each raised character."""
-    if body.startswith(ZIP) and kind in _PREPARATIONS:
-        _PREPARATIONS[kind](package := Package(body))
-        return package.written(), None
+def _prepared(body: bytes, kind: str) -> word97.Prepared:
     if kind == "doc":
         return word97.prepared(body)
-    return rtf.prepared(body) if kind == "rtf" else powerpoint97.prepared(body) if kind == "ppt" else body, None
+    if body.startswith(ZIP) and kind in _PREPARATIONS:
+        _PREPARATIONS[kind](package := Package(body))
+        body = package.written()
+    elif kind in ("rtf", "ppt"):
+        body = rtf.prepared(body) if kind == "rtf" else powerpoint97.prepared(body)
+    return word97.Prepared(body)
 
 
 def _html(body: bytes, kind: str) -> str:

@@ -1,9 +1,11 @@
 """Prepares DOC for anydoc. The names and offsets are those of Microsoft's specification, MS-DOC."""
 
+import re
 from bisect import bisect
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from crawler.core.documents.office.compound import number, stream_of, with_stream
 from crawler.core.documents.office.raised import DOWN, SIGNS, UP
@@ -12,6 +14,8 @@ _STREAM = "WordDocument"
 _WORD_97, _ENCRYPTED, _SECOND_TABLE, _COMPRESSED = 0xA5EC, 0x100, 0x200, 1 << 30
 # Where the FIB says where these are in the table stream.
 _STSH, _BTE_CHPX, _BTE_PAPX, _CLX = 0xA2, 0xFA, 0x102, 0x1A2
+_CCP_TEXT, _CCP_BOXES = 0x4C, 0x64
+_FIELD_CODE = re.compile("\x13[^\x13-\x15]*")
 _DELETED, _HIDDEN, _ISS, _ISTD = 0x0800, 0x083C, 0x2A48, 0x4A30
 _AS_STYLE, _UNLIKE_STYLE = 0x80, 0x81
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
@@ -23,17 +27,25 @@ _SIGNS = {1: ord(SIGNS[UP]), 2: ord(SIGNS[DOWN])}
 _Look = dict[int, int]
 
 
-def prepared(body: bytes) -> tuple[bytes, bytes | None]:
-    """Give the file without its hidden and deleted text, and its twin if it has raised text."""
+class Prepared(NamedTuple):
+    body: bytes
+    #: A file that has no room for marks has a twin, with a sign in place of each raised character.
+    twin: bytes | None = None
+    #: The paragraphs that anydoc does not read.
+    rest: tuple[str, ...] = ()
+
+
+def prepared(body: bytes) -> Prepared:
+    """Give the file without its hidden and deleted text, and the paragraphs of its text boxes."""
     main = stream_of(body, _STREAM)
     if number(main, 0, 2) != _WORD_97 or number(main, 10, 2) & _ENCRYPTED:
-        return body, None
+        return Prepared(body)
     table = stream_of(body, "1Table" if number(main, 10, 2) & _SECOND_TABLE else "0Table")
 
     def part(at: int) -> bytes:
         return table[number(main, at) :][: number(main, at + 4)]
 
-    shown, twin, pieces = bytearray(main), bytearray(main), sorted(_pieces(part(_CLX)))
+    shown, twin, pieces = bytearray(main), bytearray(main), list(_pieces(part(_CLX)))
     for start, end, look in _looks(main, part(_STSH), part(_BTE_CHPX), part(_BTE_PAPX)):
         is_hidden, sign = look.get(_HIDDEN) or look.get(_DELETED), _SIGNS.get(look.get(_ISS, 0))
         for first, last, size in pieces if is_hidden or sign else ():
@@ -44,7 +56,22 @@ def prepared(body: bytes) -> tuple[bytes, bytes | None]:
                 elif sign and (chr(code := number(main, at, size)).isalnum() or chr(code) in "+-−–=().,"):
                     twin[at : at + size] = sign.to_bytes(size, "little")
     with_signs = with_stream(body, _STREAM, twin) if twin != shown else None
-    return with_stream(body, _STREAM, shown) if shown != main else body, with_signs
+    return Prepared(with_stream(body, _STREAM, shown) if shown != main else body, with_signs, _boxes(shown, pieces))
+
+
+def _boxes(main: bytearray, pieces: list[tuple[int, int, int]]) -> tuple[str, ...]:
+    """Their text follows that of the body, the notes, the heads and the comments."""
+    skipped, wanted, text = (
+        sum(number(main, at) for at in range(_CCP_TEXT, _CCP_BOXES, 4)),
+        number(main, _CCP_BOXES),
+        "",
+    )
+    for start, end, size in pieces:
+        data = main[start:end][size * max(0, skipped) : size * max(0, skipped + wanted)]
+        text += data.decode("cp1252" if size == 1 else "utf-16-le", "replace")
+        skipped -= (end - start) // size
+    paragraphs = re.split("[\r\a]", _FIELD_CODE.sub("", text).replace("\v", " ").replace("\x1e", "-"))
+    return tuple(filter(None, (re.sub("[\0-\b\n-\x1f]", "", paragraph).strip() for paragraph in paragraphs)))
 
 
 def _pieces(clx: bytes) -> Iterator[tuple[int, int, int]]:
