@@ -250,8 +250,8 @@ def odt():
     return zipped(parts)
 
 
-def epub():
-    meta = f"<dc:title>{TITLE}</dc:title><dc:creator>{AUTHOR}</dc:creator><dc:date>{DAY}</dc:date>"
+def epub(more=""):
+    meta = f"{more}<dc:title>{TITLE}</dc:title><dc:creator>{AUTHOR}</dc:creator><dc:date>{DAY}</dc:date>"
     spine = '<manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest>'
     spine += '<spine><itemref idref="a"/></spine>'
     body = f"<p>{OPENING}</p><h2>Rents</h2><table>{_grid('<tr>{}</tr>', '<td>{}</td>')}</table>"

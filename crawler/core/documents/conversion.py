@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from crawler.core.documents.draft import Draft
+from crawler.core.documents.reservations import tdm_tags
 from crawler.core.documents.sniffing import file_name
 from crawler.core.documents.text import read_markdown, read_plain
 from crawler.core.errors import PageError, missing_extra
@@ -37,6 +38,7 @@ def convert(body: bytes, kind: str, content_type: str | None, url: str | None, o
         require_extra(f"reading a .{kind} file")
     try:
         draft = _draft(body, kind, content_type, ocr)
+        draft.tags = tdm_tags(body) if kind in ("pdf", "epub") else []
         html = draft.html(kind, file_name(url))
     except MemoryError:
         raise PageError("too-large", "reading it takes more memory than is allowed") from None

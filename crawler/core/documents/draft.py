@@ -57,6 +57,8 @@ class Draft:
     scans: int = 0
     #: The title that the document shows, if the converter knows better than its first blocks tell.
     headline: str = ""
+    #: Further ``<meta>`` tags, each as its name and its content.
+    tags: list[tuple[str, str]] = field(default_factory=list)
 
     def html(self, kind: str, file_name: str) -> str:
         own = self.properties
@@ -64,7 +66,9 @@ class Draft:
         title = declared or self.headline or self._opening()
         tags = [("author", name.strip()) for name in own.authors if not _NO_AUTHOR.fullmatch(name.strip())]
         tags += ("dcterms.created", own.created), ("dcterms.modified", own.modified), ("description", description)
-        head = "".join(f'<meta name="{name}" content="{escape(value)}">\n' for name, value in tags if value)
+        head = "".join(
+            f'<meta name="{name}" content="{escape(value)}">\n' for name, value in (*tags, *self.tags) if value
+        )
         language = own.language and f' lang="{escape(own.language)}"'
         return _CONTROLS.sub(
             "",

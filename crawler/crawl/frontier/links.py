@@ -9,6 +9,7 @@ from crawler.core.documents.sniffing import names_document
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
+from crawler.core.metadata.rights import robots_directives
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.resolving import Resolver
 from crawler.core.urls.routes import routed_address, split_anchor
@@ -140,15 +141,7 @@ def _directives(document: Document, header: str, robot: str) -> Iterator[str]:
     for element in document.find("meta"):
         if element.get("name").strip().lower() in ("robots", robot):
             yield from re.split(r"[\s,;]+", element.get("content").lower())
-    # In the header, "otherbot: noindex, nofollow" is for that robot alone. "max-snippet: 0" names no robot.
-    for line in header.lower().splitlines():
-        addressee = robot
-        for directive in line.split(","):
-            name, colon, rest = (part.strip() for part in directive.partition(":"))
-            if colon and not name.startswith(("max-", "unavailable_after")):
-                addressee, name = name, rest
-            if addressee == robot:
-                yield name
+    yield from robots_directives(header, robot)
 
 
 def _tokens(element: Element, name: str) -> list[str]:

@@ -37,6 +37,7 @@ from crawler.crawl.meta import (
 from crawler.crawl.middlewares.failures import Reserved
 from crawler.crawl.middlewares.handler import RawHeads
 from crawler.crawl.middlewares.redaction import REDACTED, Redactor
+from crawler.crawl.middlewares.rights import RightsMiddleware
 from crawler.crawl.options import Options
 from crawler.crawl.pages.reservations import Reservations
 from crawler.crawl.pages.responses import archived_url, head_of
@@ -58,7 +59,7 @@ _VAGUE_DATE = timedelta(hours=36)
 class CaptureMiddleware:
     def __init__(self, crawler: Crawler, archive: Archive, reservations: Reservations, options: Options) -> None:
         self._archive, self._reservations, self._options = archive, reservations, options
-        self._stats = crawler.stats
+        self._crawler, self._stats = crawler, crawler.stats
         self._passing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
         self._redactor = Redactor(keeps_cookies=options.mode.has_login or crawler.settings.getbool("COOKIES_ENABLED"))
         # Another project's requests go out as they are. Their answers may hang on a login, or go to a browser.
@@ -107,7 +108,7 @@ class CaptureMiddleware:
                     request.headers[name] = value.encode("latin-1")
         return None
 
-    def process_response(self, request: Request, response: Response) -> Response | Request:
+    async def process_response(self, request: Request, response: Response) -> Response | Request:
         if not request.url.startswith("http"):
             return response
         earlier, copy = request.meta.get(_EARLIER) or (None, response)
@@ -117,7 +118,7 @@ class CaptureMiddleware:
             if response.status == 304 and not now <= then and IN_FULL not in request.meta:
                 return request.replace(dont_filter=True, meta=request.meta | {IN_FULL: True})
             earlier = None if response.status != 304 and now != then else earlier
-        if reserved := self._reservation(request, copy if response.status == 304 else response):
+        if reserved := await self._reservation(request, copy if response.status == 304 else response):
             # The way to a robots.txt may end at a page.
             if request.meta.get("dont_obey_robotstxt"):
                 return response
@@ -142,21 +143,22 @@ class CaptureMiddleware:
             copy.headers.setlist("Set-Cookie", cookies)
         return copy if response.status == 304 else response
 
-    def _reservation(self, request: Request, response: Response) -> Reserved | None:
+    async def _reservation(self, request: Request, response: Response) -> Reserved | None:
         """A header that a server puts on all its answers does not keep its sitemaps from being read."""
-        reservations, page = self._reservations, None
-        if not reservations.obey or not 200 <= response.status < 300:
+        if not self._reservations.obey or not 200 <= response.status < 300:
             return None
-        head, url = head_of(response), archived_url(request.url)
+        head, url, body, options = head_of(response), archived_url(request.url), b"", self._options
         with suppress(PageError):
-            body, _ = decode_body(response.body, head.joined("content-encoding"), self._options.max_size)
-            if media_of(head.get("content-type"), body) == "page":
-                page = captured_page(Capture("", 0, 0, None, url), head, body, self._options.max_elements)
+            body, _ = decode_body(response.body, head.joined("content-encoding"), options.max_any_size)
+        page = captured_page(Capture("", 0, 0, None, url), head, body, options.max_elements)
+        is_page = bool(body) and media_of(head.get("content-type"), body) == "page"
         is_side_request = request.meta.get("dont_obey_robotstxt") or request.meta.get(FOR_SITEMAP)
-        if url.endswith((ROBOTS_TXT, TDMREP)) or (page is None and is_side_request):
+        if url.endswith((ROBOTS_TXT, TDMREP)) or (is_side_request and not is_page):
             return None
-        objection = reservations.objection([*reservations.of_site(url), *_statements(response)], page)
-        return Reserved(objection, page) if objection else None
+        if not is_side_request and (rights := self._crawler.get_downloader_middleware(RightsMiddleware)):
+            await rights.archive_licences(self._reservations.of_answer(page), request)
+        objection = self._reservations.objection_to(page)
+        return Reserved(objection, page if is_page else None) if objection else None
 
     def _truncation(self, response: Response) -> str | None:
         """Say why a body is not whole. Scrapy decompresses as much as there is, and does not flag what ends early."""

@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from crawler.core.metadata.rights import Statement, signals
+from crawler.core.metadata.rights import RSL_FILE, Statement, as_signals, signals
+from crawler.core.urls.resolving import join
+from crawler.crawl.frontier.robots_txt import RobotsTxt
 
 _SCOPED = re.compile(r"([/*]\S*)?\s*(.*)", re.S)
 # An escaped slash is no slash.
@@ -48,8 +50,26 @@ class ContentSignals:
         scoped = (match.groups("") for line in self.lines if (match := _SCOPED.match(line)))
         said = [(-len(scope), ok, use) for scope, rest in scoped if matches(scope, path) for use, ok in signals(rest)]
         answers = {use: allowed for _, allowed, use in sorted(said, reverse=True)}
-        if value := ", ".join(f"{use}={'yes' if answers[use] else 'no'}" for use in sorted(answers)):
-            yield Statement("robots.txt", "content-signal", value)
+        if answers:
+            yield Statement("robots.txt", "content-signal", as_signals(answers))
+
+
+@dataclass(frozen=True, slots=True)
+class RobotsRights:
+    """All that a robots.txt says of rights to one robot."""
+
+    said: RobotsTxt
+    url: str
+
+    def statements(self, path: str) -> Iterator[Statement]:
+        """Of the ``Content-Usage`` lines, those with the longest path say all."""
+        yield from ContentSignals(self.said.signals).statements(path)
+        scoped = (match.groups("") for line in self.said.usages if (match := _SCOPED.match(line)))
+        usages = [(len(scope or "/"), rest) for scope, rest in scoped if matches(scope, path)]
+        longest = max(usages, default=(0, ""))[0]
+        yield from (Statement.of("robots.txt", "content-usage", rest) for length, rest in usages if length == longest)
+        files = (join(self.url, reference) for reference in self.said.licences if reference)
+        yield from (Statement.of("robots.txt", RSL_FILE, url) for url in files if url)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from crawler.core.documents.media import media_of
 from crawler.core.documents.sniffing import MEDIA_TYPES, SNIFF_SIZE, format_of, may_be_document, names_document
@@ -17,6 +17,8 @@ from crawler.core.reasons import RESERVED
 from crawler.core.urls.credentials import anonymous
 from crawler.core.urls.keys import address
 from crawler.crawl.options import reads_documents
+from crawler.crawl.pages.reservations import licence_files
+from crawler.crawl.pages.rsl import in_html
 from crawler.crawl.spiders.offline import OfflineSpider
 from crawler.store.inputs.sources import Sources, folder_host
 from crawler.store.ledger.queue import Task
@@ -38,15 +40,15 @@ class FilesSpider(OfflineSpider):
             raise SitemillError(f"base_url must be an http or https URL with no query, not {anonymous(base_url)!r}")
         self._host = base.host if base else None
         self._base = (base.url if base else self._root.as_uri()).removesuffix("/") + "/"
+        self._rights_files: set[str] = set()
         self._reads_documents = reads_documents(self)
         if not self._reads_documents and all(names_document(quote(os.fsencode(name))) for _, name in self._files(None)):
             raise SitemillError(f"{self.path} has no .html, .htm or .shtml file; for documents, give -a documents=true")
 
     def list_sources(self, sources: Sources) -> Iterator[None]:
         store = self.run.store
-        for name in (ROBOTS_TXT, TDMREP) if self._host and self.run.reservations.are_read else ():
-            with suppress(PageError):
-                store.archive.add_resource(self._base + name[1:], "text/plain", *self._read(self._root / name[1:]))
+        self._archive_rights(self._base + name[1:] for name in (ROBOTS_TXT, TDMREP))
+        self._archive_rights(licence_files(self.run.reservations.of_site(self._base)))
         for path, name in self._files(store.out.resolve()):
             url = self._base + quote(os.fsencode(name), "/!$&'()*+,;=@~")
             if self.patterns.admits(url):
@@ -65,6 +67,15 @@ class FilesSpider(OfflineSpider):
                     store.records.gone(key)
         store.ledger.set_fact("folder", folder)
 
+    def _archive_rights(self, urls: Iterable[str]) -> None:
+        """Archive those of the files on rights that the folder has."""
+        for url in urls if self._host and self.run.reservations.are_read else ():
+            if url.startswith(self._base) and url not in self._rights_files:
+                self._rights_files.add(url)
+                with suppress(PageError, ValueError):
+                    path = self._root / unquote(url.removeprefix(self._base))
+                    self.run.store.archive.add_resource(url, "text/plain", *self._read(path))
+
     def _list(self, sources: Sources, path: Path, url: str) -> None:
         host = self._host or folder_host(url)
         if not self._reads_documents and names_document(url):
@@ -78,7 +89,8 @@ class FilesSpider(OfflineSpider):
                 raise PageError("damaged", "it is no document of a known format")
             if self.path.is_dir():
                 return
-        self.run.reservations.check(Page(b"" if kind else body, url), url)
+        self._archive_rights(licence_files(in_html(body, url)))
+        self.run.reservations.check(Page(body, url, content_type=kind and MEDIA_TYPES[kind]), url)
         html = "application/xhtml+xml" if url.lower().endswith(".xhtml") else "text/html"
         capture = self.run.store.archive.add_resource(url, MEDIA_TYPES[kind] if kind else html, body, date)
         sources.add(capture, host, "document" if kind else "page")

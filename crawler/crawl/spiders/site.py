@@ -151,7 +151,11 @@ class SiteSpider(LedgerSpider):
             self.run.settler.settle(task, result)
 
     def conclude(self) -> str | None:
-        failure = conclude_round(self.run.store, self.crawler.stats, accept_losses=self.run.options.accept_losses)
+        store = self.run.store
+        # What this round has not come to, or could not get, may have been reserved since its record was written.
+        known = ((key, url) for key, url, host, _ in store.records.known() if self.sites.of(host))
+        self.run.reservations.retire_reserved(page for page in known if not store.queue.is_done(page[0]))
+        failure = conclude_round(store, self.crawler.stats, accept_losses=self.run.options.accept_losses)
         return self.login.conclude(failure) if self.login else failure
 
     async def _read(self, task: Task, response: Response) -> Page | Outcome:

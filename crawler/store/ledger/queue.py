@@ -96,6 +96,9 @@ class Queue:
         reason: str | None = self._ledger.value("SELECT reason FROM queue WHERE key = ?", key)
         return reason
 
+    def is_done(self, key: str) -> bool:
+        return bool(self._ledger.value("SELECT 1 FROM queue WHERE key = ? AND state = 'done'", key))
+
     def has_failed(self, key: str) -> bool:
         return self.reason(key) not in (None, "redirect", *NOT_REACHED)
 

@@ -89,13 +89,14 @@ def test_a_site_that_reserves_all_is_no_success_and_a_wrong_use_is_named(serve, 
 
 def test_a_saved_site_is_obeyed(scrapy):
     (saved := scrapy.folder / "saved").mkdir()
-    files = {"a.html": page("a"), "b.html": page("b"), "c.html": page("c", head=NOAI)}
-    for name, text in (files | {"robots.txt": "Content-Signal: /b ai-train=no"}).items():
+    files = {"a.html": page("a"), "b.html": page("b"), "c.html": page("c", head=NOAI), "d.html": page("d")}
+    files |= {"robots.txt": "Content-Signal: /b ai-train=no\nLicense: /rsl.xml", "rsl.xml": rsl("/d")}
+    for name, text in files.items():
         (saved / name).write_text(text)
     result = scrapy.crawl("files", path=saved, base_url="example.org", obey="ai-train", profile="text")
-    assert (result.paths, result.skipped) == (["/a.html"], dict.fromkeys(["/b.html", "/c.html"], "rights-reserved"))
+    assert (result.paths, result.skipped) == (["/a.html"], {f"/{name}.html": "rights-reserved" for name in "bcd"})
     archive = b"".join(block for _, block in result.archived()).decode()
-    assert [name for name in "abc" if prose(name) in archive] == ["a"]
+    assert [name for name in "abcd" if prose(name) in archive] == ["a"]
 
 
 def test_another_project_s_spider_obeys(serve, scrapy):
@@ -112,3 +113,63 @@ def test_a_reserved_document_is_not_turned_into_html(scrapy):
     path = warcs.write(scrapy.folder / "a.warc", [warcs.warc("response", "https://mill.example/a.pdf", block)])
     result = scrapy.crawl("warc", path=path, documents="true", obey="ai-train", profile="text", status=1)
     assert (result.skipped, result.archived()) == ({"/a.pdf": "rights-reserved"}, [])
+
+
+def rsl(pattern, use="ai-train"):
+    licence = f'<license><prohibits type="usage">{use}</prohibits></license>'
+    return f'<rsl xmlns="https://rslstandard.org/rsl"><content url="{pattern}">{licence}</content></rsl>'
+
+
+def licensor():
+    """Each of its pages and files but the first two is reserved in a way of its own."""
+    kind, xml = 'type="application/rsl+xml"', "application/rsl+xml"
+    xmp = '<x xmlns:tdm="http://www.w3.org/ns/tdmrep/"><Description tdm:reservation="1"/></x>'
+    pdf = documents.report(1, catalog="/Metadata 3 0 R", extra=[("/Type /Metadata", xmp.encode())])
+    pages = {path: page(path) for path in ("/open", "/usage/a", "/licensed/a")} | {
+        "/header": Reply(page("/header"), headers={"Content-Usage": "train-ai=n"}),
+        "/named": Reply(page("/named"), headers={"X-Robots-Tag": "mybot: noai"}),
+        "/linked": page("/linked", head=f'<link rel=license {kind} href="own.xml">'),
+        "/link-header": Reply(page("/link-header"), headers={"Link": f'</other.xml>; rel="license"; {kind}'}),
+        "/inline": page("/inline", head=f"<script {kind}>{rsl('')}</script>"),
+        "/a.pdf": Reply(pdf, type="application/pdf"),
+        "/a.epub": Reply(documents.epub('<meta property="tdm:reservation">1</meta>'), type="application/epub+zip"),
+    }
+    robots = "License: /site.xml\nUser-agent: *\nContent-Usage: /usage/ train-ai=n"
+    files = {"/site.xml": rsl("/licensed/"), "/own.xml": rsl(""), "/other.xml": rsl("/")}
+    files = {path: Reply(text, type=xml) for path, text in files.items()}
+    return list(pages)[1:], pages | files | {"/": page("/", *pages), "/robots.txt": Reply(robots, type="text/plain")}
+
+
+def test_usage_licences_and_a_file_s_own_metadata_are_recorded_and_obeyed(serve, crawl, scrapy):
+    reserved, pages = licensor()
+    site, given = serve(pages), {"documents": "true", "USER_AGENT": "MyBot/1.0"}
+    assert training(crawl(site, profile="default", **given)) == dict.fromkeys(reserved, False) | {
+        "/": None,
+        "/open": None,
+    }
+
+    live = crawl(site, out="live", obey="ai-train", **given)
+    again = scrapy.crawl("warc", path="out", out="again", obey="ai-train", profile="text", **given)
+    for result in live, again:
+        assert result.paths == ["/", "/open"]
+        assert sorted(path for path, why in result.skipped.items() if why == "rights-reserved") == sorted(reserved)
+        assert {path_of(fields.get("WARC-Target-URI", "///x")) for fields, _ in result.archived()}.isdisjoint(reserved)
+
+    pages["/own.xml"] = Reply(rsl("", "search"), type="application/rsl+xml")
+    changed = crawl(site, profile="default", **given)
+    assert (training(changed)["/linked"], changed.report["counts"]["changed"]) == (None, 1)
+
+
+def test_a_reserved_page_loses_its_record_though_it_is_no_longer_fetched(serve, crawl, scrapy):
+    paths = ["/a", "/b", "/closed", "/excluded", "/forbidden"]
+    site = serve(
+        {"/": page("/", *paths, "/tagged"), "/tagged": page("/tagged", head=NOAI)} | {p: page(p) for p in paths}
+    )
+    crawl(site, profile="default")
+    lines = [f"Content-Signal: {path} ai-train=no" for path in ("/closed", "/excluded")]
+    lines += (f"Disallow: {path}" for path in ("/closed", "/forbidden", "/tagged"))
+    site.pages["/robots.txt"] = Reply("\n".join(["User-agent: *", *lines]), type="text/plain")
+
+    assert crawl(site, profile="default", obey="ai-train", exclude="excluded").skipped["/closed"] == "rights-reserved"
+    left = [path_of(json.loads(line)["url"]) for line in scrapy("export", "out").stdout.splitlines()]
+    assert sorted(left) == ["/", "/a", "/b", "/forbidden"]
