@@ -13,6 +13,9 @@ from crawler.core.version import VERSION
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
+# In the order in which a new user needs them.
+_EVERYDAY = ("crawl", "map", "search", "export", "stats", "report", "distill")
+
 
 def main() -> None:
     arguments = sys.argv[1:]
@@ -65,8 +68,10 @@ def _usage() -> str:
         "Start: sitemill crawl https://example.org/",
         "",
     ]
+    listed = {}
     for module in iter_modules(commands.__path__):
         for value in vars(import_module(f"{commands.__name__}.{module.name}")).values():
             if hasattr(value, "short_desc") and value.__module__.endswith(f".commands.{module.name}"):
-                lines.append(f"  {module.name:<11} {value().short_desc()}")
+                listed[module.name] = f"  {module.name:<11} {value().short_desc()}"
+    lines += ["Everyday commands:", *[listed.pop(name) for name in _EVERYDAY], "", "More commands:", *listed.values()]
     return "\n".join([*lines, "", "Scrapy's own commands work too. For more: sitemill COMMAND --help"])

@@ -92,7 +92,10 @@ def test_every_command_and_option_is_described():
     for path in ROOT.glob("crawler/commands/*.py"):
         if "class Command(" in (source := path.read_text()) and path.stem != "base":
             assert f"`{path.stem}`" in PAGES["steps.md"].read_text().partition("## What is public")[2]
-            assert [flag for flag in re.findall(r'"(--[\w-]+)"', source) if flag not in manual] == []
+            # A crawl's options are listed by the names that -a and scrapyd take.
+            flags = re.findall(r'"(--[\w-]+)"', source)
+            named = [flag for flag in flags if path.stem == "crawl" and f"`{flag[2:].replace('-', '_')}" in manual]
+            assert [flag for flag in flags if flag not in manual and flag not in named] == []
 
 
 def test_every_step_and_page_is_listed():

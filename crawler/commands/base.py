@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,11 +13,35 @@ from scrapy.exceptions import UsageError
 
 from crawler.core.errors import SitemillError
 
+#: What a shell gives for Ctrl-C.
+INTERRUPTED = 130
+# They still work, since scrapyd and scripts give them to any command.
+_OF_SCRAPY = ("logfile", "loglevel", "nolog", "profile", "pidfile", "set", "pdb")
+#: Those of Scrapy's flags that mean something to a command that fetches.
+FOR_FETCHING = ("set", "loglevel", "logfile")
 
-def name_sitemill(parser: argparse.ArgumentParser) -> None:
-    """Scrapy puts its own name into each command's usage."""
+
+def as_sitemill(parser: argparse.ArgumentParser, shown: Collection[str]) -> None:
+    """Scrapy puts its own name into each command's usage, and all its flags into the help."""
     parser.prog = "sitemill"
     parser.usage = parser.usage and parser.usage.replace("scrapy", "sitemill", 1)
+    parser.set_defaults(profile=None)
+    for action in parser._actions:
+        if action.dest in _OF_SCRAPY and action.dest not in shown:
+            action.help = argparse.SUPPRESS
+
+
+class _Profile(argparse.Action):
+    def __call__(self, parser: Any, namespace: argparse.Namespace, value: Any, option_string: Any = None) -> None:
+        if value.endswith((".prof", ".pstats", ".cprofile")):
+            namespace.profile = value
+        else:
+            setattr(namespace, self.dest, [*getattr(namespace, self.dest), f"profile={value}"])
+
+
+def add_profile(add: Callable[..., object], dest: str, meaning: str) -> None:
+    """Make ``--profile X`` the same as ``-a profile=X``. Only a profiler's kind of file is still Scrapy's to write."""
+    add("--profile", dest=dest, action=_Profile, metavar="NAME|FILE", help=meaning)
 
 
 def printable(text: str) -> str:
@@ -36,10 +60,11 @@ class Command(ScrapyCommand):
     default_settings: ClassVar[dict[str, Any]] = {"LOG_ENABLED": False}
     #: Whether any text may follow the folder, also one that looks like an option.
     takes_text = False
+    fetches = False
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        name_sitemill(parser)
+        as_sitemill(parser, FOR_FETCHING if self.fetches else ())
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         raise NotImplementedError
@@ -57,6 +82,8 @@ class Command(ScrapyCommand):
             sys.stdout.flush()
         except SitemillError as error:
             self.fail(str(error))
+        except KeyboardInterrupt:
+            self.exitcode = INTERRUPTED
         except BrokenPipeError:
             # Python flushes standard output once more as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from crawler.commands.base import name_sitemill
+from crawler.commands.base import FOR_FETCHING, INTERRUPTED, add_profile, as_sitemill
 from crawler.core.errors import SitemillError
 from crawler.core.urls.credentials import without_credentials
 from crawler.crawl.extensions.run import Run
 from crawler.crawl.logs import ENDING, quieten_scrapy
 from crawler.store.warc.containers import is_archive
 
-# What a shell gives for Ctrl-C.
-_INTERRUPTED = 130
 # The argument that the words after a spider's name stand for.
 _PLACES = {"site": "seeds", "warc": "path", "files": "path"}
-# Such as --max-pages, or max_pages=5 without its -a.
+# Such as --max-page, or max_pages=5 without its -a.
 _ARGUMENT = re.compile(r"(?:--?|(?=\w+=))([\w-]+)(?:=(.*))?")
 _HELP = """\
 Crawl sites into a folder of records and archives. The same command again
@@ -35,24 +34,33 @@ resumes, or fetches what has changed.
 
   sitemill crawl URL…|SEEDFILE   live sites
   sitemill crawl warc PATH       archives, or the folder of an earlier crawl
-  sitemill crawl files PATH      saved pages; takes -a base_url=URL
+  sitemill crawl files PATH      saved pages
 
-Arguments for all three:
-  -a out=FOLDER                  where to write (default: output)
-  -a profile=NAME|FILE           text, default, full, verbatim or your own
-  -a include=RE, -a exclude=RE   which URLs to take
-  -a languages=en,de             keep only these languages
-  -a obey=ai-train,search        leave out pages that reserve these uses
-  -a documents=true              read PDFs and office files
-  -a ocr=eng                     read their scanned pages too
-
-Arguments for live sites:
-  -a max_pages=N                 pages for each site
-  -a scope=path|domain           stay in the seed's folder, or add subdomains
-  -a render=auto|always          run JavaScript in Chromium
-  -a cookies=FILE                sign in with a browser's cookies.txt
-  -a assets=true                 archive pictures, styles and scripts
-  -a recheck=true                in a recrawl, fetch every page in full"""
+Each option is also a spider's argument, as scrapyd needs it: --max-pages 5 is
+-a max_pages=5, and --documents is -a documents=true."""
+# By heading. One that takes no value is a switch.
+_OPTIONS = {
+    "What to write": [
+        ("--out", "FOLDER", "where to write (default: output)"),
+        ("--include", "RE", "only URLs that have a match; may be repeated"),
+        ("--exclude", "RE", "no URL that has a match; may be repeated"),
+        ("--languages", "L,…", "keep only these, such as en,de"),
+        ("--obey", "USE,…", "leave out pages that reserve ai-train, ai-input or search"),
+        ("--documents", None, "read PDFs and office files"),
+        ("--ocr", "LANGUAGES", "read their scanned pages too, such as eng"),
+    ],
+    "Live sites": [
+        ("--max-pages", "N", "the most pages of each site"),
+        ("--scope", "path|domain", "stay in the seed's folder, or add subdomains"),
+        ("--render", "auto|always", "run JavaScript in Chromium"),
+        ("--cookies", "FILE", "sign in with a browser's cookies.txt"),
+        ("--assets", None, "archive pictures, styles and scripts"),
+        ("--recheck", None, "in a recrawl, fetch every page in full"),
+    ],
+    "Saved pages": [("--base-url", "URL", "the address that the folder stands for")],
+}
+_SHORTER = {"output": "also add the records to a feed", "overwrite_output": "also write them as a new feed"}
+_LISTS = ("include", "exclude", "languages", "obey")
 
 
 class _Formatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
@@ -70,19 +78,31 @@ class Command(crawl.Command):
         return _HELP
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
+        for heading, options in _OPTIONS.items():
+            add = parser.add_argument_group(heading).add_argument
+            for flag, value, meaning in options:
+                kind: dict[str, Any] = {"metavar": value} if value else {"const": "true"}
+                add(flag, action="append" if value else "append_const", help=meaning, **kind)
         super().add_options(parser)
-        name_sitemill(parser)
+        as_sitemill(parser, FOR_FETCHING)
+        for action in parser._actions:
+            action.help = _SHORTER.get(action.dest, action.help)
         parser.formatter_class = _Formatter
+        add_profile(parser.add_argument, "spargs", "text, default, full, verbatim or your own")
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         for feed in (*(opts.output or ()), *(opts.overwrite_output or ())):
             if not re.search(r"\.\w+$|:", feed):
-                raise _misuse(f"-o names a feed, such as items.jsonl; for the output folder, say -a out={feed}")
+                raise _misuse(f"-o names a feed, such as items.jsonl; for the output folder, say --out {feed}")
         super().process_options(args, opts)
         settings = self.settings
         assert settings is not None
-        if opts.profile in ("text", "default", "full", "verbatim") or (opts.profile or "").endswith(".toml"):
-            raise _misuse(f"--profile is Scrapy's profiler; did you mean -a profile={opts.profile}?")
+        for flag, *_ in (option for options in _OPTIONS.values() for option in options):
+            if values := getattr(opts, name := flag[2:].replace("-", "_")):
+                values = [*([opts.spargs[name]] if name in opts.spargs else []), *values]
+                if name not in _LISTS and len(set(values)) > 1:
+                    raise _misuse(f"{flag} is given twice, as {values[0]} and as {values[-1]}")
+                opts.spargs[name] = ",".join(dict.fromkeys(values))
         if not settings.getpriority("STATS_DUMP"):
             settings.set("STATS_DUMP", settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG), "command")
         if (settings.getpriority("LOG_LEVEL") or 0) < SETTINGS_PRIORITIES["cmdline"]:
@@ -101,7 +121,7 @@ class Command(crawl.Command):
             # It is still open after a second Ctrl-C, or if a pipeline could not start.
             run.shutdown.error = run.shutdown.error or (str(error) if error else None)
             run.close("start_error" if error else "shutdown")
-            self.exitcode = _INTERRUPTED if run.report.data["reason"] == "shutdown" else 0
+            self.exitcode = INTERRUPTED if run.report.data["reason"] == "shutdown" else 0
         cause = error or (run and run.shutdown.error)
         if "_job" in opts.spargs:
             self._end_log(run.report.data if run else {"outcome": "failed", "ok": False, "error": str(cause)})
@@ -124,8 +144,13 @@ def _spider_for(words: list[str], arguments: dict[str, str], spiders: list[str])
     """Give the spider that the words ask for, and add what they name to its arguments."""
     for word in words:
         if stray := _ARGUMENT.fullmatch(word):
+            flags = ["--profile", *(flag for options in _OPTIONS.values() for flag, *_ in options)]
+            if close := get_close_matches(f"--{stray[1].replace('_', '-')}", flags, 1, 0.8):
+                raise _misuse(f"unknown option {word}; did you mean {close[0]} {stray[2] or ''}".rstrip() + "?")
             hint = f"{stray[1].replace('-', '_')}={stray[2] or 'VALUE'}"
-            raise _misuse(f"unknown option {word}; a crawl's arguments are given as -a NAME=VALUE, as in -a {hint}")
+            raise _misuse(
+                f"unknown option {word}; a spider's own arguments are given as -a NAME=VALUE, as in -a {hint}"
+            )
     spider, *places = words if words and words[0] in spiders else ["site", *words]
     if words and words[0] not in spiders:
         first = Path(os.path.expanduser(words[0]))  # noqa: PTH111 - Path raises for an unknown user

@@ -5,7 +5,7 @@ import sys
 
 from scrapy.exceptions import UsageError
 
-from crawler.commands.base import Command
+from crawler.commands.base import Command, add_profile
 from crawler.core.errors import SitemillError
 from crawler.core.render.articles import join_records
 from crawler.store.records.writer import to_line
@@ -18,8 +18,10 @@ _REMEDIES = {"needs-javascript": ("render", "auto"), "needs-ocr": ("ocr", "eng")
 
 
 class Distill(Command):
+    fetches = True
+
     def syntax(self) -> str:
-        return "URL|FILE|- [--sibling URL|FILE|auto]... [-a profile=NAME|FILE] [--as FORM]"
+        return "URL|FILE|- [--sibling URL|FILE|auto]... [--profile NAME|FILE] [--as FORM]"
 
     def short_desc(self) -> str:
         return "Extract one page or document"
@@ -40,8 +42,9 @@ class Distill(Command):
             action="append",
             default=[],
             metavar="NAME=VALUE",
-            help="profile=NAME|FILE, url=URL, render=auto|always, ocr=LANGUAGES",
+            help="url=URL, render=auto|always, ocr=LANGUAGES",
         )
+        add_profile(add, "arguments", "text, default, full, verbatim or your own")
         add("--as", dest="view", choices=VIEWS, help="what to print (default: text)")
         add("--like", action="append", default=[], metavar="VALUE", help="only the groups that hold such a value")
         add("--explain", metavar="TOPICS", help="extraction, visibility, pagination, timing, or all")

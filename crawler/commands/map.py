@@ -23,6 +23,8 @@ _SITES_AT_ONCE = 16
 
 
 class Map(Command):
+    fetches = True
+
     def syntax(self) -> str:
         return "URL… [--pages N] [--json]"
 
@@ -95,7 +97,7 @@ def _described(site: dict[str, Any]) -> Iterator[str]:
     if site["forbidden"]:
         yield f"Not counted: {_count(site['forbidden'], 'page')} that robots.txt forbids."
     if site["documents"]:
-        yield f"Not counted: {_count(site['documents'], 'document')}, which -a documents=true would read."
+        yield f"Not counted: {_count(site['documents'], 'document')}, which --documents would read."
     for crawl in site["crawls"]:
         yield f"To take only {crawl['takes']} ({crawl['pages']:,} of these):" if crawl["takes"] else "To take it all:"
         yield f"  {crawl['command']}"

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from scrapy.exceptions import UsageError
 
-from crawler.commands.base import Command
+from crawler.commands.base import Command, add_profile
 from crawler.core.errors import missing_extra
 
 BIND, PORT = "127.0.0.1", 8470
@@ -17,9 +17,10 @@ QUEUE = 64
 
 class Serve(Command):
     default_settings: ClassVar[dict[str, Any]] = {}
+    fetches = True
 
     def syntax(self) -> str:
-        return "[--port N] [--bind ADDRESS] [--queue N] [-a profile=FILE]... | --mcp [OUT]..."
+        return "[--port N] [--bind ADDRESS] [--queue N] [--profile FILE]... | --mcp [OUT]..."
 
     def short_desc(self) -> str:
         return "Extract pages over HTTP, or give an assistant your corpus with --mcp"
@@ -32,15 +33,8 @@ class Serve(Command):
         add("--bind", default=BIND, metavar="ADDRESS", help="any but loopback needs a token")
         add("--token", help="what callers must send (default: SITEMILL_TOKEN in the environment)")
         add("--queue", type=int, default=QUEUE, metavar="N", help=f"most requests in progress (default: {QUEUE})")
-        add("-a", dest="arguments", action="append", default=[], metavar="profile=FILE", help="offer this profile too")
-
-    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        super().process_options(args, opts)
-        # Scrapy would write its measurements over that file.
-        if (opts.profile or "").endswith(".toml"):
-            raise UsageError(
-                f"--profile is Scrapy's profiler; did you mean -a profile={opts.profile}?", print_help=False
-            )
+        add("-a", dest="arguments", action="append", default=[], help=argparse.SUPPRESS)
+        add_profile(add, "arguments", "offer this profile too; the first is the default")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from crawler.tools.service.server import Service, serve

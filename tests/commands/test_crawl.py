@@ -2,12 +2,18 @@
 
 import subprocess
 import sys
+from inspect import getfullargspec
 
 import pytest
 from scrapy.exceptions import UsageError
 
+from crawler.cli import _usage
 from crawler.commands.crawl import _spider_for
 from crawler.crawl.extensions.summary import summary
+from crawler.crawl.spiders.base import LedgerSpider
+from crawler.crawl.spiders.files import FilesSpider
+from crawler.crawl.spiders.site import SiteSpider
+from crawler.crawl.spiders.warc import WarcSpider
 from tests.web import Output, Reply, page, star
 
 SPIDERS = ["files", "mine", "site", "warc"]
@@ -45,8 +51,9 @@ def test_words_become_a_spider_and_its_arguments(here, line, spider, arguments):
     [
         ("", "name a site"),
         ("sites", "'sites' is no URL, no file and no spider; the spiders are: files, mine, site, warc"),
-        ("example.org --max-pages 5", "as in -a max_pages=VALUE"),
-        ("example.org max_pages=5", "as in -a max_pages=5"),
+        ("example.org --max-page 5", "did you mean --max-pages"),
+        ("mine --colour-of-sacks red", "as in -a colour_of_sacks=VALUE"),
+        ("example.org max_pages=5", "did you mean --max-pages 5"),
         ("site seeds=https://me:secret@example.org/", "as in -a seeds=https://example.org/"),
         ("a.warc.gz", "sitemill crawl warc a.warc.gz"),
         ("output", "sitemill crawl warc output"),
@@ -114,8 +121,36 @@ def test_an_option_that_is_on_or_impossible_is_not_advised():
     assert "2 PDFs have scanned pages: add -a ocr=eng" in summary(report, "out", may_render=False, may_ocr=True)
 
 
+def test_options_are_the_spiders_arguments(scrapy, serve):
+    site = serve(star(5))
+    words = "--out", "corpus", "--profile", "text", "--max-pages", 3, "--recheck", "-s", "SITEMILL_WORKERS=0"
+    done = scrapy(
+        "crawl", *words, site.url, "--exclude", "p0", "--exclude=p1", "-a", "exclude=p2", "-sDOWNLOAD_DELAY=0"
+    )
+    written = Output(scrapy.folder / "corpus")
+    assert (done.returncode, written.paths, written.report["profile"]["name"]) == (0, ["/", "/p3", "/p4"], "text")
+    assert not (scrapy.folder / "text").exists()
+    assert "--out is given twice" in scrapy("crawl", site.url, "--out", "a", "-a", "out=b").stderr
+    assert scrapy("distill", "-", "--profile", "run.prof", input="<p>Rye.").returncode == 0
+    assert (scrapy.folder / "run.prof").exists()
+
+
+def test_each_argument_of_the_spiders_has_an_option(scrapy):
+    spiders = LedgerSpider, SiteSpider, FilesSpider, WarcSpider
+    names = {name for spider in spiders for name in getfullargspec(spider.__init__).kwonlyargs} - {"seeds", "path"}
+    shown = scrapy("crawl", "--help").stdout
+    assert [name for name in names if f"  --{name.replace('_', '-')} " not in shown] == []
+    assert "--set" in shown and "cProfile" not in shown and "--pidfile" not in shown
+
+
+def test_the_help_shows_the_common_way_first(scrapy):
+    assert "--set" not in scrapy("export", "--help").stdout
+    everyday, rest = _usage().partition("Everyday commands:\n")[2].split("More commands:")
+    assert everyday.split()[0] == "crawl" and "  search " in everyday and "  shards " in rest and "  crawl " not in rest
+
+
 def test_a_feed_is_not_the_output_folder(scrapy):
-    assert "for the output folder, say -a out=corpus" in scrapy("crawl", "localhost:9", "-o", "corpus").stderr
+    assert "for the output folder, say --out corpus" in scrapy("crawl", "localhost:9", "-o", "corpus").stderr
 
 
 def test_an_unknown_command_gets_the_nearest(scrapy):

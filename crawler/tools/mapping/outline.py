@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from crawler.core.urls.keys import Address
-from crawler.crawl.frontier.scope import Patterns, join_patterns
+from crawler.crawl.frontier.scope import Folders, Patterns, folder_of, join_patterns
 from crawler.tools.mapping.editions import Editions, Signs, find_editions, kind_of
 from crawler.tools.mapping.survey import Survey, path_of
 
@@ -48,10 +48,10 @@ def outline(survey: Survey) -> dict[str, Any]:
     parameters = dict(_language_parameters(links))
     choices = editions, find_editions(paths, signs, as_asked=True)
     crawls = [_crawl(survey, links, one, parameters) for one in choices]
-    home = signs.landed[: signs.landed.rfind("/") + 1]
-    if not editions and (inside := sum(path_of(link).startswith(home) for link in links)) < len(links):
-        option = f"-a include={shlex.quote(join_patterns([_ROOT + _escaped(home)]))}"
-        crawls.append({"takes": home, "pages": inside, "command": f"{crawls[0]['command']} {option}"})
+    folder = Folders([survey.landed])
+    if not editions and 1 < (inside := sum(folder.holds(link.url) for link in links)) < len(links):
+        name = folder_of(survey.landed).removeprefix(survey.landed.host)
+        crawls.append({"takes": name, "pages": inside, "command": f"{crawls[0]['command']} --scope path"})
     return {
         "site": survey.landed.host,
         "url": survey.landed.url,
@@ -121,7 +121,7 @@ def _crawl(
         if not any(path_of(seed).startswith(folder) for seed in seeds):
             seeds += [link for link in taken if path_of(link).startswith(folder)][:1]
     options = [(name, join_patterns(value)) for name, value in (("include", include), ("exclude", exclude)) if value]
-    words = [*(shlex.quote(seed.url) for seed in seeds or taken[:1]), *(f"-a {n}={shlex.quote(v)}" for n, v in options)]
+    words = [*(shlex.quote(seed.url) for seed in seeds or taken[:1]), *(f"--{n} {shlex.quote(v)}" for n, v in options)]
     names = [one.current or f"the current {one.kind[:-1]}" for one in editions]
     subject = " and ".join(names or ["one language"] * bool(parameters))
     return {"takes": subject or None, "pages": len(taken), "command": " ".join(["sitemill crawl", *words])}

@@ -211,7 +211,7 @@ class _Surveyor:
 
 
 def _is_page(link: Address) -> bool:
-    return not link.is_file and not names_document(link.url) and not action_of(link.url)
+    return not link.is_file and not names_document(link.url)
 
 
 def _folders(link: Address, landed: str) -> list[str]:

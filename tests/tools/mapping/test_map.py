@@ -76,12 +76,12 @@ def test_folders_are_counted_from_sitemaps_with_a_crawls_manners(scrapy, serve):
     assert all(row["example"].startswith(site.url + row["folder"]) for row in found["folders"])
     assert (found["forbidden"], found["documents"], found["read"]) == (2, 1, {"pages": 4, "sitemaps": 2})
     assert found["faults"] == [f"cannot fetch {site.url}/lost.xml: HTTP 404"] and found["editions"] == []
-    assert found["crawls"][0]["command"] == f"sitemill crawl {site.url}/ -a exclude='[?&]hl='"
+    assert found["crawls"][0]["command"] == f"sitemill crawl {site.url}/ --exclude '[?&]hl='"
     assert site.keeps_delay(0.1, "/old") and not other.hits and not any("private" in path for path in site.paths)
     assert "/a/logout" not in site.paths
-    found = mapped(scrapy, f"{site.url}/shop/oats/1", "--pages", 2)
-    assert (found["unread_sitemaps"], found["crawls"][1]["pages"]) == (1, 5)
-    assert found["crawls"][1]["command"].endswith(" -a include='//[^/]+/shop/oats/'")
+    found = mapped(scrapy, f"{site.url}/shop/oats", "--pages", 2)
+    assert (found["unread_sitemaps"], found["crawls"][1]["pages"]) == (1, 6)
+    assert found["crawls"][1]["command"].endswith(" --scope path")
 
 
 def test_a_site_that_cannot_be_read_fails_and_the_others_are_shown(scrapy, serve):
