@@ -39,7 +39,7 @@ resumes, or fetches what has changed.
 Each option is also a spider's argument, as scrapyd needs it: --max-pages 5 is
 -a max_pages=5, and --documents is -a documents=true."""
 # By heading. One that takes no value is a switch.
-_OPTIONS = {
+_OPTIONS: dict[str, list[tuple[str, str | None, str]]] = {
     "What to write": [
         ("--out", "FOLDER", "where to write (default: output)"),
         ("--include", "RE", "only URLs that have a match; may be repeated"),
