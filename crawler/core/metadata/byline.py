@@ -9,6 +9,7 @@ from crawler.core.content.entries import in_teaser
 from crawler.core.content.marks.markup import around, names_of
 from crawler.core.content.marks.names import LEVELS, marks_author
 from crawler.core.content.marks.times import DIGIT, MODIFIED, PUBLISHED, UNRELATED, times_in
+from crawler.core.dom import tags
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
 from crawler.core.lexicon import any_of, terms
@@ -41,7 +42,10 @@ _INNER_LEAD = re.compile(
 _DATELINE = re.compile(r"(?:[^\n]*\n)?(?:[A-ZÄÖÜ][\w ./-]{2,30}[,(] ?(?:den )?)?")
 _AFTER_DATELINE = re.compile(r"\)?\s*(?:[-–—|•·.:/\n]|$)")
 _BETWEEN = re.compile(r"[|•·\n]| [-–—/] | in ")
-_YEAR = re.compile(r"20\d\d")
+_BY_PROGRAM = re.compile(rf"(?<![\w-]){any_of(terms('bylines', 'programs'))}(?![\w-])", re.I)
+_VERSION = re.compile(r" v?\d+\.\d+(?:\.\d{1,3})?(?![\d.]*\d)")
+_YEAR = re.compile(r"\d{4}|年")
+_OTHER_DAY = re.compile(rf"(?<!\w){any_of(terms('dates', 'other_days'))}(?: on| am| le| el)?\W*(?:\w+(?:day|tag),? )?$")
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
 
 
@@ -60,24 +64,29 @@ class Byline:
             (self._personal, self.lines[:_BARE_LINES] if self._headline is not None else []),
         ):
             for block in lines:
-                if (names := read(block)) and not self.is_foreign(block):
+                if (names := read(block)) and not self.is_foreign(block) and not _is_program(block.text, names[0]):
                     return names
         return []
 
     @cached_property
     def dates(self) -> dict[str, str]:
-        """The nearest date of each kind: ``published`` or ``modified``."""
+        """The nearest date of each kind: ``published``, ``modified``, and ``dateline`` if that heads the text."""
         found: dict[str, str] = {}
         for block in self.lines:
             if DIGIT.search(block.text) or len(block.text) <= _LABEL_REACH:
                 for kind, value in self._dates_in(block):
                     if kind not in found and not self.is_foreign(block):
                         found[kind] = value
+                        if kind == "modified" and self._is_at_top(block):
+                            found["dateline"] = value
         # Press releases open with their date, and some pages set it in the heading.
         tops = [] if self._headline is None else self._document.blocks[self._headline : self._headline + _BARE_LINES]
         for block in [] if found else filterfalse(self.is_foreign, tops):
             for dated in find_dates(block.text[:_MAX_LINE], self._day_first):
-                if _DATELINE.fullmatch(block.text, 0, dated.start) and _AFTER_DATELINE.match(block.text, dated.end):
+                opens = _DATELINE.fullmatch(before := block.text[: dated.start]) and not _OTHER_DAY.search(
+                    before.lower()
+                )
+                if opens and _AFTER_DATELINE.match(block.text, dated.end):
                     return {"published": dated.value}
         return found
 
@@ -88,10 +97,10 @@ class Byline:
             if len(block.text) <= _MAX_BESIDE_DATE and _YEAR.search(block.text) and not block.hidden:
                 if block.kind in ("cell", "code") or not self._kept or self.is_foreign(block):
                     continue
-                found.update(value for _, value in self._dates_in(block))
+                found.update(value if kind == "published" else "" for kind, value in self._dates_in(block))
                 if len(found) > 1:
                     return None
-        return found.pop() if found else None
+        return (found and found.pop()) or None
 
     @cached_property
     def lines(self) -> list[Block]:
@@ -119,6 +128,10 @@ class Byline:
             if element.tag == "nav" or _FOREIGN_NAME.search(names_of(element, "id", "data-testid")):
                 return True
         return False
+
+    def _is_at_top(self, block: Block) -> bool:
+        top = self._headline if self._headline is not None else self._kept[0].index
+        return block.index < min(top + _AFTER_HEADLINE, self._kept[-1].index if self._kept else top)
 
     def _announced(self, block: Block) -> list[str]:
         """Read the names after "By", which may also be a block of its own."""
@@ -187,16 +200,28 @@ class Byline:
         return next(([part] for part in parts if is_personal(part) and part not in self._document.title), [])
 
     def _dates_in(self, block: Block) -> Iterator[tuple[str, str]]:
+        """A date that is called that of publication comes before the others of its line."""
         times = times_in(self._document, block, self._day_first, _LABEL_REACH)
-        for piece, length, written, stamp, label in times:
+        for piece, length, written, stamp, label in sorted(times, key=lambda time: not PUBLISHED.search(time.label)):
+            if _OTHER_DAY.search(label) or any(element.tag in tags.CODE for element in around(piece.parent, 3)):
+                continue
             is_stamped = stamp and any(e.tag in ("time", "abbr", "relative-time") for e in around(piece.parent, 2))
             if not (value := stamp if is_stamped else written) or UNRELATED.search(label):
                 continue
             names = names_of(piece.parent, "id", "data-testid")
-            if MODIFIED.search(label) or (MODIFIED.search(names) and not PUBLISHED.search(f"{label} {names}")):
+            is_change = MODIFIED.search(label) or _BY_PROGRAM.search(block.text, 0, piece.end)
+            if is_change or (MODIFIED.search(names) and not PUBLISHED.search(f"{label} {names}")):
                 yield "modified", value
             elif PUBLISHED.search(label) or len(block.text) - length <= _MAX_BESIDE_DATE:
                 yield "published", value
+
+
+def _is_program(line: str, name: str) -> bool:
+    """A program has a version. "Ada Marsh 12.05.24" has a date."""
+    before, _, after = line.partition(name)
+    return bool(
+        _BY_PROGRAM.search(before) or (" " not in name and _VERSION.match(after) and not any(find_dates(after)))
+    )
 
 
 def _goes_on(text: str, names: list[str]) -> bool:

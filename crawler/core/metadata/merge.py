@@ -31,6 +31,7 @@ _MAX_NOTICE = 200
 _DATE_IN_URL = re.compile(r"(?<![\da-zA-Z])((?:19|20)\d\d)([/-])(\d\d?)\2(\d\d?)(?=[/._-]|$)")
 _NOTICE = re.compile(r"(?:copyright\s*)?©|copyright\s+(?:\(c\)|\d{4})", re.I)
 _DIRECTIVE = re.compile(r"[a-z-]+(?:\s*:\s*[^,;]+)?")
+_RELEASE = re.compile(r" v?\d| [-(]")
 _WORD = re.compile(r"\w+")
 _WITH_VALUE = ("max-", "unavailable")
 
@@ -51,7 +52,7 @@ def read_metadata(
     link = document.select_one('link[rel~="canonical" i][href]')
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
     found = {
-        "authors": _authors(declared, shown, publisher, url or canonical),
+        "authors": _without_programs(_authors(declared, shown, publisher, url or canonical), declared),
         "published": _published(declared, shown, url or canonical, order),
         "modified": _date(declared, "modified", order) or shown.modified(),
         "expires": _date(declared, "expires", order),
@@ -118,6 +119,12 @@ def _authors(declared: DeclaredMetadata, byline: ShownMetadata, publisher: str |
     )
 
 
+def _without_programs(names: list[str], declared: DeclaredMetadata) -> list[str]:
+    """The program that made a page may name itself as the author, where nobody has filled that in."""
+    programs = {letters(_RELEASE.split(value)[0]) for value in declared.tags.all("generator")} if names else set()
+    return [name for name in names if letters(name) not in programs]
+
+
 def _published(declared: DeclaredMetadata, shown: ShownMetadata, url: str | None, order: DayFirst) -> str | None:
     if found := _date(declared, "published", order):
         # Some site builders write the time of their last build into both fields.
@@ -128,8 +135,7 @@ def _published(declared: DeclaredMetadata, shown: ShownMetadata, url: str | None
         return shown.published
     if (match := _DATE_IN_URL.search(url or "")) and (found := parse_date("-".join(match.group(1, 3, 4)))):
         return found
-    # A page that shows one date only, that of its last update, was published in this form on that day.
-    return _date(declared, "published", order, partial=True) or shown.modified() or shown.stray_date()
+    return _date(declared, "published", order, partial=True) or shown.only_date()
 
 
 def _date(declared: DeclaredMetadata, field: str, order: DayFirst | None, partial: bool = False) -> str | None:

@@ -54,8 +54,9 @@ class ShownMetadata:
     def modified(self) -> str | None:
         return self._byline.dates.get("modified")
 
-    def stray_date(self) -> str | None:
-        return None if self._is_list else self._byline.stray_date()
+    def only_date(self) -> str | None:
+        """An update that heads the text is given as the page's date. One in a footer is only that of a change."""
+        return self._byline.dates.get("dateline") or (None if self._is_list else self._byline.stray_date())
 
     def _in_place(self, field: str) -> Iterator[str]:
         spots = () if self._is_list else [sibling.spots.get(field) for sibling in self._akin]

@@ -6,29 +6,39 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache
 from typing import NamedTuple
 
-from crawler.core.lexicon import lexicon
+from crawler.core.lexicon import any_of, lexicon
+from crawler.core.lexicon.unspaced import CJK, THAI_AND_LAO
 from crawler.core.lexicon.vocabulary import table
+from crawler.core.values.calendars import BUDDHIST_YEARS, ERAS, from_solar, gregorian, solar_month
 
 # Outside these years a value is a placeholder, such as 0001-01-01, or no date at all.
 _YEARS = range(1800, 2200)
 _PLACEHOLDERS = frozenset({date(1900, 1, 1), date(1969, 12, 31), date(1970, 1, 1)})
 # Two digits up to this are a year of this century.
 _LAST_SHORT_YEAR = 68
+# With a Thai month, they are one of the Buddhist era.
+_BUDDHIST_CENTURY = 2500
 # No date needs more characters, even with its weekday and time.
 _MAX_LENGTH = 100
 _MAX_WEEKDAY = 22
 # The zones in which people live.
 _WEST, _EAST, _ZONE_STEP = timedelta(hours=-10), timedelta(hours=13), timedelta(minutes=15)
 
+# The scripts of India and Thailand write vowels as marks, which are no letters to a pattern.
+_MONTH = r"(?:[^\W\d_]{3,12}|[\u0900-\u0963\u0981-\u09e3\u0a01-\u0d63]{2,14}|[\u0620-\u06ff]{2})"
 _DATE = re.compile(
-    r"""(?<![\w.])(?:
-        (?P<y1>\d{4})(?P<s1>[-/.]|\.\ )(?P<m1>\d\d?)(?P=s1)(?P<d1>\d\d?)
-      | (?P<d2>\d\d?)(?P<s2>[-/.])\ ?(?P<m2>\d\d?)(?P=s2)\ ?(?P<y2>\d{4}|(?<![-\ ])\d\d(?!\.\d))
-      | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º)?\.?[\s-]?(?:de\ |of\ )?
-        (?P<m3>[^\W\d_]{3,12})\.?,?[\s-](?:del?\ )?(?P<y3>\d{4})
-      | (?P<m4>[^\W\d_]{3,12})\.?\s(?P<d4>\d\d?)(?:st|nd|rd|th)?(?:\ ?,\s?|\.?\s)(?P<y4>\d{4})
+    rf"""(?<![^\W{CJK}{THAI_AND_LAO}])(?<!\.)(?:
+        (?P<y1>\d{{4}}|1[0-3]\d(?=[-/.]\d\d[-/.]\d\d(?![-/.]\d)))(?P<s1>[-/.]|\.\ )(?P<m1>\d\d?)(?P=s1)(?P<d1>\d\d?)
+      | (?P<d2>\d\d?)(?P<s2>[-/.])\ ?(?P<m2>\d\d?)(?P=s2)\ ?(?P<y2>\d{{4}}|(?<![-\ ])\d\d(?!\.\d))
+      | (?P<d6>\d\d?)\ ?(?P<m6>[ก-๎][ก-๎.]{{2,10}}?)\ ?(?:[พค]\.ศ\.\ ?)?(?P<y6>\d{{4}}|\d\d(?!:))
+      | (?P<d7>\d\d?)\ (?:tháng|thg)\ (?P<m7>\d\d?)(?:,|\ năm)?\ (?P<y7>\d{{4}})
+      | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º)?\.?[\s-]?(?:de\ |of\ |d['’]|ב)?
+        (?P<m3>{_MONTH}(?:\ ال\w+)?)\.?(?:\ ماه)?[,،]?[\s-](?:del?\ )?(?P<y3>\d{{4}})
+      | (?P<m4>{_MONTH})\.?\s(?P<d4>\d\d?)(?:st|nd|rd|th)?(?:\ ?[,،]\s?|\.?\s)(?P<y4>\d{{4}})
+      | (?P<y8>\d{{4}})\.\ (?P<m8>{_MONTH})\.?\ (?P<d8>\d\d?)(?=\.(?!\d))
     )(?!\d)
-    | (?P<y5>\d{4})\ ?[年년]\ ?(?P<m5>\d\d?)\ ?[月월]\ ?(?P<d5>\d\d?)\ ?[日일]""",
+    | (?:(?P<era>{any_of(ERAS)})\ ?|(?<!\d)(?=\d{{3}}))(?P<y5>\d{{1,4}}|元)\ ?[年년]
+      \ ?(?P<m5>\d\d?)\ ?[月월]\ ?(?P<d5>\d\d?)\ ?[日일]""",
     re.X | re.I,
 )
 _TIME = re.compile(
@@ -42,7 +52,7 @@ _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T?(\d\d):?(\d\d):?(\d\d)?)?(?!\d)"
 _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _CTIME = re.compile(r"\w{3} (\w{3} +\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})")
 _PARTIAL = re.compile(r"(?:19|20)\d\d(?:[-/](?:0[1-9]|1[0-2]))?")
-_TWO_DIGITS = re.compile(r"\d\d")
+_MAY_HAVE_DATE = re.compile(r"\d[\d月]")
 _WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_][\w-]{1,14})\.?,? (?:den |le |the )?\Z")
 _WORD_AFTER = re.compile(r",? ?\(?([^\W\d_]{1,12})")
 
@@ -81,7 +91,7 @@ def parse_date(value: str, partial: bool = False, day_first: DayFirst | None = N
 
 def find_dates(text: str, day_first: DayFirst | None = None) -> Iterator[DateMatch]:
     """Yield the dates in a text, each with its time and zone if they follow it."""
-    done = 0 if _TWO_DIGITS.search(text) else len(text)
+    done = 0 if _MAY_HAVE_DATE.search(text) else len(text)
     while written := next_date(text, done, len(text)):
         if found := read_date(text, written, day_first):
             yield found
@@ -133,27 +143,33 @@ def is_weekday(word: str) -> bool:
 
 def month_number(name: str) -> int:
     """Give 0 for a word that names no month."""
-    return _numbered("months").get(name.lower()) or int(table("months").get(name.lower(), 0))
+    name = name.lower().rstrip(".")
+    return _numbered("months").get(name) or int(table("months").get(name, 0))
 
 
 def _readings(match: re.Match[str]) -> tuple[date, ...]:
     form = (match.lastgroup or "")[1]
-    year, day, name = int(match[f"y{form}"]), int(match[f"d{form}"]), match[f"m{form}"]
+    written, day, name = match[f"y{form}"], int(match[f"d{form}"]), match[f"m{form}"]
+    year = (1 if written == "元" else int(written)) + ERAS.get(match["era"], 0)
     month = int(name) if name.isdecimal() else month_number(name)
     orders = [(month, day)]
-    if form == "2":
-        if len(match["y2"]) == 2:
+    if form == "6" and len(written) == 2:
+        year += _BUDDHIST_CENTURY
+    elif form == "2":
+        if len(written) == 2:
             if match["s2"] == "." and len(match["d2"] + name) < 4:
                 return ()  # As likely a version number.
             year += 2000 if year <= _LAST_SHORT_YEAR else 1900
-        # Dots put the day first everywhere. Slashes and dashes do so only in some countries.
+        # Dots put the day first everywhere, as does Thailand. Slashes and dashes do so only in some countries.
         if month > 12:
             orders = [(day, month)]
-        elif match["s2"] != "." and month != day <= 12:
+        elif match["s2"] != "." and month != day <= 12 and year not in BUDDHIST_YEARS:
             orders.append((day, month))
     try:
-        return tuple(date(year, *order) for order in orders)
-    except ValueError:
+        if not month and (solar := solar_month(name)):
+            return (from_solar(year, solar, day),)
+        return tuple(gregorian(year, *order, match.string) for order in orders)
+    except (ValueError, OverflowError):
         return ()
 
 

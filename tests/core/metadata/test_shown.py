@@ -217,3 +217,32 @@ def test_the_name_that_readers_see_beats_the_sites_own(declared, line, authors):
         read(page(top=f"<p>{line}</p>", head=declaring(author=declared, publisher="Notes")))["metadata"]["authors"]
         == authors
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "published"),
+    [
+        ("Submitted 2 May 2022 · Revised 9 June 2022 · Published 2 January 2023", "2023-01-02"),
+        ("Received: 2 May 2022</p><p>Accepted: 9 June 2022</p><p>2 January 2023", "2023-01-02"),
+        ("Apply by Friday, 30 June 2024", None),
+        ("Bewerbungsfrist: 30.06.2024", None),
+        ("<code>since('2024-06-30')</code>", None),
+        ("Weekends 30 June 2024", "2024-06-30"),
+        ("Updated 30 June 2024", "2024-06-30"),
+    ],
+)
+def test_the_date_of_something_else_is_not_that_of_publication(line, published):
+    assert read(page(top=f"<p>{line}</p>"))["metadata"]["published"] == published
+
+
+@pytest.mark.parametrize("line", ["Last modified on 3 May 2024", 'Generated on 3 May 2024 by <a href="/d">Docmill</a>'])
+def test_the_last_change_in_a_footer_is_not_the_publication(line):
+    found = read(page().replace("© Notes", line))["metadata"]
+    assert (found["published"], found["modified"], found["authors"]) == (None, "2024-05-03", [])
+
+
+def test_a_program_is_no_author():
+    head = '<meta name="generator" content="Pagemill 2.1"><meta name="author" content="Pagemill">'
+    assert read(page(head=head))["metadata"]["authors"] == []
+    assert read(page(below="<p>Created by Pagemill 4.2</p>"))["metadata"]["authors"] == []
+    assert read(page(top="<p>By Marsh 12.05.24</p>"))["metadata"]["authors"] == ["Marsh"]

@@ -51,3 +51,48 @@ def test_what_is_ambiguous_or_no_date_is_not_guessed(written):
 )
 def test_utc_gives_way_to_the_day_that_readers_are_shown(shown, wanted):
     assert in_local_time("2024-05-02T02:30:00+00:00", shown) == wanted
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "วันที่6 มีนาคม พ.ศ. 2567",
+        "6 มี.ค. 67",
+        "06/03/2567",
+        "۱۶ اسفند ماه ۱۴۰۲",
+        "۱۴۰۲/۱۲/۱۶",
+        "تاریخ: 1402/12/16",
+        "令和６年３月６日",
+        "中華民國113年3月6日",
+        "發布日期：113-03-06",
+        "发布于2024-03-06",
+        "٦ مارس ٢٠٢٤",
+        "6 آذار 2024",
+        "मार्च 6, 2024",
+        "৬ মার্চ, ২০২৪",
+        "6 במרץ 2024",
+        "ngày 6 tháng 3 năm 2024",
+        "2024. március 6.",
+        "6 Μαρτίου 2024",
+    ],
+)
+def test_other_calendars_and_scripts_give_the_gregorian_day(written):
+    assert parse_date(written) == "2024-03-06"
+
+
+@pytest.mark.parametrize(
+    ("written", "wanted"),
+    [
+        ("令和元年5月1日", "2019-05-01"),
+        ("16 تشرين الأول 2024", "2024-10-16"),
+        ("۳۰ اسفند ۱۴۰۳", "2025-03-20"),
+        ("۳۰ اسفند ۱۴۰۲", None),  # That was no leap year.
+        ("١٤٤٥/٠٨/٢٥", None),  # A lunar month starts when the moon is seen.
+        ("1402/12/16", None),
+        ("113-03-06", None),
+        ("地址 127.10.10.11", None),
+        ("6年3月6日", None),
+    ],
+)
+def test_a_calendar_is_not_guessed(written, wanted):
+    assert parse_date(written) == wanted

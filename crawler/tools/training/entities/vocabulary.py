@@ -21,6 +21,50 @@ _SMALL_TOWNS = frozenset({"US", "GB", "CA", "AU", "IE", "NZ"})
 _TOWN = 15_000
 _COUNTRY_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl", "ru")
 _MONTH_LANGUAGES = (*_COUNTRY_LANGUAGES, "sv", "da", "nb", "fi", "cs", "tr", "uk", "ro", "id")
+_MORE_MONTH_LANGUAGES = (
+    *(
+        "af",
+        "az",
+        "be",
+        "bg",
+        "bs",
+        "ca",
+        "el",
+        "et",
+        "fil",
+        "gl",
+        "hr",
+        "hu",
+        "hy",
+        "is",
+        "ka",
+        "kk",
+        "lt",
+        "lv",
+        "mk",
+    ),
+    *(
+        "ms",
+        "sk",
+        "sl",
+        "sq",
+        "sr",
+        "sr_Latn",
+        "sw",
+        "uz",
+        "ar",
+        "ar_DZ",
+        "ar_MA",
+        "ar_SY",
+        "fa",
+        "he",
+        "ur",
+        "bn",
+        "gu",
+    ),
+    *("hi", "kn", "ml", "mr", "ne", "pa", "ta", "te", "th"),
+)
+_LATIN_END = "\u0370"
 _CYRILLIC_END = "\u0500"
 # A name that is listed for this many countries is known everywhere.
 _WIDESPREAD = 4
@@ -51,12 +95,16 @@ def countries() -> Iterator[str]:
 
 
 def months() -> Iterator[str]:
+    """The short forms of the rarer languages are left out if they are in Latin letters, since many are other words."""
     found: dict[str, int] = {}
-    for language in _MONTH_LANGUAGES:
-        for widths in import_module("babel").Locale(language).months.values():
-            for number, name in (*widths["wide"].items(), *widths["abbreviated"].items()):
-                if (word := name.lower().rstrip(".")).isalpha() and len(word) > 2:
-                    found.setdefault(word, number)
+    for language in (*_MONTH_LANGUAGES, *_MORE_MONTH_LANGUAGES):
+        for widths in import_module("babel").Locale.parse(language).months.values():
+            for width in ("wide", "abbreviated"):
+                for number, name in widths[width].items():
+                    word = re.sub("^d(?:e |’)", "", name.lower().rstrip("."))
+                    is_safe = language in _MONTH_LANGUAGES or width == "wide" or word[0] > _LATIN_END
+                    if is_safe and (len(word) > 2 or word[0] > _CYRILLIC_END) and not any(map(str.isdigit, word)):
+                        found.setdefault(word, number)
     return (f"{name}\t{number}" for name, number in ({"sept": 9} | found).items())
 
 
