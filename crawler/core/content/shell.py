@@ -13,6 +13,8 @@ _NEXT_TO_NOTHING = 25
 _MAX_FRAME = 5000
 # Outside its frame a shell shows at most a headline and a few labels.
 _MAX_OWN = 120
+# A footer that is not marked as one is no longer than this.
+_MAX_AROUND_APP = 1000
 _MEDIA = ("img", "frame", "iframe", "video", "canvas")
 _PLACES = "main,[role=main],[aria-busy=true],[id$=-app]:empty,[data-page]:empty"
 _FRAME_NAME = re.compile(
@@ -38,8 +40,10 @@ def shell_warning(document: Document, text: str) -> str | None:
     """Name what keeps a page from showing its content, if anything does. ``text`` is the content that was found."""
     if _is_blank(document, text):
         return "needs-javascript"
-    if len(text) > _MAX_FRAME or (own := _own_text(document)) is None:
+    if len(text) > _MAX_FRAME:
         return None
+    if (own := _own_text(document)) is None:
+        return "needs-javascript" if len(text) <= _MAX_AROUND_APP and _is_around_app(document) else None
     if document.select_one(_SCRIPTS) is not None and _awaits_script(document, own):
         return "needs-javascript"
     shown = (block for block in document.blocks if not block.hidden and len(block.text) > _NEXT_TO_NOTHING)
@@ -68,9 +72,29 @@ def _awaits_script(document: Document, own: list[Block]) -> bool:
         inside = [block for block in own if mount.first_block <= block.index < mount.end_block]
         if not inside and _frame_of(mount) is None and not mount.holds(*_MEDIA, "form"):
             return True
+    if [block.tag for block in own] == ["h1"] and _is_bare_headline(document, own[0]):
+        return True
     return _length(own) < _NEXT_TO_NOTHING and any(
         _is_apology(block) and _frame_of(block.element) is None for block in document.blocks
     )
+
+
+def _is_bare_headline(document: Document, headline: Block) -> bool:
+    """Tell whether all that follows the headline is an empty box that a script can find by its name."""
+    holder = next((box for box in headline.element.ancestors() if box.tag in ("main", "body")), document.root)
+    if any(_frame_of(other) is None for other in document.descendants(holder, *_MEDIA, "form", "audio", "object")):
+        return False
+    boxes = (box for box in document.select("div[id]:empty,section[id]:empty", holder) if _frame_of(box) is None)
+    return any(box.first_block == headline.index + 1 for box in boxes)
+
+
+def _is_around_app(document: Document) -> bool:
+    """An application's root is empty, and a lesser heading follows it, as in a footer's first column."""
+    if document.select_one(_SCRIPTS) is None or document.select_one("h1,h2,main,article,[role=main]") is not None:
+        return False
+    roots = (root for root in document.select(_MOUNTS) if root.parent and root.parent.tag == "body")
+    empty = (root for root in roots if root.first_block == root.end_block and not root.holds(*_MEDIA))
+    return any(block.kind == "heading" for root in empty for block in document.blocks[root.end_block :][:1])
 
 
 def _is_apology(block: Block) -> bool:
