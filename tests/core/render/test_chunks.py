@@ -38,3 +38,19 @@ def test_no_chunk_is_too_long(chunks, html, wanted):
 def test_the_length_must_be_positive(chunks):
     with pytest.raises(crawler.SitemillError, match="max_length must be at least 1"):
         chunks("<p>a", 0)
+
+
+def test_a_heading_in_a_box_ends_with_it_and_an_entry_is_a_heading(chunks):
+    method = "<dl><dt id=Mill.grind>grind()<dd>Grinds.</dl>"
+    html = f"""<h2>Rye</h2><p>Poor soil.<div class="admonition note"><h1>Note</h1><p>Ergot.</div><p>Sow early.
+    <dl><dt id=Mill>class Mill<dd><p>A mill.{method}<p>Not safe.<dt id=sift>sift()<dd>Sifts.</dl><p>That is all."""
+    assert [(text.split("\n")[-1], headings) for text, headings, _ in chunks(f"<h1>Grain</h1>{html}")] == [
+        ("Poor soil.", ["Grain", "Rye"]),
+        ("Ergot.", ["Grain", "Rye", "Note"]),
+        ("Sow early.", ["Grain", "Rye"]),
+        ("A mill.", ["Grain", "Rye", "class Mill"]),
+        ("Grinds.", ["Grain", "Rye", "class Mill", "grind()"]),
+        ("Not safe.", ["Grain", "Rye", "class Mill"]),
+        ("Sifts.", ["Grain", "Rye", "sift()"]),
+        ("That is all.", ["Grain", "Rye"]),
+    ]

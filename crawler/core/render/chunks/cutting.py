@@ -6,6 +6,7 @@ from itertools import pairwise
 from zlib import crc32
 
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.render.chunks.headings import end_of
 from crawler.core.render.chunks.pieces import CHARACTERS, Piece, Seam, Size
 
 # A cut leaves at least this share of the size on both sides if it can, which joins small neighbours.
@@ -50,10 +51,15 @@ def shared_depth(one: Element, other: Element) -> int:
 
 
 def _sections(pieces: Iterable[Piece]) -> Iterator[Chunk]:
-    """A heading opens a section, together with the lesser headings right after it."""
+    """A heading opens a section, together with the lesser headings right after it. One in a box ends with it."""
     section, path, has_body = list[Piece](), dict[int, Block](), False
+    ends = dict[Block, float]()
     for piece in pieces:
+        if path and ends[path[max(path)]] <= piece.first.index:
+            yield Chunk(section, list(path.values()))
+            section, path = [], {level: block for level, block in path.items() if ends[block] > piece.first.index}
         if piece.level:
+            ends[piece.first] = end_of(piece.first)
             if section and (has_body or max(path) >= piece.level):
                 yield Chunk(section, list(path.values()))
                 section = []

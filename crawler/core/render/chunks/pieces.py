@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from crawler.core.dom.formulas import formulas_in
 from crawler.core.dom.nodes import Block, Element, Range
 from crawler.core.dom.passage import Passage
-from crawler.core.render.outline import heading_level
+from crawler.core.render.chunks.headings import level_of
 from crawler.core.render.tables import Table
 from crawler.core.text.sentences.rules import SentenceRules
 from crawler.core.text.sentences.splitter import split_block
@@ -53,7 +53,7 @@ class Piece:
     first: Block
     last: Block
     seam: Seam = Seam.BLOCK
-    #: From 1 to 6 for the start of a heading.
+    #: Above 0 for the start of a heading. A lesser heading has a higher one.
     level: int = 0
     #: For a later row of a long table, the table's header.
     header: Range | None = None
@@ -87,7 +87,7 @@ class Pieces:
                 yield from self._table(list(group))
                 continue
             for piece in group:
-                piece.level = heading_level(piece.first) if piece.first.kind == "heading" else 0
+                piece.level = level_of(piece.first)
                 # The paragraph after a heading is cut sooner than the heading is left alone.
                 start = piece.start if lead is None or piece.level or piece.first.kind == "code" else lead
                 yield from [piece] if self._fits(start, piece.end) else self._parts(piece)
