@@ -15,7 +15,7 @@ SYMBOLS: dict[str, str] = {entry[0]: entry[1:] for entry in _DATA["tex"]["symbol
 def cue_of(classes: str) -> str:
     """Name the list that has one of these classes. Any other class that speaks of icons gives ``maybe-icon``."""
     lower = classes.lower()
-    for name in lower.split():
-        if name in CUES:
-            return CUES[name]
+    if found := [CUES[name] for name in lower.split() if name in CUES]:
+        # A class that only sets the element's lines says less than one that tells what it is.
+        return min(found, key=("own_line", "verse").__contains__)
     return "maybe-icon" if "icon" in lower else ""

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from crawler.core.dom import parser, visibility
 from crawler.core.dom.collector import collector_paused
+from crawler.core.dom.copies import hide_copies
 from crawler.core.dom.encoding import encoder_for
 from crawler.core.dom.interpreter import Interpreter
 from crawler.core.dom.markup import Markup
@@ -40,6 +41,7 @@ class Document:
             found = walk(root, interpreter, set(), max_elements)
             if (wrappers := visibility.hidden_wrappers(found.blocks, found.hiders)) or interpreter.is_late:
                 found = walk(root, interpreter, wrappers, max_elements)
+            hide_copies(found.blocks, found.hiders)
         self.elements, self.texts, self.blocks, self._hidden = found.elements, found.texts, found.blocks, found.hiders
         #: The elements that are read in another way than their tag says.
         self.readings = found.readings
@@ -115,6 +117,11 @@ class Document:
         """Give the role in which ``element`` is read, or an empty string if its tag says all."""
         reading = self.readings.get(element)
         return reading.role if reading else ""
+
+    def tag_of(self, element: Element) -> str:
+        """Give the tag that ``element`` is read as, which its role may make another than its own."""
+        reading = self.readings.get(element)
+        return reading.text if reading and reading.role == "tag" else element.tag
 
     def notes_of(self, mark: Element) -> list[Element]:
         """List the notes that one of a block's ``calls`` leads to."""

@@ -6,25 +6,33 @@ the few elements whose tag, class or style gives a cue.
 
 import re
 
-from crawler.core.dom import assembly, code_blocks, formulas, notes, raised, signs, tabs, tags, tree
+from crawler.core.dom import assembly, code_blocks, formulas, notes, raised, roles, signs, tables, tabs, tags, tree
 from crawler.core.dom.cues import cue_of
 from crawler.core.dom.parser import ElementNode
-from crawler.core.dom.readings import APART, Reading, Readings
+from crawler.core.dom.readings import APART, OWN_LINE, VERSE, Reading, Readings
 from crawler.core.dom.sheet import Sheet
 
 _ICON_TAGS = frozenset({"mat-icon", "md-icon"})
 #: The tags that are always worth a look.
-WATCHED = _ICON_TAGS | formulas.TAGS | {"code", "img", "mjx-container", "script", "small", "sub", "sup", "table", "td"}
+WATCHED = (
+    _ICON_TAGS | formulas.TAGS | {"code", "img", "mjx-container", "q", "script", "small", "sub", "sup", "table", "td"}
+)
 
 # Each search costs a pass over the tree, so there is one, and it asks little. The rules sort out what it finds.
 _CANDIDATES = (
-    "d-footnote,[role]:is([role^=t],[role*=note],[role=img]),[aria-describedby],[class*=tab],[class*=note],[class*=tip],[class*=popover],"
-    '[style]:is([style*="white-space" i],[style*="vertical-align" i],[style*=Material],'
-    "[style*=relative][style*=top],[style*=monospace],[style*=Courier],"
-    "[style*=mso-list],[style*=Symbol],[style*=dings])," + ",".join(f"[{name}]" for name in formulas.ATTRIBUTES)
+    "d-footnote,[aria-describedby],[class]:is([class*=tab],[class*=note],[class*=tip],[class*=popover]),"
+    f"[role]:is([role^=t],[role*=note],[role=img][aria-label],{','.join(f'[role={r}]' for r in sorted(roles.ROLES))}),"
+    '[style]:is([style*="white-space" i],[style*="vertical-align" i],[style*=Material],[style*=relative][style*=top],'
+    "[style*=monospace],[style*=Courier],[style*=mso-list],[style*=Symbol],[style*=dings],"
+    f"[style*=block]:not([style*=inline]):is({','.join(sorted(tags.PHRASES))})),"
+    + ",".join(f"[{name}]" for name in formulas.ATTRIBUTES)
 )
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)|position\s*:\s*relative.*(top)\s*:\s*-0?\.[3-7]\d*em")
 _ICON_FONT = re.compile(r"font-family\s*:[^;]*material (?:icons|symbols)")
+_OWN_LINE = re.compile(r"display\s*:\s*block")
+_KEEPS_LINES = re.compile(r"white-?space(?:\s*:\s*|-)(?:pre|break-spaces)")
+_LINE_CUES = ("listing", "own_line", "verse")
+_ONLY_LAID_OUT = frozenset({"a", "div", "span"})
 _SIGNS = {"sup": "^", "super": "^", "top": "^", "raised": "^", "sub": "_", "lowered": "_"}
 # Rules look at no more of the text before an element than a price takes.
 _CONTEXT = 24
@@ -35,7 +43,7 @@ class Interpreter:
         self.readings: Readings = {}
         #: Whether the walk had passed an element by the time that its reading was known.
         self.is_late = False
-        #: Whether shadow roots or streamed parts have taken the tree out of the order of the source.
+        #: Whether shadow roots, streamed parts or a table's have taken the tree out of the order of the source.
         self.is_assembled = assembly.assemble(root, list(root.iter_elements("template")))
         self.sheet = Sheet(root)
         self._targets = tree.Targets(root)
@@ -52,6 +60,8 @@ class Interpreter:
         for node in candidates:
             attr = node.attr
             role, classes = attr("role"), attr("class") or ""
+            if role in roles.ROLES and (reading := roles.read_role(node, role)):
+                self.readings[node] = reading
             if role == "tab" or tabs.may_hold_tabs(classes):
                 with_tabs.append(node)
             if notes.may_be_note(node, role, classes):
@@ -59,7 +69,9 @@ class Interpreter:
             if (tip := notes.tip_beside(node)) is not None:
                 with_notes.append(tip)
                 tips.add(tip)
-            if (role == "img" and node.tag != "svg") or attr("style") or any(map(attr, formulas.ATTRIBUTES)):
+            if (style := attr("style")) and node.tag == "span":
+                roles.read_pasted_item(node, style.lower(), self.readings)
+            if (role == "img" and attr("aria-label")) or style or any(map(attr, formulas.ATTRIBUTES)):
                 self.styled.add(node)
         tabs.arrange_tabs(with_tabs, self._targets, self.readings)
         notes.set_notes_apart(list(dict.fromkeys(with_notes)), tips, self.readings)
@@ -71,19 +83,23 @@ class Interpreter:
         cue = cue_of(classes)
         if tag == "a":
             if (reading := self._link(node, node.attr("href") or "", cue, kind)) or not cue:
-                return reading
+                return reading or self._by_lines(node, tag, classes, kind)
         elif tag == "img":
             alt = node.attr("alt") or ""
             is_words = alt.isascii() and ":" not in alt and ";" not in alt
-            return (None if is_words else signs.read_emoji(node, alt.strip())) or formulas.read_picture(
-                node, alt, classes
-            )
+            emoji = None if is_words else signs.read_emoji(node, alt.strip())
+            reading = emoji or formulas.read_picture(node, alt, classes)
+            return reading or (signs.read_picture(node, alt.strip(), bool(line)) if alt and kind != "code" else None)
+        elif tag == "q":
+            return signs.read_quotation(node) if kind != "code" else None
         elif tag == "td":
             if (reading := signs.read_cell(node)) or not (cue or node in self.styled):
                 return reading
         elif tag == "table":
             if reading := code_blocks.read_table(node, kind == "code", self.readings):
                 return reading
+            self.is_assembled |= tables.arrange_table(node, self.readings)
+            return self.readings.get(node)
         elif tag == "script":
             return formulas.read_formula(node) if (node.attr("type") or "").startswith("math/") else None
         elif tag in formulas.TAGS or tag == "mjx-container" or cue == "formula":
@@ -93,9 +109,27 @@ class Interpreter:
             return formula
         elif tag == "code" and (kind == "code" or ("\n" not in node.text and len(node) < 2)):
             return None
-        if cue == "maybe-icon" and node not in self.styled:
-            return signs.read_icon(node, tag in _ICON_TAGS) if kind != "code" else None
-        return self._by_look(node, tag, cue, kind, "" if gap else "".join(line[-4:])[-_CONTEXT:])
+        if cue in ("", "own_line") and tag in _ONLY_LAID_OUT and kind != "heading" and node not in self.styled:
+            reading = None
+        elif cue == "maybe-icon" and node not in self.styled:
+            reading = signs.read_icon(node, tag in _ICON_TAGS) if kind != "code" else None
+        else:
+            reading = self._by_look(node, tag, cue, kind, "" if gap else "".join(line[-4:])[-_CONTEXT:])
+        return reading or self._by_lines(node, tag, classes, kind)
+
+    def _by_lines(self, node: ElementNode, tag: str, classes: str, kind: str) -> Reading | None:
+        cue, style = cue_of(classes), self.sheet.layout_of(node, classes)
+        if node in self.styled:
+            style += f";{tree.attr(node, 'style').lower()}"
+        if not (style or cue in _LINE_CUES) or kind == "code" or tag in tags.PREFORMATTED:
+            return None
+        if (cue == "verse" or _KEEPS_LINES.search(f"{style} {classes}")) and "\n" in node.text.strip():
+            return VERSE
+        if tag not in tags.PHRASES or not (cue == "own_line" or _OWN_LINE.search(style)):
+            return None
+        # On a wide screen it may be in line after all. A floating letter starts a word.
+        is_in_line = "inline" in classes or "inline" in style or "float" in style or len(node.text.strip()) < 2
+        return None if is_in_line else OWN_LINE
 
     def _link(self, node: ElementNode, href: str, cue: str, kind: str) -> Reading | None:
         if kind == "code" or (href == "#" and kind != "heading"):
@@ -109,8 +143,6 @@ class Interpreter:
 
     def _by_look(self, node: ElementNode, tag: str, cue: str, kind: str, before: str) -> Reading | None:
         style = tree.attr(node, "style").lower() if node in self.styled else ""
-        if style and tag == "span" and not before and (bullet := signs.read_bullet(node, style)):
-            return bullet
         shifted = _SHIFTED.search(style) if style else None
         if tag not in tags.BLOCK and (
             sign := _SIGNS.get(tag) or _SIGNS.get(shifted[shifted.lastindex or 0] if shifted else cue)
@@ -142,7 +174,9 @@ class Interpreter:
             return None
         if any(map(node.attr, formulas.ATTRIBUTES)):
             return formulas.read_formula(node)
-        return None if node.text.strip() else signs.read_emoji(node, tree.attr(node, "aria-label"))
+        if not (label := tree.attr(node, "aria-label").strip()) or (tag != "svg" and node.text.strip()):
+            return None
+        return (None if tag == "svg" else signs.read_emoji(node, label)) or signs.read_word(node, label)
 
     def _raised(self, node: ElementNode, sign: str, before: str) -> Reading | None:
         if call := notes.read_call(node, self._targets, self.readings):

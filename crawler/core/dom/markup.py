@@ -14,7 +14,10 @@ _SELF_CLOSED = re.compile(
 _SELF_CLOSED_RAW_TEXT = re.compile(rf"<(?i:{'|'.join(tags.RAW_TEXT)})(?:\s[^<>]*)?/>", re.A)
 _XML_DECLARATION = re.compile(r"\s*<\?xml\s")
 _FIRST_VOID = re.compile(r"<(?:meta|link)\s[^<>]*>")
-_EMPTY = re.compile(r'<(a|b|div|i|iframe|script|span|textarea)\s[^<>]*+(?<="/)>')
+_MAY_BE_EMPTY = re.compile(r"<(a|b|div|i|iframe|script|span|textarea)\s")
+_EMPTY_END = re.compile('"/>')
+# Hardly any start tag is longer.
+_MAX_TAG = 2000
 # The <html> tag, and so its namespace, comes within this many characters.
 _PROLOGUE = 1024
 
@@ -30,8 +33,8 @@ class Markup:
         elif "w3.org/1999/xhtml" in source[:_PROLOGUE] and _SELF_CLOSED_RAW_TEXT.search(source):
             # Perhaps HTML after all: close only the tags that would swallow the rest of the page.
             source = self._close_tags(source, only=tags.RAW_TEXT)
-        elif _is_written_as_xml(source):
-            source = self._close_tags(source, only=_never_ended(source))
+        elif _is_written_as_xml(source) and (swallowing := _never_ended(source)):
+            source = self._close_tags(source, only=swallowing)
         lines = source.split("\r\n") if "\r" in source else [source]
         self.text = "\n".join(lines).replace("\r", "\n")
         self._after_crlf = list(accumulate([len(line) + 1 for line in lines[:-1]]))
@@ -65,12 +68,14 @@ class Markup:
 def _is_written_as_xml(source: str) -> bool:
     """A tool that saves HTML as XML closes every empty element so, from the first."""
     first = _FIRST_VOID.search(source)
-    return first is not None and first[0].endswith('"/>') and _EMPTY.search(source) is not None
+    return first is not None and first[0].endswith('"/>')
 
 
 def _never_ended(source: str) -> frozenset[str]:
     """Name the self-closed tags for which no end tag is left over. Each would swallow all that follows it."""
-    closed = Counter(_EMPTY.findall(source))
+    ends = (end.start() for end in _EMPTY_END.finditer(source))
+    starts = (_MAY_BE_EMPTY.match(source, source.rfind("<", max(0, end - _MAX_TAG), end)) for end in ends)
+    closed = Counter(start[1] for start in starts if start)
     return frozenset(
         name
         for name, count in closed.items()

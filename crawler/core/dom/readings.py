@@ -16,6 +16,10 @@ Role = Literal[
     "line",  # A line of a listing.
     "inline",  # It starts no block, whatever its tag.
     "apart",  # It does not run into the text before it.
+    "tag",  # A block that is read as the tag in `text`.
+    "own-line",  # Its style gives it a line of its own.
+    "verse",  # Its style keeps the line ends of its source.
+    "quotation",  # A browser puts the two marks in `text` around it.
     "label",  # A block that names the panel after it.
     "panel",  # The panel of a tab or an accordion, which counts as shown.
 ]
@@ -33,3 +37,4 @@ class Reading:
 Readings = dict[ElementNode, Reading]
 
 APART, INLINE, LINE = Reading("apart"), Reading("inline"), Reading("line")
+OWN_LINE, VERSE = Reading("own-line"), Reading("verse")

@@ -4,7 +4,7 @@ import re
 
 from crawler.core.dom import tags, tree, visibility
 from crawler.core.dom.cues import WORDS
-from crawler.core.dom.parser import ElementNode
+from crawler.core.dom.parser import ElementNode, TextNode
 from crawler.core.dom.readings import Reading
 
 _PERMALINK_SIGN = re.compile(r"[\s¶#§🔗⚓∞☍⛓↗\u200b\ufe0e\ufe0f\ue000-\uf8ff]+")
@@ -19,12 +19,17 @@ _EMOJI = re.compile(
 _EMOJI_CLASS = re.compile(r"emoji|emoticon|smil(?:ey|ie)")
 _SHORT_CODE = re.compile(r":[\w+-]+:|[:;]-?[()DPp]")
 _ICON_NAME = re.compile(r"icon|check|tick|cross|yes|(?<![a-z])no(?![a-z])|\.svg")
-_BULLET_STYLE = re.compile(r"mso-list\s*:\s*ignore|font-family\s*:[^;]*(?:symbol|dings|courier)")
-_BULLET = re.compile(r"\s*([^\s\d])\xa0\s+")
 _LABELLED = "[aria-label],[title],img[alt],svg title"
 # An icon's label is a word or a few, and the icon is at most so many pixels wide.
 _LABEL_LENGTH = 40
 _ICON_SIZE = 48
+# A sentence has so many words at least. An icon's label may be among so many on either side of it.
+_SENTENCE, _NEAR = 4, 3
+_LABEL = re.compile(r"[^\W\d_][^\W_]*(?:[ -][^\W_]+){0,2}")
+_BEFORE_WORD = re.compile(r"[^\W\d]$|[(>→,]$")
+_AFTER_WORD = re.compile(r"[.,;:)]|\s+[a-zß-ÿа-я>→(]")
+_INITIAL = re.compile(r"[\"“‘]?[A-ZÀ-ÞА-Я]")
+_QUOTES = "\"'“”„‘’«»「『"
 
 PERMALINK, EDIT_LINK, ICON = (Reading("dropped", why) for why in ("permalink", "edit-link", "icon"))
 
@@ -71,18 +76,43 @@ def read_icon(node: ElementNode, is_font: bool) -> Reading | None:
     return ICON if is_font or _PRIVATE_USE.match(text) or ((is_mute or "_" in text) and text[0].isalpha()) else None
 
 
-def read_bullet(node: ElementNode, style: str) -> Reading | None:
-    """Word writes a bullet as a letter of a symbol font, and the indent after it as a row of hard spaces."""
-    if not (_BULLET_STYLE.search(style) and (found := _BULLET.fullmatch(node.text))):
-        return None
-    is_label = found[1].isalpha() and found[1] != "o" and not re.search("symbol|dings", style)
-    return None if is_label else Reading("text", "• ")
-
-
 def read_emoji(image: ElementNode, alt: str) -> Reading | None:
     if _EMOJI.fullmatch(alt) or (_SHORT_CODE.fullmatch(alt) and _EMOJI_CLASS.search(tree.classes(image))):
         return Reading("text", alt)
     return None
+
+
+def read_picture(image: ElementNode, alt: str, is_in_line: bool) -> Reading | None:
+    """A picture may be a paragraph's first letter, or an icon that is a word of its sentence."""
+    if is_in_line:
+        return word if (word := read_word(image, alt)) and _is_small(image) else None
+    if len(alt) > 2 or not _INITIAL.fullmatch(alt):
+        return None
+    # The picture may have a wrapper of its own.
+    rest = image.next_sibling or (image.parent and image.parent.next_sibling)
+    return Reading("text", alt) if rest is not None and rest.text[:1].isalpha() else None
+
+
+def read_word(icon: ElementNode, label: str) -> Reading | None:
+    """Give the label of an icon that stands between the words of a sentence, unless they say it too."""
+    before, after = icon.previous_sibling, icon.next_sibling
+    if type(before) is not TextNode or type(after) is not TextNode or not _LABEL.fullmatch(label):
+        return None
+    left, right = before.data.lower().split(), after.data.lower().split()
+    if not (left and right) or not _BEFORE_WORD.search(left[-1]) or not _AFTER_WORD.match(after.data):
+        return None
+    is_said = not set(label.lower().split()).isdisjoint(map(tree.letters, (*left[-_NEAR:], *right[:_NEAR])))
+    return None if is_said or len(left + right) < _SENTENCE else Reading("text", label)
+
+
+def read_quotation(node: ElementNode) -> Reading | None:
+    """Some write the marks themselves, and turn the browser's off."""
+    text, before = node.text.strip(), node.previous_sibling
+    if not text or text[0] in _QUOTES or (type(before) is TextNode and before.data[-1:] in tuple(_QUOTES)):
+        return None
+    if next(node.iter_elements(tags.BLOCK), None) is not None:
+        return None
+    return Reading("quotation", "‘’" if (above := tree.parent(node)) is not None and above.closest("q") else "“”")
 
 
 def read_cell(cell: ElementNode) -> Reading | None:

@@ -20,8 +20,10 @@ BLOCK = (
         "select summary table tbody td textarea tfoot th thead tr ul"
     )
 )
+#: Inline tags that only mark text up.
+PHRASES = _names("a b cite em font i label small span strong time")
 #: Inline tags that are drawn as a box, and so part the words around them.
-BOXED = _names("button img input meter optgroup option progress text")
+BOXED = _names("button img input meter progress text")
 #: Tags whose text is not drawn as part of the page. Ruby notes are here because they would break up their words.
 UNRENDERED = _names("annotation annotation-xml audio canvas datalist defs desc head metadata rp rt video")
 #: Tags whose content is not part of the tree at all.

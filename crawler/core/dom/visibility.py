@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from crawler.core.dom import tree
 from crawler.core.dom.nodes import Block, Element
-from crawler.core.dom.parser import ElementNode
+from crawler.core.dom.parser import ElementNode, Node
 
 # A "hidden" element with most of a real page's text is a wrapper that a script reveals once it has loaded.
 _WRAPPER_SHARE = 0.7
@@ -15,6 +15,16 @@ _DIALOG = re.compile(r"dialog|modal|popup|cookie|consent", re.I)
 _STREAMED = re.compile(r"S:[0-9a-f]+")
 
 _PANEL_TAGS = frozenset({"article", "dd", "div", "li", "ol", "p", "section", "table", "tr", "ul"})
+
+_FOLDED_TAGS = frozenset({"dd", "div", "p", "section", "span"})
+_FOLDED = re.compile(
+    r"answer|toggle[-_]*(?:body|content|text)|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)", re.I
+)
+# What a script shows after "Was this helpful?" is no answer to it.
+_RESPONSE = re.compile(r"thank|success|error|feedback|tooltip|alert", re.I)
+# A question is no longer than the first, and an answer no shorter than the second.
+_QUESTION, _ANSWER = 200, 30
+_STOP = re.compile(r"[.!?。](?:\s|$)|。")
 
 _SCREEN_READER_CLASSES = frozenset(
     {
@@ -32,7 +42,10 @@ _SCREEN_READER_CLASSES = frozenset(
     }
 )
 _HIDING_CLASSES = frozenset({"d-none", "hidden", "hide", "is-hidden"})
-CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES
+_NARROW_CLASSES = frozenset(
+    form.format(size) for form in ("{}:hidden", "d-{}-none") for size in ("sm", "md", "lg", "xl")
+)
+CLASSES = _SCREEN_READER_CLASSES | _HIDING_CLASSES | _NARROW_CLASSES
 _SUSPECTS = (
     '[hidden],dialog,noscript,[style]:is([style*="none" i],[style*="visibility" i],[style*="-999"],[style*="-1000"])'
 )
@@ -46,10 +59,6 @@ _PANEL = re.compile(r"accordion|collaps|expand|faq|spoiler|tab-?(?:pane|content|
 def suspects(root: ElementNode) -> set[ElementNode]:
     """Find the elements that may be hidden by something other than a class."""
     return set(root.select(_SUSPECTS))
-
-
-def may_hide(classes: str) -> bool:
-    return not CLASSES.isdisjoint(classes.lower().split())
 
 
 def is_for_screen_readers(node: ElementNode) -> bool:
@@ -90,11 +99,43 @@ def why_hidden(node: ElementNode) -> str | None:
         reason = "hidden-by-style"
     elif CLASSES.isdisjoint(classes) or _SHOWN_ON_WIDE_SCREENS.search(names):
         return None
+    elif _NARROW_CLASSES.issuperset(CLASSES.intersection(classes)):
+        return "copy" if any(map(_is_for_wide_screens, (tree.beside(node), tree.beside(node, False)))) else None
     elif _SCREEN_READER_CLASSES.isdisjoint(classes):
         reason = "hidden-by-class"
     else:
         return "screen-reader-only"
-    return None if _is_panel(node) else reason
+    return None if _is_panel(node) or _is_folded(node) else reason
+
+
+def _is_for_wide_screens(node: Node | None) -> bool:
+    names = tree.classes(node) if type(node) is ElementNode else ""
+    return not _HIDING_CLASSES.isdisjoint(names.split()) and _SHOWN_ON_WIDE_SCREENS.search(names) is not None
+
+
+def _is_folded(node: ElementNode) -> bool:
+    """Tell whether an element is prose that a click shows: the answer under a question, or the rest of a text."""
+    if node.tag not in _FOLDED_TAGS:
+        return False
+    before, after = tree.beside(node, forwards=False), tree.beside(node)
+    label = before.text.strip() if type(before) is ElementNode and before.attr("hidden") is None else ""
+    is_answer = len(label) <= _QUESTION and label.rstrip("+▾▼ ").endswith(("?", "？", "؟"))
+    names = f"{node.attr('id')} {node.attr('class')}"
+    if not (is_answer or _FOLDED.search(names) or _unfolds(before, node) or _unfolds(after, node)):
+        return False
+    text = tree.words(node)
+    if len(text) < _ANSWER or not _STOP.search(text) or _DIALOG.search(f"{names} {node.attr('role')}"):
+        return False
+    linked = sum(len(link.text) for link in node.iter_elements("a"))
+    is_form = node.select_one("input,select,textarea,button") is not None or node.closest("form,nav") is not None
+    return 2 * linked < len(text) and not is_form and not _RESPONSE.search(names)
+
+
+def _unfolds(near: Node | None, node: ElementNode) -> bool:
+    if type(near) is not ElementNode or not (name := node.attr("id")):
+        return False
+    control = near if near.attr("aria-controls") else near.select_one("[aria-controls]")
+    return control is not None and name in tree.attr(control, "aria-controls").split()
 
 
 def _is_panel(node: ElementNode) -> bool:

@@ -1,6 +1,7 @@
 """The one pass over a parsed page that lists its elements and text nodes, and folds the text into blocks."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from crawler.core.dom import tags, visibility
@@ -9,20 +10,28 @@ from crawler.core.dom.interpreter import WATCHED, Interpreter
 from crawler.core.dom.nodes import Block, Element, Text
 from crawler.core.dom.parser import ElementNode, TextNode
 from crawler.core.dom.readings import Reading
+from crawler.core.dom.sheet import Sheet
 from crawler.core.dom.spacing import INVISIBLE, LABEL_END, are_apart, without_hints
 from crawler.core.errors import PageError
 
-_INLINE, _BLOCK, _LINK, _BOXED, _BREAK, _CODE, _UNRENDERED, _OPAQUE, _LINE = range(9)
+_INLINE, _BLOCK, _LINK, _BOXED, _BREAK, _CODE, _UNRENDERED, _OPAQUE, _LINE, _OWN_LINE, _QUOTATION = range(11)
 _ROLES = {
     **dict.fromkeys(tags.BLOCK, _BLOCK),
     **dict.fromkeys(tags.BOXED, _BOXED),
     **dict.fromkeys(tags.CODE, _CODE),
     **dict.fromkeys(tags.UNRENDERED, _UNRENDERED),
     **dict.fromkeys(tags.OPAQUE, _OPAQUE),
+    **dict.fromkeys(("optgroup", "option"), _OWN_LINE),
     "a": _LINK,
     "br": _BREAK,
 }
-_READ_AS = {**dict.fromkeys(("note", "tip", "listing", "label"), _BLOCK), "inline": _INLINE, "line": _LINE}
+_READ_AS = {
+    **dict.fromkeys(("note", "tip", "listing", "label", "tag"), _BLOCK),
+    "inline": _INLINE,
+    "line": _LINE,
+    "own-line": _OWN_LINE,
+    "quotation": _QUOTATION,
+}
 #: What is read in one of these roles is shown, although the page hides it until it is asked for.
 _ON_DEMAND = frozenset({"note", "panel", "formula"})
 _ZERO_WIDTH = " \n\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
@@ -33,8 +42,10 @@ _SOURCE_LINE_END = re.compile(r"\A[ \t]*\n[ \t\n]*|\n[ \t]*\Z")
 # Editors indent with hard spaces, and keep empty lines open with invisible ones. Neither would compile.
 _IN_CODE = str.maketrans("\xa0", " ", INVISIBLE)
 _TABLE_FRAME = frozenset({"table", "tbody", "tr"})
-_MAY_HIDE, _HAS_CUE = 1, 2
+_MAY_HIDE, _HAS_CUE, _SETS_LINE = 1, 2, 4
 _KNOWN_NAMES = visibility.CLASSES.union(CUES)
+# A site has fewer lists of classes than this.
+_MAX_KNOWN = 4096
 _IN_HEADINGS = frozenset({"button", "small", "span"})
 
 
@@ -67,10 +78,14 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
     lines, line_holder = list[tuple[int, str]](), None
     suspects, hiders, readings = visibility.suspects(root), dict[Element, str](), dict[Element, Reading]()
     styled, known, read = interpreter.styled, interpreter.readings, interpreter.read
-    marked, cues, href = suspects | styled, _Cues(), None
+    marked, cues, href = suspects | styled, _cues_for(interpreter.sheet), None
+    # The outermost element that keeps its line ends. It is open while it has no end.
+    verse: Element | None = None
+    # The length that the block had when an element last gave it a new line, and the quotations that are open.
+    broken_at, quotations = 0, list[Element]()
 
     def end_block() -> None:
-        nonlocal members, length, link_length, indent
+        nonlocal members, length, link_length, indent, broken_at
         text = "".join(parts)
         if text[0] not in _ZERO_WIDTH or text.strip(_ZERO_WIDTH):
             blocks.append(Block(len(blocks), text, kind, box, members, link_length, hidden, indent))
@@ -81,7 +96,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                 member.block = -1
         parts.clear()
         calls.clear()
-        members, length, link_length, indent = [], 0, 0, ""
+        members, length, link_length, indent, broken_at = [], 0, 0, "", 0
 
     def stand_in(reading: Reading, holder: Element) -> None:
         nonlocal length, link_length, gap
@@ -95,7 +110,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
         ):
             parts.append(gap)
             length += len(gap)
-        text = Text(piece, holder, holder.index, len(blocks), length, length + len(piece), reading.role)
+        text = Text(piece, holder, count - 1, len(blocks), length, length + len(piece), reading.role)
         length, gap = text.end, " " * (is_display or reading.text[-1] == " ")
         link_length += len(piece) * in_link
         parts.append(piece)
@@ -111,7 +126,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                 if not (piece := data.strip()):
                     if kind != "code":
                         if not (gap or unrendered):
-                            gap = " "
+                            gap = "\n" if verse and not verse.end and "\n" in data else " "
                     elif not (muted or unrendered) and element is not line_holder and element.tag not in _TABLE_FRAME:
                         gap += data.replace("\xa0", " ")
                     continue
@@ -129,14 +144,19 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                     if not length:
                         indent = gap.rpartition("\n")[2]
                 else:
-                    if ("  " in piece or not piece.isprintable()) and not (piece := without_hints(piece)):
+                    in_verse = verse and not verse.end
+                    if ("  " in piece or not piece.isprintable()) and not (
+                        piece := without_hints(piece, bool(in_verse))
+                    ):
                         texts.append(Text(data, element, count - 1))
                         gap = gap or " " * (data != data.strip())
                         continue
                     after = ""
                     if data[-1] != piece[-1] and (data[-1].isspace() or data.rstrip(INVISIBLE)[-1].isspace()):
-                        after = " "
-                    if not gap and length:
+                        after = "\n" if in_verse and "\n" in data[len(data.rstrip()) :] else " "
+                    if in_verse and length and "\n" in data[: -len(data.lstrip())]:
+                        gap = "\n"
+                    elif not gap and length:
                         if data[0] != piece[0] and (data[0].isspace() or data.lstrip(INVISIBLE)[0].isspace()):
                             gap = " "
                         elif calls and calls[-1][0] == length:
@@ -172,6 +192,7 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                     if (cue & _MAY_HIDE or node in suspects) and node not in revealed:
                         reason = visibility.why_hidden(node)
                     is_watched = is_watched or (cue & _HAS_CUE and len(node) > 0) or node in styled
+                    is_watched = is_watched or (cue & _SETS_LINE > 0 and tag in tags.PHRASES)
                 if (
                     (is_watched or (known and node in known))
                     and not unrendered
@@ -189,6 +210,8 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                         role = _LINE
                     elif length:
                         end_block()
+                elif role == _OWN_LINE and (muted or reason or unrendered or kind == "code"):
+                    role = _INLINE
                 child = Element(count, tag, element, node, len(texts), len(blocks), classes)
                 elements.append(child)
                 count += 1
@@ -209,6 +232,14 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                             gap = "" if gap == " " and length else gap
                     elif reading.role == "apart":
                         gap = gap or " "
+                    elif reading.role == "verse" and (verse is None or verse.end):
+                        verse = child
+                    elif role == _QUOTATION:
+                        if muted or reason:
+                            role = _INLINE
+                        else:
+                            stand_in(Reading("text", reading.text[0]), child)
+                            quotations.append(child)
                 if role == _LINE:
                     if muted or reason:
                         role = _INLINE
@@ -230,9 +261,13 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                             kind, is_collapsed = "code", reading.is_collapsed
                         elif reading.role == "label" or (reading.role in ("note", "tip") and tag not in tags.BLOCK):
                             kind, in_link = "paragraph", False
+                        elif reading.role == "tag":
+                            kind = tags.KINDS.get(reading.text, kind)
                         elif reading.role in ("text", "formula"):
                             stand_in(reading, child)
                             unrendered = True
+                elif role == _INLINE:
+                    pass
                 elif role == _LINK:
                     in_link = in_link or href is not None
                 elif role == _BOXED:
@@ -241,10 +276,13 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                 elif role == _BREAK and not (muted or unrendered):
                     if kind == "code":
                         gap += "\n"
-                    elif gap == "\n" and length:
+                    elif gap == "\n" and length and length != broken_at:
                         end_block()
                     else:
-                        gap = "\n"
+                        gap, broken_at = "\n", 0
+                elif role == _OWN_LINE:
+                    gap, broken_at = "\n", length
+                    in_link = in_link or (tag == "a" and href is not None)
                 elif role == _CODE:
                     in_code = True
                 elif role == _UNRENDERED:
@@ -264,10 +302,18 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                 gap, is_collapsed = "", False
             element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
             children, element, role, box, kind, hidden, muted, unrendered, in_link, in_code = stack.pop()
+            if role <= _LINK:
+                continue
             if role == _BOXED and not unrendered and kind != "code":
                 gap = gap or " "
             elif role == _LINE:
                 gap, line_holder = _after_line(*lines.pop(), length, gap), element
+            elif role == _OWN_LINE:
+                gap, broken_at = "\n", length
+            elif role == _QUOTATION:
+                quotation, after, gap = quotations.pop(), gap, ""
+                stand_in(Reading("text", readings[quotation].text[1]), quotation)
+                quotation.end_text, gap = len(texts), after
     if length:
         end_block()
     element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
@@ -277,14 +323,30 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
 class _Cues(dict[str, int]):
     """What each list of classes on a page gives a cue for. Hardly any has a known name, which one test shows."""
 
+    def __init__(self, laid_out: Iterable[str]) -> None:
+        self._laid_out = frozenset(map(str.lower, laid_out))
+        self._names = _KNOWN_NAMES | self._laid_out if self._laid_out else _KNOWN_NAMES
+
     def __missing__(self, classes: str) -> int:
         lower = classes.lower()
-        if _KNOWN_NAMES.isdisjoint(lower.split()):
+        if self._names.isdisjoint(names := lower.split()):
             cue = _HAS_CUE if "icon" in lower else 0
         else:
-            cue = _MAY_HIDE * visibility.may_hide(classes) | _HAS_CUE * bool(cue_of(classes))
+            named = cue_of(classes) if self._laid_out.isdisjoint(names) else "laid-out"
+            cue = _SETS_LINE if named == "own_line" else _HAS_CUE * bool(named)
+            cue |= _MAY_HIDE * (not visibility.CLASSES.isdisjoint(names))
         self[classes] = cue
         return cue
+
+
+_USUAL_CUES = _Cues(())
+
+
+def _cues_for(sheet: Sheet) -> _Cues:
+    """The pages of a site have the same classes, so those with no rules of their own share what is known of them."""
+    if len(_USUAL_CUES) > _MAX_KNOWN:
+        _USUAL_CUES.clear()
+    return _Cues(sheet.laid_out) if sheet.laid_out else _USUAL_CUES
 
 
 def _after_label(piece: str, before: Text, box: Element, hiders: dict[Element, str]) -> str:

@@ -31,6 +31,8 @@ _LABEL_REACH = 32
 _BARE_LINES = 5
 # After a name, a byline has no more words than this, unless they say where, when or as what.
 _MAX_AFTER_NAME = 6
+# A stray date before this year is one that the page is about.
+_WEB = "1995"
 
 _FOREIGN_NAME = re.compile(
     r"comment(?!ar[yi])|related|sidebar|recommend|caption|credit|testimonial|(?<!p)review(?:s|er|[-_])|teaser"
@@ -97,7 +99,9 @@ class Byline:
             if len(block.text) <= _MAX_BESIDE_DATE and _YEAR.search(block.text) and not block.hidden:
                 if block.kind in ("cell", "code") or not self._kept or self.is_foreign(block):
                     continue
-                found.update(value if kind == "published" else "" for kind, value in self._dates_in(block))
+                for kind, value in self._dates_in(block):
+                    is_own = value >= _WEB and (kind == "published" or self._is_at_top(block))
+                    found.add(value if is_own else "")
                 if len(found) > 1:
                     return None
         return (found and found.pop()) or None

@@ -1,5 +1,6 @@
 """Writes an outline as HTML. Nothing of the page's own markup is copied, so nothing in it needs to be filtered out."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -14,10 +15,22 @@ from crawler.core.render.tables import Table
 #: A single paragraph in one of these needs no tag of its own.
 _PHRASING = frozenset({"caption", "dd", "dt", "figcaption", "li", "td", "th"})
 _TICKS = {True: "☑ ", False: "☐ ", None: ""}
+_RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0710-\u07b1\ufb1d-\ufdfb\ufe70-\ufefc]")
+_MARKUP = re.compile(r"<[^<>]*>|&\w+;")
+_FIRST_TAG = re.compile(r"\A<\w+")
 
 
 def to_html(outline: Container) -> str:
-    return "\n".join(map(_node, outline.children))
+    return "\n".join([_with_direction(_node(node)) for node in outline.children])
+
+
+def _with_direction(html: str) -> str:
+    """A fragment has no page around it to say that it is read from the right. So its script says so."""
+    if html.startswith("<pre") or not _RIGHT_TO_LEFT.search(html):
+        return html
+    text = _MARKUP.sub("", html)
+    is_mostly = 2 * len(_RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+    return _FIRST_TAG.sub(r'\g<0> dir="rtl"', html) if is_mostly else html
 
 
 def _node(node: Node) -> str:
@@ -52,7 +65,7 @@ def _inside(container: Container) -> str:
     first, *rest = container.children
     if container.tag in _PHRASING and isinstance(first, Paragraph) and not first.level and not rest:
         return _inlines(first.inlines)
-    return f"\n{to_html(container)}\n"
+    return "\n".join(["", *map(_node, container.children), ""])
 
 
 def _table(node: Container, table: Table) -> str:

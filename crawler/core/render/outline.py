@@ -9,8 +9,9 @@ from crawler.core.dom import tags
 from crawler.core.dom.cues import WORDS
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
+from crawler.core.dom.roles import heading_at
 from crawler.core.dom.widgets import is_admonition, tick_of
-from crawler.core.render.counters import counter_of
+from crawler.core.render.counters import counter_of, has_own_labels
 from crawler.core.render.embeds import Embed
 from crawler.core.render.images import Image
 from crawler.core.render.inline import Inline, Verbatim
@@ -122,8 +123,10 @@ class Outline:
                 container.number = self._notes[step]
             elif self._document.role_of(step) in ("label", "listing"):
                 pass
-            elif step.tag in _CONTAINERS or step in self._tables or (container.table and step.tag in _TABLE_PARTS):
-                container = self._open(step, _CONTAINERS.get(step.tag, step.tag), container)
+            elif (tag := self._document.tag_of(step)) in _CONTAINERS or step in self._tables:
+                container = self._open(step, _CONTAINERS.get(tag, tag), container)
+            elif container.table and tag in _TABLE_PARTS:
+                container = self._open(step, tag, container)
             elif container.tag != "blockquote" and step.end_block - step.first_block <= _ADMONITION_BLOCKS:
                 container = self._open(step, "blockquote", container) if is_admonition(step) else container
             known[step] = container
@@ -138,10 +141,12 @@ class Outline:
             parent = last if is_implied and isinstance(last, Container) else _child(parent, "ul")
         elif tag != "li" and parent.tag in LISTS:
             parent = _last_item(parent)
+        counter = counter_of(self._document, element) if tag in LISTS else ""
+        if counter:
+            tag = "ul" if has_own_labels(self._document, element) else "ol"
         child = _child(parent, tag, element)
+        child.counter = counter if tag == "ol" and counter != "1" else None
         child.table, child.start = self._tables.get(element), list_start(element.get("start"))
-        if tag == "ol":
-            child.counter = counter_of(element)
         if tag == "li":
             child.tick = tick_of(self._document, element)
             if parent.tag == "ol" and parent.element is not None:
@@ -174,9 +179,11 @@ def numbered(items: Container) -> Iterator[tuple[int, Container]]:
 
 def heading_level(block: Block) -> int:
     element = block.element
-    while element.tag not in tags.HEADINGS and element.parent is not None:
+    while element.tag not in tags.HEADINGS and element.get("role") != "heading":
+        if element.parent is None:
+            return 0
         element = element.parent
-    return int(element.tag[1]) if element.tag in tags.HEADINGS else 0
+    return int((element.tag if element.tag in tags.HEADINGS else heading_at(element.get("aria-level")))[1])
 
 
 def list_start(written: str, default: int = 1) -> int:

@@ -1,6 +1,7 @@
 """Tells data tables from layout tables, and lays a data table's cells out on a grid."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
@@ -44,32 +45,50 @@ class Table:
         }
         rows = [[texts[cell.element] if cell else "" for cell in row] for row in self.grid]
         headers = [" / ".join(filter(None, dict.fromkeys(column))) for column in zip(*rows[: self.head], strict=True)]
-        return headers, [row for row in rows[self.head :] if any(row)]
+        # A row that has only the label of the rows below it says nothing that they do not.
+        own = (not all(c.rows > 1 and c in below for c in row if c) for row, below in pairwise([*self.grid, []]))
+        body = [row if is_own else [] for row, is_own in zip(rows, own, strict=True)][self.head :]
+        return headers, [row for row in body if any(row)]
 
 
 def data_table(document: Document, table: Element) -> Table | None:
     """Read a table, or give ``None`` if it only lays the page out."""
-    if table.get("role") in ("presentation", "none") or table.holds("table") or document.role_of(table):
+    if table.get("role") in ("presentation", "none") or document.role_of(table) not in ("", "tag"):
         return None
     children = list(document.children(table))
-    groups = [
-        [[cell for cell in document.children(row) if cell.tag in ("td", "th")] for row in document.children(section)]
-        for section in children
-        if section.tag in _SECTIONS
-    ]
+    sections = [child for child in children if child.tag in _SECTIONS] if table.tag == "table" else [table]
+    groups = [[_parts(document, row, "td", "th") for row in _parts(document, section, "tr")] for section in sections]
     cells = [cell for group in groups for row in group for cell in row]
     lengths = {c: sum(len(block.text) for block in document.blocks[c.first_block : c.end_block]) for c in cells}
     caption = next((child for child in children if child.tag == "caption"), None)
     grid = _grid(groups, lengths)
     if not grid or len(cells) < 2:
         return None
+    head = _head(document, grid)
+    if table.holds("table"):
+        # Tables in tables are mostly layout. Only headers above short cells say otherwise.
+        has_headers = head and len(set(grid[0])) > 1 and max(lengths.values()) <= _CELL_LENGTH
+        return Table(table, caption, grid, head) if has_headers else None
+    if table.tag != "table" and table.get("role") != "table" and not head:
+        return None  # A grid of cards has these roles too.
     is_data = (
         caption is not None
         or table.get("role") in ("grid", "table")
         or any(child.tag == "thead" for child in children)
         or _looks_like_data(table, grid, lengths)
     )
-    return Table(table, caption, grid, _head(document, grid)) if is_data else None
+    return Table(table, caption, grid, head) if is_data else None
+
+
+def _parts(document: Document, whole: Element, *names: str) -> list[Element]:
+    """List the rows of a section or the cells of a row. Those that only a role makes may lie in wrappers."""
+    found, index = [], whole.index + 1
+    while index < whole.end:
+        element = document.elements[index]
+        if (tag := document.tag_of(element)) in names:
+            found.append(element)
+        index = element.end if tag in names or tag == "table" else index + 1
+    return found
 
 
 def _looks_like_data(table: Element, grid: list[list[Cell | None]], lengths: dict[Element, int]) -> bool:
@@ -110,7 +129,7 @@ def _grid(groups: list[list[list[Element]]], lengths: dict[Element, int]) -> lis
 
 
 def _span(cell: Element, name: str) -> int:
-    value = cell.get(name).strip()
+    value = (cell.get(name) or cell.get(f"aria-{name}")).strip()
     return int(value) if value.isdecimal() and len(value) < 6 else 1
 
 
@@ -119,12 +138,29 @@ def _head(document: Document, grid: list[list[Cell | None]]) -> int:
         cells = [cell.element for cell in row if cell and cell.element.end_block > cell.element.first_block]
         if not cells or not all(_is_header(cell) or (not number and _is_bold(document, cell)) for cell in cells):
             return number
+        if number and _labels_rows(row, grid[number + 1 : number + 2]):
+            return number
     return min(1, len(grid) - 1)
 
 
+def _labels_rows(row: list[Cell | None], below: list[list[Cell | None]]) -> bool:
+    """Under the headers, one cell across the table, or one that reaches down beside data, names a group of rows."""
+    cells = {cell for cell in row if cell}
+    if any(_is_in_thead(cell.element) for cell in cells):
+        return False
+    beside = {cell for other in below for cell in other if cell}
+    has_data = any(not _is_header(cell.element) for cell in beside)
+    return has_data and (cells <= beside or len(cells) == 1)
+
+
 def _is_header(cell: Element) -> bool:
+    is_named = cell.tag == "th" or cell.get("role") == "columnheader"
+    return (is_named and cell.get("scope") not in ("row", "rowgroup")) or _is_in_thead(cell)
+
+
+def _is_in_thead(cell: Element) -> bool:
     section = cell.parent and cell.parent.parent
-    return (cell.tag == "th" and cell.get("scope") != "row") or (section is not None and section.tag == "thead")
+    return section is not None and section.tag == "thead"
 
 
 def _is_bold(document: Document, cell: Element) -> bool:

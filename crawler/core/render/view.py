@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from crawler.core.content.selection import Post, Selection
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.dom.passage import Passage
+from crawler.core.dom.readings import Reading
 from crawler.core.dom.widgets import is_title
 from crawler.core.render.embeds import EMBED_TAGS, Embed, find_embeds
 from crawler.core.render.extent import Extent
@@ -23,6 +24,7 @@ from crawler.core.urls.resolving import Resolver
 # The picture of a formula, or the text of a heading, lies in at most so many wrappers.
 _WRAPPERS = 3
 _MEDIA_TAGS = EMBED_TAGS | IMAGE_TAGS | {"table"}
+_TABLE = Reading("tag", "table")
 _views: WeakKeyDictionary[Passage, "ReaderView"] = WeakKeyDictionary()
 
 
@@ -67,9 +69,14 @@ class ReaderView:
 
     @cached_property
     def tables(self) -> list[Table]:
-        """The data tables that hold some of the text."""
-        elements = (e for e in self._near({"table"}) if self._extent.has_text(e.first_block, e.end_block))
-        return [table for element in elements if (table := data_table(self._document, element))]
+        """The data tables that hold some of the text. One in a cell of another is only that cell's lines."""
+        document, found = self._document, list[Table]()
+        by_role = (element for element, reading in document.readings.items() if reading == _TABLE)
+        for element in sorted([*self._near({"table"}), *by_role], key=lambda element: element.index):
+            is_inner = bool(found) and found[-1].element.contains(element)
+            if not is_inner and self._extent.has_text(element.first_block, element.end_block):
+                found += filter(None, [data_table(document, element)])
+        return found
 
     def outline(self, title: str | None) -> Container:
         """Give the content under its title, unless the text has the headline already."""

@@ -98,7 +98,7 @@ def test_a_listing_is_one_block_of_its_lines(name):
         ),
         ("<div class=code-block><div class=title>mill.py</div><pre>a</pre></div>", ["mill.py", "a"]),
         ("<pre><span class=nb>copy</span> a b</pre>", ["copy a b"]),
-        ("<p style='white-space: pre-wrap'>Rye and\noats</p>", ["Rye and oats"]),
+        ("<p style='white-space: pre-wrap'>Rye and\noats</p>", ["Rye and\noats"]),
         ("<div class=fragment><div>Rye</div><div>Oats</div></div>", ["Rye", "Oats"]),
     ],
 )

@@ -27,7 +27,7 @@ from tests.reading import shown
         ("<p>Mahl&shy;stein&#8203;haus <b>Ge&shy;</b>treide", "Mahlsteinhaus Getreide"),
         ("<p class='flex gap-2'><b>Weight</b><span>25 kg</span>", "Weight 25 kg"),
         ("<p style='display:grid'>Sacks:<span>12</span>", "Sacks: 12"),
-        ("<p><span style=display:block>rye</span>oats<span class=badge>new</span>", "rye oats new"),
+        ("<p><span style=display:block>rye</span>oats<span class=badge>new</span>", "rye\noats new"),
         ("<p class=flex><span>$</span><span>24</span><span>.95</span>", "$24.95"),
         ("<p><span style=float:left>M</span>ills <b>wind</b><i>mill</i>", "Mills windmill"),
     ],

@@ -28,12 +28,12 @@ def test_a_list_keeps_its_letters(keys, first, second):
 
 @pytest.mark.parametrize(
     ("font", "sign", "shown"),
-    [("Wingdings", "§", "•"), ("Courier New", "o", "•"), ("Arial", "·", "•"), ("Arial", "b", "b")],
+    [("Wingdings", "§", "-"), ("Courier New", "o", "-"), ("Arial", "·", "-"), ("Arial", "b", "b")],
 )
 def test_a_bullet_from_word_is_no_letter(font, sign, shown):
     label = (
         f'<span style="font-family:{font}"><span style="mso-list:Ignore">{sign}<span>&nbsp;&nbsp; </span></span></span>'
     )
     assert f"{shown} Paint the hull" in " ".join(
-        distill(f"<p>{label}Paint the hull before the spring.")["text"].split()
+        distill(f"<p>{label}Paint the hull before the spring.")["markdown"].split()
     )

@@ -23,3 +23,8 @@ import pytest
 )
 def test_only_structure_and_text_are_written(read, source, wanted):
     assert read(source)["html"] == wanted
+
+
+def test_text_that_is_read_from_the_right_says_so_and_letters_stay_letters(read):
+    html = read("<ol type=a><li>טחנת קמח 2</ol><p>The mill is a טחנה here")["html"]
+    assert html == '<ol dir="rtl" type="a">\n<li>טחנת קמח 2</li>\n</ol>\n<p>The mill is a טחנה here</p>'

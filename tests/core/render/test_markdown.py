@@ -106,3 +106,27 @@ def test_any_text_comes_back_as_it_was(read, key):
         # Where the text has a sign for raised letters, the others have a tag.
         found, wanted = (re.sub(r"[\s^{}]", "", text) for text in (Document(rendered).root.raw_text, page["text"]))
         assert found == wanted, source
+
+
+WORD_ITEM = "<p style='mso-list:l0 level1'><span style='mso-list:Ignore'>{}<span>&nbsp; </span></span>{}</p>"
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<ol type=A start=26><li>Rye<li>Oats</ol>", "- Z. Rye\n- AA. Oats"),
+        ("<ol style='list-style: lower-roman'><li value=4>Rye<li value=19>Oats</ol>", "- iv. Rye\n- xix. Oats"),
+        ("<ol><li style='list-style-type:lower-alpha'>Rye</ol>", "- a. Rye"),
+        ("<ul style='list-style-type:decimal'><li>Rye</ul>", "1. Rye"),
+        ("<ol><li>Foreword<li>(1) Rye<li>(2) Oats</ol>", "- Foreword\n- (1) Rye\n- (2) Oats"),
+        ("<ol type=a><li>Rye</ol><ul><li>Oats</ul>", "- a. Rye\n\n<!-- -->\n\n- Oats"),
+        ("<ol><li>(4) Rye<li>(4A) Oats</ol>", "- (4) Rye\n- (4A) Oats"),
+        ("<ol class=list-unstyled><li>2.1 Rye<li>2.2 Oats</ol>", "- 2.1 Rye\n- 2.2 Oats"),
+        ("<ol><li>1.5 cups of rye<li>2 eggs</ol>", "1. 1.5 cups of rye\n2. 2 eggs"),
+        ("<p role=heading aria-level=3>Grain<div role=list><span role=listitem>Rye</span></div>", "### Grain\n\n- Rye"),
+        (WORD_ITEM.format("§", "Rye") + WORD_ITEM.format("o", "Oats"), "- Rye\n- Oats"),
+        (WORD_ITEM.format("b)", "Rye"), "b) Rye"),
+    ],
+)
+def test_an_item_has_the_label_that_the_page_shows(read, html, markdown):
+    assert read(html)["markdown"] == markdown

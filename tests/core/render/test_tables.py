@@ -39,3 +39,41 @@ def test_a_layout_table_is_read_as_blocks(read, html):
     page = read(html)
     assert page["tables"] == []
     assert "|" not in page["markdown"]
+
+
+HEAD = "<tr><th>Grain<th>Sacks"
+BODY = "<tr><td>Rye<td>12<tr><td>Oats<td>7"
+ROLES = "<div role=row><div><span role={0}>{1}</span></div><span role={0}>{2}</span></div>"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<table><tbody>{BODY}</tbody><thead>{HEAD}</thead></table>",
+        f"<table><thead>{HEAD}<tfoot><tr><td>Oats<td>7<tbody><tr><td>Rye<td>12</table>",
+        f"<div><table>{HEAD}</table></div><div><div><table>{BODY}</table></div></div>",
+        f"<table>{HEAD}</table><table><thead>{HEAD}<tbody>{BODY}</table>",
+        f"<table>{HEAD}<tr><td>Rye<td><b>Sacks:</b> 12<tr><td><b>Grain</b>Oats<td><b>Sacks:</b> 7</table>",
+        "<div role=grid>"
+        + ROLES.format("columnheader", "Grain", "Sacks")
+        + f"<div role=rowgroup>{ROLES.format('gridcell', 'Rye', 12)}{ROLES.format('gridcell', 'Oats', 7)}</div></div>",
+    ],
+)
+def test_a_table_is_what_a_reader_sees_however_it_is_written(read, html):
+    page = read(html)
+    assert [(t["headers"], t["rows"]) for t in page["tables"]] == [(["Grain", "Sacks"], [["Rye", "12"], ["Oats", "7"]])]
+    assert page["markdown"] == "| Grain | Sacks |\n| --- | --- |\n| Rye | 12 |\n| Oats | 7 |"
+    assert page["html"].startswith("<table>\n<tr><th>Grain</th>")
+
+
+@pytest.mark.parametrize(
+    ("rows", "wanted"),
+    [
+        ("<tr><th colspan=2>Winter<tr><td>Rye<td>12", [["Winter", "Winter"], ["Rye", "12"]]),
+        ("<tr><th rowspan=3>Rye<tr><td>12<tr><td>7", [["Rye", "12"], ["Rye", "7"]]),
+        ("<tr><td>Rye<td><table><tr><td>Fine<td>12</table>", [["Rye", "Fine\n12"]]),
+    ],
+)
+def test_a_label_of_rows_is_no_header_and_an_inner_table_is_a_cell(read, rows, wanted):
+    tables = read(f"<table>{HEAD}{rows}</table>")["tables"]
+    assert [(table["headers"], table["rows"]) for table in tables] == [(["Grain", "Sacks"], wanted)]
