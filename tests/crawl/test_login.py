@@ -21,6 +21,7 @@ FILE = """# Netscape HTTP Cookie File
 .mill.example\tTRUE\t/shop\tFALSE\t\tshop\t
 .mill.example\tTRUE\t/\tTRUE\t0\tsecure\t4
 .mill.example\tTRUE\t/\tFALSE\t1000\told\t5
+\tFALSE\t/home\tFALSE\t0\tlocal\t7
 .bank.example   TRUE   /   FALSE   0   bank   6
 """
 

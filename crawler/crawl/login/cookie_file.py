@@ -23,22 +23,23 @@ def read_cookies(name: str) -> Iterator[Cookie]:
     if text.lstrip().startswith(("[", "{")):
         raise SitemillError(f"{path} is JSON: export the cookies in the Netscape format, as cookies.txt")
     for number, line in enumerate(text.split("\n"), 1):
-        if (line := line.strip()) and (line.startswith(_HTTP_ONLY) or not line.startswith("#")):
+        if (line := line.rstrip().lstrip(" ")) and (line.startswith(_HTTP_ONLY) or not line.startswith("#")):
             try:
-                yield _cookie(line)
+                yield from filter(None, [_cookie(line)])
             except (KeyError, ValueError):
                 fields = "a domain, TRUE or FALSE, a path, TRUE or FALSE, a time, a name and a value"
                 raise SitemillError(f"{path}, line {number}: a line of a cookies.txt has {fields}") from None
 
 
-def _cookie(line: str) -> Cookie:
+def _cookie(line: str) -> Cookie | None:
+    """A browser also has cookies of what is no host, such as local files."""
     # Pasting turns tabs into spaces. An empty value leaves no field at the line's end.
     fields = line.removeprefix(_HTTP_ONLY).split("\t" if "\t" in line else None, 6)
     domain, subdomains, path, secure, expires, name, value = [field.strip() for field in (*fields, "")][:7]
     # wget writes a port too, and curl an IPv6 address with no brackets.
     host = f"[{domain}]" if domain.count(":") > 1 and "[" not in domain else domain.removeprefix(".")
     if not (link := address(f"http://{host}/")):
-        raise ValueError
+        return None
     return Cookie(
         name.encode().decode("latin-1"),
         value.encode().decode("latin-1"),
