@@ -6,6 +6,8 @@ from crawler.core.dom.nodes import Block, Element
 _LENGTH = 50
 # A copy has at most so many blocks, each of them at most so deep in it.
 _BLOCKS, _DEPTH = 200, 12
+# Two of these are two entries of a list, whatever they say.
+_ENTRIES = frozenset({"article", "li", "td", "tr"})
 
 
 def hide_copies(blocks: list[Block], hiders: dict[Element, str]) -> None:
@@ -25,7 +27,7 @@ def _copy(first: Block, second: Block, blocks: list[Block]) -> Element | None:
     one, other = _apart_from(first.element, second.element), _apart_from(second.element, first.element)
     if not (one and other) or one.end_block != other.first_block or one.classes == other.classes:
         return None
-    if other.tag != one.tag or other.tag in ("td", "tr", "li") or other.end_block - other.first_block > _BLOCKS:
+    if other.tag != one.tag or other.tag in _ENTRIES or other.end_block - other.first_block > _BLOCKS:
         return None
     texts = [[b.text for b in blocks[box.first_block : box.end_block] if not b.hidden] for box in (one, other)]
     return other if texts[0] == texts[1] else None

@@ -79,6 +79,7 @@ def test_a_quotation_and_a_moved_row_keep_their_places_in_the_source():
         ("<p><span class=d-md-none>Jan</span><span class='d-none d-md-inline'>January</span>", ["January"]),
         ("<p class=md:hidden>Swipe for more", ["Swipe for more"]),
         (f"<p class=refrain>{LONG}<p class=refrain>{LONG}", [LONG, LONG]),
+        (f"<article class=post-1>{LONG}</article><article class=post-2>{LONG}</article>", [LONG, LONG]),
         (f"<p class=pull>{LONG}<p>Rye<p>{LONG}", [LONG, "Rye", LONG]),
     ],
 )
