@@ -92,9 +92,9 @@ class Outline:
         notes: Mapping[Element, int],
         numbers: dict[Element, dict[Element, int]] | None = None,
     ) -> None:
-        """The excerpts of one page share ``numbers``, and their items keep those that they have in the whole list."""
+        """The excerpts of one page share ``numbers``, so that a long list is numbered only once."""
         self.root = Container("")
-        self._document, self._notes, self._is_excerpt = document, notes, numbers is not None
+        self._document, self._notes = document, notes
         self._numbers = {} if numbers is None else numbers
         self._tables = tables
         self._containers: dict[Element | None, Container] = {None: self.root}
@@ -150,20 +150,23 @@ class Outline:
         if tag == "li":
             child.tick = tick_of(self._document, element)
             if parent.tag == "ol" and parent.element is not None:
-                child.number = self._numbers_in(parent.element).get(element)
+                numbers, before = self._numbers_in(parent.element), parent.children[-2:-1]
+                above = before[0].element if before and isinstance(before[0], Container) else None
+                expected = numbers.get(above, -1) + 1 if above else parent.start
+                child.number = None if numbers.get(element) == expected else numbers.get(element)
         return child
 
     def _numbers_in(self, items: Element) -> dict[Element, int]:
-        """Number the items as a browser does, if the list counts down, or jumps, or has parts taken out of it."""
+        """Number the items as a browser does, so that one that is left out changes no other's number."""
         if items not in self._numbers:
             found = [item for item in self._document.children(items) if item.tag == "li"]
+            found = [item for item in found if self._document.hides(item) in (None, "screen-reader-only")]
             step = 1 if items.attr("reversed") is None else -1
             numbers = self._numbers[items] = {}
-            if step < 0 or self._is_excerpt or any(item.get("value") or item in self._notes for item in found):
-                number = list_start(items.get("start"), len(found) if step < 0 else 1)
-                for item in found:
-                    numbers[item] = number = list_start(item.get("value"), number)
-                    number = max(number + step, 0)
+            number = list_start(items.get("start"), len(found) if step < 0 else 1)
+            for item in found:
+                numbers[item] = number = list_start(item.get("value"), number)
+                number = max(number + step, 0)
         return self._numbers[items]
 
 

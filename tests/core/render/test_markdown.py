@@ -118,6 +118,7 @@ WORD_ITEM = "<p style='mso-list:l0 level1'><span style='mso-list:Ignore'>{}<span
         ("<ol style='list-style: lower-roman'><li value=4>Rye<li value=19>Oats</ol>", "- iv. Rye\n- xix. Oats"),
         ("<ol><li style='list-style-type:lower-alpha'>Rye</ol>", "- a. Rye"),
         ("<ul style='list-style-type:decimal'><li>Rye</ul>", "1. Rye"),
+        ("<ol><li>Junk<li>Rye<li hidden>Spelt<li>Oats</ol>", "2. Rye\n3. Oats"),
         ("<ol><li>Foreword<li>(1) Rye<li>(2) Oats</ol>", "- Foreword\n- (1) Rye\n- (2) Oats"),
         ("<ol type=a><li>Rye</ol><ul><li>Oats</ul>", "- a. Rye\n\n<!-- -->\n\n- Oats"),
         ("<ol><li>(4) Rye<li>(4A) Oats</ol>", "- (4) Rye\n- (4A) Oats"),
