@@ -27,6 +27,7 @@ from tests.web import page, prose
 FORMS = {
     "pages.jsonl": "--keys url,text",
     "pages.csv": "",
+    "pages.xlsx": "",
     "pages.parquet": "--keys url,title,text",
     "changes.jsonl": "--as chunks --since 0",
     "markdown": "--as markdown",

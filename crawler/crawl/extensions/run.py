@@ -21,7 +21,7 @@ from crawler.crawl.workers.documents import Documents
 from crawler.crawl.workers.fingerprints import Fingerprints
 from crawler.crawl.workers.pool import Workers
 from crawler.store.folder import Store
-from crawler.store.maintenance.uploads import Uploads
+from crawler.store.maintenance.uploads import TakenError, Uploads
 from crawler.store.outages.tally import unread_documents
 from crawler.store.records.indexes import write_indexes
 
@@ -100,7 +100,7 @@ class Run:
             try:
                 self._uploads.finish(self.store.ledger)
             except SitemillError as error:
-                cause = f"{error}; the next run sends what is missing"
+                cause = str(error) if isinstance(error, TakenError) else f"{error}; the next run sends what is missing"
                 report.outcome, shutdown.error = "failed", "; ".join(filter(None, [shutdown.error, cause]))
                 report.write(reason, shutdown.error)
         self.store.close()

@@ -5,6 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from crawler.core.structure.products.identity import product_identity
 from crawler.store.duplicates.sketches import Text, duplicates_stage, recall
 from crawler.store.ledger.database import Ledger
 from crawler.store.scratch import Scratch
@@ -15,15 +16,17 @@ def stand_ins(ledger: Ledger, records: Iterable[Mapping[str, Any]]) -> Scratch[N
     stage, originals, copies = duplicates_stage(ledger), Scratch[None](), Scratch[Text]()
     for record in records:
         url, original = str(record.get("url")), record.get("duplicate_of")
+        # An older folder has also marked products that only share a description.
+        group = f"{original or url}\n{product_identity(record)}"
         if not original:
-            originals.add(url, None)
-        elif str(original) not in originals:
-            copies.add(str(original), recall(url, url, record, stage))
+            originals.add(group, None)
+        elif group not in originals:
+            copies.add(group, recall(url, url, record, stage))
     chosen = Scratch[None]()
-    for original, rows in groupby(copies.sorted(), itemgetter(0)):
+    for group, rows in groupby(copies.sorted(), itemgetter(0)):
         # Two texts that resemble a third need not resemble each other.
         kept = list[Text]()
-        for text in () if original in originals else sorted((text for _, text in rows), key=_rank):
+        for text in () if group in originals else sorted((text for _, text in rows), key=_rank):
             if not any(map(text.resembles, kept)):
                 kept.append(text)
                 chosen.add(text.url, None)

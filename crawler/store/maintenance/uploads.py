@@ -27,6 +27,10 @@ _LOST = "lost"
 _COMPARED = 4096
 
 
+class TakenError(SitemillError):
+    """The store holds something else, so trying again will not help."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Folder:
     """What the ledger says, for a thread that cannot ask it."""
@@ -63,7 +67,9 @@ class Uploads:
         if self._pending and self._pending.done():
             error, self._pending = self._pending.exception(), None
             if error and not self._pause:
-                logger.warning("%s; the crawl goes on, and tries again", error)
+                logger.warning(
+                    "%s; the crawl goes on%s", error, "" if isinstance(error, TakenError) else ", and tries again"
+                )
             self._pause = min(2 * self._pause or 1, _LONGEST_PAUSE) if error else 0
             self._not_before = monotonic() + self._pause
         if self._pending or monotonic() < self._not_before:
@@ -125,10 +131,8 @@ class Uploads:
             strays = [name for name in strays if not self._has_start(name, sizes[name], folder)]
             for name in (name for name in strays if ids[name] not in folder.former_ids):
                 if ids[name] != folder.id and name not in folder.parts:
-                    raise SitemillError(
-                        f"{self._url} holds another output folder's {name}: upload to a place of its own"
-                    )
-                raise SitemillError(
+                    raise TakenError(f"{self._url} holds another output folder's {name}: upload to a place of its own")
+                raise TakenError(
                     f"{self._url} holds a later state of {self._out}, with its own {name}: download that and crawl "
                     "into it, or upload to a new place"
                 )

@@ -97,8 +97,10 @@ def _threaded(pages: dict[str, _Page]) -> Iterator[tuple[str, int, bool, str]]:
         return originals[own].url if own in originals else own
 
     before: dict[str, str] = {}
+    # The pages on both sides of one that the folder lacks name it.
+    gaps = {_key(page.after): url for url, page in pages.items() if page.after and _key(page.after) not in urls}
     for url, page in sorted(pages.items()):
-        for first, second in (url, page.after), (page.before, url):
+        for first, second in (url, page.after), (page.before and gaps.get(_key(page.before), page.before), url):
             if first and second and named(first) != named(second) and _goes_on(named(first), named(second), pages):
                 before.setdefault(named(second), named(first))
     places: dict[str, tuple[str, int]] = {}

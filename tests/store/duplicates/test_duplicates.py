@@ -134,6 +134,7 @@ def test_products_that_share_a_description_are_no_copies_even_in_an_older_folder
         patch.setattr("crawler.core.pipelines.duplicates.product_identity", lambda record: "")
         old = run(tmp_path / "old", given, drop=drop)
     assert sum(map(bool, outcome(old, drop).values())) == 4
+    assert drop or marks(crawler.read(old, no_duplicates=True)) == dict.fromkeys(["/red", "/blue", "/s", "/m"])
     with closing(Ledger(old, write=True)) as ledger:
         ledger.set_fact("products_apart", None)
         ledger.set_fact("finished", False)

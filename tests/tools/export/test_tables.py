@@ -70,6 +70,14 @@ def test_each_post_has_one_row_and_its_place_in_its_thread(forum):
         crawler.read(forum, "posts", since=1)
 
 
+def test_a_thread_goes_on_after_a_page_that_was_not_crawled(tmp_path):
+    pages = [("/rye/c", thread("Rye", [1], prev="/rye/b"), None), ("/rye/a", thread("Rye", [0], next="/rye/b"), None)]
+    assert [place[:3] for place in places(crawler.read(run(tmp_path, pages), "posts"))] == [
+        ("/rye/a", "Rye", 1),
+        ("/rye/a", "Rye", 2),
+    ]
+
+
 @pytest.mark.parametrize("ending", READERS)
 def test_pandas_reads_a_column_of_dates_whole(forum, tmp_path, ending):
     export(forum, Request(str(path := tmp_path / f"posts.{ending}"), "posts"))
