@@ -1,14 +1,15 @@
 """Scores the content step beside other extractors, by cross-validation: no page meets a model that knows its host.
 
-python -m bench.accuracy DATA [pages] [news] [snippets] [sites] [siblings] [--models DIR]
+python -m bench.accuracy DATA [pages] [news] [articles] [languages] [snippets] [sites] [teaching] [siblings]
+    [--models DIR] [--every N]
 
-No model is trained on a site that states no licence. Resiliparse and rs-trafilatura take part if they are installed.
+No model is trained on the set of languages. Resiliparse and rs-trafilatura take part if they are installed.
 """
 
 import json
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -25,6 +26,7 @@ from urllib.parse import unquote, urlsplit
 import crawler
 from bench.arguments import suite_parser
 from bench.gold import Result, mean_word_f1, page_types, shingle_f1, snippet_f1, word_f1
+from crawler.core.declared.site_name import letters
 from crawler.core.page import Page
 from crawler.store.records.reader import records
 from crawler.tools.rules.teach import teach
@@ -34,8 +36,10 @@ from crawler.tools.training.examples import make_examples, practice_examples
 
 # More folds would score a little higher, since each model would see more of the hosts, and take longer.
 FOLDS = 3
-SETS = ("pages", "news", "snippets", "sites")
+SETS = ("pages", "news", "snippets", "articles", "sites")
 _EXAMPLES = 3
+# The model was developed without a look at the errors on the last of so many parts of the sites.
+_PARTS = 4
 CONFIDENCE_BANDS = (0.0, 0.7, 0.8, 0.9, 0.95)
 
 _PEERS: dict[str, Callable[[str, str | None], str | None]] = {
@@ -53,16 +57,15 @@ Records = dict[Path | str, dict[str, Any]]
 
 
 class Bench:
-    def __init__(self, data: Path, models: Path) -> None:
-        self.data, self.models = data, models
-        self.sets = {name: read_corpus([data / name]) for name in SETS}
+    def __init__(self, data: Path, models: Path, every: int) -> None:
+        self.data, self.models, self.every = data, models, every
+        self.sets = {name: read_corpus([data / name]) for name in (*SETS, "languages")}
         self.sites_facts = {path.parent.name: json.loads(path.read_bytes()) for path in data.glob("sites/*/site.json")}
-        self.unlicensed = {name for name, facts in self.sites_facts.items() if "No licence" in facts.get("license", "")}
 
     def train(self) -> None:
         """Train a model without each fold of hosts, unless the folder has it already."""
         missing = [fold for fold in range(FOLDS) if not (self.models / f"{fold}.toml").exists()]
-        samples = [sample for name in SETS for sample in self.sets[name] if sample.host not in self.unlicensed]
+        samples = [sample for name in SETS for sample in self.sets[name]]
         examples, practice = (make_examples(samples), practice_examples()) if missing else ([], [])
         for fold in missing:
             others = [example for example in examples if fold_of(example.sample.host, FOLDS) != fold]
@@ -101,13 +104,34 @@ class Bench:
         for name, results in {"sitemill": self._alone(samples), **_peers(samples)}.items():
             yield name, {"f1": snippet_f1(results)}
 
-    def sites(self) -> Iterator[Line]:
-        """Sitemill crawls each site on loopback, and a page that it misses scores nothing.
+    def articles(self) -> Iterator[Line]:
+        samples = self.sets["articles"]
+        for name, results in {"sitemill": self._alone(samples), **_peers(samples)}.items():
+            yield name, {"f1": mean_word_f1(results)}
 
-        Then it is taught three pages of the site, drawn by chance. They are not scored.
-        """
-        crawled, untaught, taught = {}, {}, {}
+    def languages(self) -> Iterator[Line]:
+        samples = self.sets["languages"]
+        yield (
+            "sitemill",
+            {"f1": mean_word_f1(self._alone(samples)), "with_siblings": mean_word_f1(self._with_siblings(samples, 5))},
+        )
+        yield from ((name, {"f1": mean_word_f1(results)}) for name, results in _peers(samples).items())
+
+    def sites(self) -> Iterator[Line]:
+        """Sitemill crawls each site on loopback, and a page that it misses scores nothing."""
+        crawled, clean = {}, []
         for name, samples in _by_host(self.sets["sites"]).items():
+            with TemporaryDirectory() as folder:
+                found = self._crawl(name, self._profile(samples[0]), Path(folder, "out"))
+            crawled[name] = _score(found, samples)
+            clean.append(_clean(found, samples))
+        yield "sitemill", {"clean": mean(clean), **self._by_kind(crawled)}
+        yield from ((name, self._by_kind(_site_scores(found))) for name, found in _peers(self.sets["sites"]).items())
+
+    def teaching(self) -> Iterator[Line]:
+        """Each site is crawled, and then taught three of its pages, drawn by chance. They are not scored."""
+        untaught, taught = {}, {}
+        for name, samples in list(_by_host(self.sets["sites"]).items())[:: self.every]:
             with TemporaryDirectory() as folder:
                 first = self._crawl(name, self._profile(samples[0]), out := Path(folder, "out"))
                 chosen = Random(0).sample([sample for sample in samples if sample.source in first], _EXAMPLES)
@@ -116,16 +140,17 @@ class Bench:
                 teach(out, examples, profile := Path(folder, "taught.toml"))
                 second = self._run(name, "warc", f"path={out}", profile, Path(folder, "taught"))
             rest = [sample for sample in samples if sample not in chosen]
-            crawled[name], untaught[name], taught[name] = (
-                _score(first, samples),
-                _score(first, rest),
-                _score(second, rest),
-            )
-        systems = {"sitemill": crawled, "before teaching": untaught, "after teaching": taught}
-        systems |= {name: _site_scores(results) for name, results in _peers(self.sets["sites"]).items()}
-        for name, scores in systems.items():
-            unlicensed = mean([scores[site] for site in self.unlicensed] or [0])
-            yield name, {"f1": mean(scores.values()), "worst": min(scores.values()), "unlicensed": unlicensed, **scores}
+            untaught[name], taught[name] = _score(first, rest), _score(second, rest)
+        yield "before", self._by_kind(untaught)
+        yield "after", self._by_kind(taught)
+
+    def _by_kind(self, scores: dict[str, float]) -> dict[str, float]:
+        kinds = defaultdict[str, list[float]](list)
+        for site, score in scores.items():
+            kinds[self.sites_facts[site]["kind"]].append(score)
+            kinds["put aside"] += [score] * (fold_of(site, _PARTS) == _PARTS - 1)
+        means = {kind: mean(found) for kind, found in sorted(kinds.items()) if found}
+        return {"f1": mean(scores.values()), "worst": min(scores.values()), **means, **scores}
 
     def siblings(self) -> Iterator[Line]:
         """The same pages, those whose host has others, with at most so many of those."""
@@ -174,6 +199,14 @@ def _score(found: Records, samples: list[Sample]) -> float:
     return mean(max(word_f1(r["text"], gold), word_f1(f"{r['title'] or ''} {r['text']}", gold)) for r, gold in pairs)
 
 
+def _clean(found: Records, samples: list[Sample]) -> float:
+    """Give the share of pages with no line that half of the site's records have, and that their gold text lacks."""
+    lines = {file: set(map(letters, record["text"].split("\n"))) for file, record in found.items()}
+    counts = Counter(line for page in lines.values() for line in page)
+    usual = {line for line, count in counts.items() if 2 * count >= len(lines)}
+    return mean(all(line in letters(s.text or "") for line in usual & lines.get(s.source, set())) for s in samples)
+
+
 class _Quiet(SimpleHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
@@ -197,11 +230,12 @@ def _site_scores(results: list[Result]) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = suite_parser(__doc__, [*SETS, "siblings"])
+    parser = suite_parser(__doc__, [*SETS, "languages", "teaching", "siblings"])
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="teach only every Nth site")
     parser.add_argument("--models", type=Path, metavar="DIR", help="keep the folds' models here for another run")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        bench = Bench(options.data, options.models or Path(scratch))
+        bench = Bench(options.data, options.models or Path(scratch), options.every)
         bench.models.mkdir(parents=True, exist_ok=True)
         bench.train()
         for suite in options.suites:

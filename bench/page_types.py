@@ -55,9 +55,9 @@ _FORUMS = {
 
 
 def types(data: Path) -> Iterator[dict[str, object]]:
-    """Whole sites are judged with siblings. Those that state no licence are in no fold's training."""
+    """Whole sites are judged with siblings."""
     learned = typed_pages(data)
-    sites = [s for folder in sorted(data.glob("sites/*")) for flag in (True, False) for s in site_samples(folder, flag)]
+    sites = [s for folder in sorted(data.glob("sites/*")) for s in site_samples(folder)]
     marks = defaultdict[str, list[bool]](list)
     for fold in range(FOLDS):
         others = train([page for page in learned if fold_of(page.sample.host, FOLDS) != fold])
@@ -79,7 +79,7 @@ def _type_of(sample: Sample, others: list[Sample]) -> str:
 
 def posts(data: Path) -> Iterator[dict[str, object]]:
     """Each host counts the same. A label that the selectors leave blank is not scored."""
-    sites = (s for folder in sorted(data.glob("sites/*")) for flag in (True, False) for s in site_samples(folder, flag))
+    sites = (s for folder in sorted(data.glob("sites/*")) for s in site_samples(folder))
     marks = defaultdict[tuple[str, str], dict[str, list[float]]](lambda: defaultdict(list))
     for sample in (s for s in (*labelled(data / "pages"), *sites) if s.page_type == "forum"):
         if wanted := _labels(html := sample.html()):

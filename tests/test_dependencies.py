@@ -74,7 +74,8 @@ def test_all_that_is_needed_at_run_time_is_pinned_within_its_range():
 
 
 def test_no_dependency_is_under_the_gpl_or_closed_to_commerce():
-    for name in with_theirs(PROJECT["dependencies"] + EXTRAS):
+    # PyTorch is under BSD terms. Only CI installs it, and what it requires depends on its build.
+    for name in with_theirs(PROJECT["dependencies"] + [line for line in EXTRAS if not line.startswith("torch")]):
         fields = metadata.metadata(name)
         classifiers = [line for line in fields.get_all("Classifier", ()) if line.startswith("License")]
         # The free field may go on to quote the licences of bundled libraries.

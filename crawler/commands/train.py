@@ -57,7 +57,7 @@ def _content(folders: list[Path], to: Path) -> None:
     samples = read_corpus(folders)
     _say(f"Reading {len(samples)} pages")
     examples = make_examples(samples)
-    if unused := len(samples) - sum(example.evidence is None for example in examples):
+    if unused := len(samples) - len(examples):
         _say(f"Passing over {unused} pages whose gold text is mostly not in their HTML")
     train(examples, practice_examples(), _say).save(to)
 

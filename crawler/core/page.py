@@ -15,7 +15,7 @@ from crawler.core.urls.credentials import anonymous
 if TYPE_CHECKING:
     from crawler.core.content.selection import Selection
     from crawler.core.layout.template.fingerprint import Fingerprint
-    from crawler.core.layout.template.overlay import Overlay
+    from crawler.core.layout.template.template import Template
     from crawler.core.metadata.pagination.links import Candidate
     from crawler.core.metadata.rights import Statement
     from crawler.core.structure.entities.entity import Entity
@@ -50,7 +50,7 @@ class Page(dict[str, Any]):
         self.siblings = siblings
         self.max_elements = max_elements
         #: Set by the template step.
-        self.overlay: Overlay | None = None
+        self.template: Template | None = None
         #: Set by the content step.
         self.selection: Selection | None = None
         #: The response's ``X-Robots-Tag`` headers, one on each line.

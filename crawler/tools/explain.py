@@ -21,18 +21,18 @@ def explain(page: Page, topics: Iterable[str]) -> str:
 
 
 def _extraction(page: Page) -> Iterator[str]:
-    selection, overlay = page.selection, page.overlay
+    selection, template = page.selection, page.template
     if selection is None:
         yield "The profile has no content step."
         return
     blocks, kept = page.document.blocks, set(selection.kept)
-    siblings = len(overlay.siblings) if overlay else 0
+    siblings, shared = (len(template.pages), template.shared_in(page.document)) if template else (0, [])
     yield f"{len(kept)} of {len(blocks)} blocks kept, confidence {selection.confidence:.2f}, {siblings} siblings"
     yield f"{'verdict':8}{'reason':20}{'score':7}{'template':10}{'source':16}block"
     for block in blocks:
         verdict = "kept" if block.index in kept else "hidden" if block.hidden else "dropped"
         score = f"{selection.scores[block.index]:.2f}" if selection.scores else "-"
-        marked = f"{overlay.marked[block.index]}/{siblings}" if overlay and siblings else "-"
+        marked = f"{shared[block.index]}/{siblings}" if siblings else "-"
         yield f"{verdict:8}{selection.reasons[block.index]:19} {score:7}{marked:10}{_describe(page, block)}"
 
 

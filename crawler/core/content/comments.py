@@ -8,6 +8,7 @@ from itertools import islice
 from crawler.core.content.engines import LABEL_LENGTH
 from crawler.core.content.model.labels import box_labels
 from crawler.core.content.selection import KEPT, Verdict
+from crawler.core.declared.site_name import letters
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
@@ -57,6 +58,8 @@ def _named(document: Document) -> tuple[list[Element], list[Element], list[Eleme
             is_item = any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment")
             if is_item or any(map(_SECTION.fullmatch, names)):
                 (subjects if _is_subject(document, element) else items if is_item else sections).append(element)
+            elif letters(element.get("id")) == letters(document.blocks[element.first_block].text):
+                subjects += [element] * _is_subject(document, element)
     # A bare heading says no more than "Comments" above the readers' own.
     return items, sections, [e for e in subjects if not (items or sections) or e.end_block - e.first_block > 1]
 

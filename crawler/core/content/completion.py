@@ -7,10 +7,11 @@ that they go with their surroundings, so they are kept wherever those are.
 import re
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from crawler.core.content.comments import sections_about_comments
 from crawler.core.content.selection import KEPT
+from crawler.core.declared.jsonld import json_ld
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
@@ -30,16 +31,15 @@ _DEFINITION_SPACES = 3
 _INTRODUCTION = 50
 
 _RESTORED = {"boilerplate": "content", "template": "label"}
-_PART_TAGS = frozenset({"details", "dl", "ol", "tr", "ul"})
+_PART_TAGS = frozenset({"details", "dl", "ol", "table", "tr", "ul"})
 _RUNNING = frozenset({"dd", "li", "p"})
 _LANDMARKS = frozenset({"aside", "dialog", "footer", "form", "header", "nav"})
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:ads?|cookies?|cta|footer|menu|nav|newsletter|promo|related|reviews?|share|sidebar|social"
     r"|subscribe|toc)(?![a-z])"
 )
-_NUMBERED = re.compile(
-    r"(?:fig(?:ure|ura)?|tab(?:le|elle|la|leau)|abb(?:ildung)?|listing|рис(?:унок)?|[図图表])\.? ?\d", re.I
-)
+# "Fig. 3", "Plate 2:" or "図1", in any language.
+_NUMBERED = re.compile(r"(?:[^\W\d]{3,12}\.? ?\d+(?:[.:\-–]| [-–—]|$)|(?:fig|tab|abb|рис|[図图表])\w*\.? ?\d)", re.I)
 _ELSEWHERE = re.compile(r"\b(?:also|related|more|other|might|share|follow)\b", re.I)
 
 
@@ -48,6 +48,9 @@ def complete(document: Document, reasons: list[str]) -> None:
     text = _Text(document, reasons)
     if not text.kept:
         return
+    for block in _ingredients(document):
+        text.restore(block.element, False)
+        text.restore_heading(block.element)
     for part, beats_template in sorted(_parts(document, text), key=lambda found: found[0].index):
         if text.lacks(part) and text.surrounds(part):
             text.restore(part, beats_template)
@@ -59,12 +62,18 @@ def complete(document: Document, reasons: list[str]) -> None:
             # A label goes with the panel after it, either way.
             panel = document.elements[element.end]
             if text.has(panel.first_block, panel.end_block):
-                text.restore(element, True)
+                # One that every page has, such as "Description", only tells the languages of listings apart.
+                if reasons[element.first_block] != "template" or panel.holds("pre"):
+                    text.restore(element, True)
             else:
                 reasons[element.first_block : element.end_block] = [
                     "boilerplate" if reason in KEPT else reason
                     for reason in reasons[element.first_block : element.end_block]
                 ]
+    for block in _amid_paragraphs(document, reasons, text):
+        text.restore(block.element, False, with_links=True)
+    for block in _openers(document, reasons, text):
+        text.restore(block.element, False, with_links=True)
     for block in [document.blocks[index] for index in text.kept if document.blocks[index].calls]:
         for note in (note for _, mark in block.calls for note in document.notes_of(mark)):
             text.restore(note, True)
@@ -85,10 +94,13 @@ def _parts(document: Document, text: "_Text") -> Iterator[tuple[Element, bool]]:
             is_part = _is_begun(document, text, box)
         elif box.tag == "tr":
             is_part = _is_data_row(document, box)
+        elif box.tag == "table":
+            is_part = box.holds("th", "caption") and not box.holds("table", "h1") and _is_prose(document, box)
         else:
             is_part = (box.tag != "dl" or box in apart or _is_glossary(document, box)) and _is_prose(document, box)
+        # Products share values, and their specifications are still their own.
         if is_part:
-            yield box, False
+            yield box, _is_prose(document, box) if box.tag == "tr" else _lists_facts(document, box)
     for element, reading in document.readings.items():
         if reading.role == "formula" and element.first_block < len(document.blocks):
             if len((block := document.blocks[element.first_block]).texts) == 1 and block.texts[0].parent is element:
@@ -99,6 +111,49 @@ def _parts(document: Document, text: "_Text") -> Iterator[tuple[Element, bool]]:
         yield section, False
 
 
+def _ingredients(document: Document) -> Iterator[Block]:
+    """Yield the first place where a recipe shows each ingredient that it declares."""
+    graph = json_ld(document)
+    wanted = {text for recipe in graph.of_type("recipe") for text in graph.texts(recipe, "recipeIngredient")}
+    for block in document.blocks if wanted else ():
+        if not block.hidden and (shown := wanted.intersection(block.text.split("\n"))):
+            wanted -= shown
+            yield block
+
+
+def _amid_paragraphs(document: Document, reasons: list[str], text: "_Text") -> list[Block]:
+    """List the headings, items and cells that are all there is between two kept blocks of one box."""
+    found = list[Block]()
+    for before, after in pairwise(text.kept):
+        between = [b for b in document.blocks[before + 1 : min(after, before + _GROUP_BLOCKS + 2)] if not b.hidden]
+        one, other = document.blocks[before].element, document.blocks[after].element
+        if between and after - before <= _GROUP_BLOCKS and one.parent and one.parent.contains(other):
+            is_flow = one.tag == "p" and one.parent in islice(other.ancestors(), 2)
+            if is_flow and all(reasons[block.index] == "boilerplate" and _is_authored(block) for block in between):
+                found += between
+    return found
+
+
+def _is_authored(block: Block) -> bool:
+    around = list(islice((block.element, *block.element.ancestors()), _DEPTH + 1))
+    if any(_FURNITURE.search(e.classes.lower()) or e.tag in _LANDMARKS for e in around[:_DEPTH]):
+        return False
+    return any(e.tag in tags.HEADINGS for e in around[:2]) or (block.kind in ("cell", "item") and not block.link_length)
+
+
+def _openers(document: Document, reasons: list[str], text: "_Text") -> Iterator[Block]:
+    """Yield the links that head a part of the text: a question that unfolds its answer, or a live blog's time."""
+    for index in [index for index in text.kept if index and reasons[index - 1] not in KEPT]:
+        for block in document.blocks[max(index - _REACH, 0) : index]:
+            inner = block.texts[0].parent
+            link = next((e for e in islice((inner, *inner.ancestors()), _DEPTH + 1) if e.tag == "a"), None)
+            if link is not None and reasons[block.index] == "boilerplate" and text.kept[0] < block.index + _REACH + 2:
+                kept = document.blocks[index].element
+                around = (e for e in (kept, *kept.ancestors()) if e.first_block >= block.index)
+                if link.get("href") in [f"#{e.get('id')}" for e in around if e.get("id")]:
+                    yield block
+
+
 def _is_prose(document: Document, box: Element) -> bool:
     """Menus, filters and tables of contents are folded away in the same elements as text is."""
     blocks = [block for block in document.blocks[box.first_block : box.end_block] if not block.hidden]
@@ -106,13 +161,23 @@ def _is_prose(document: Document, box: Element) -> bool:
     return 2 * linked < length and not box.holds("form", "select", "textarea", "nav", "label")
 
 
+def _lists_facts(document: Document, box: Element) -> bool:
+    """Tell whether this is a table whose rows each have a name and a value."""
+    cells = [block.tag for block in document.blocks[box.first_block : box.end_block]]
+    return box.tag == "table" and cells[:2] == ["th", "td"] and 2 * cells.count("th") == len(cells)
+
+
+def _is_item(block: Block) -> bool:
+    return block.kind == "item" or (block.element.parent or block.element).tag == "li"
+
+
 def _is_begun(document: Document, text: "_Text", items: Element) -> bool:
     """Tell whether a list of one-line items is a checklist, or has most of them in the text already."""
     blocks = document.blocks[items.first_block : items.end_block]
-    if not text.has(items.first_block, items.end_block) or any(block.element.parent is not items for block in blocks):
+    if not text.has(items.first_block, items.end_block) or len(blocks) != len([*document.children(items)]):
         return False
     kept = sum(text.has(block.index, block.index + 1) for block in blocks)
-    return 2 * kept > len(blocks) or (kept > 0 and tick_of(document, blocks[0].element) is not None)
+    return (kept > 1 and 3 * kept >= len(blocks)) or (kept > 0 and tick_of(document, blocks[0].element) is not None)
 
 
 def _is_data_row(document: Document, row: Element) -> bool:
@@ -182,18 +247,19 @@ class _Text:
                     return True
         return False
 
-    def restore(self, part: Element, beats_template: bool) -> None:
+    def restore(self, part: Element, beats_template: bool, *, with_links: bool = False) -> None:
         # What recurs across a site is still the page's own where it stands in the midst of the text.
         is_amid = self.kept[0] < part.first_block and part.end_block <= self.kept[-1]
         for block in self._blocks[part.first_block : part.end_block]:
             is_own = is_amid or self._reasons[block.index] != "template"
-            if beats_template or (is_own and (block.link_length < len(block.text) or block.kind == "item")):
+            if beats_template or (is_own and (with_links or block.link_length < len(block.text) or _is_item(block))):
                 self._restore(block.index)
 
     def restore_heading(self, part: Element) -> None:
-        """Put back the heading, or the sentence, that announces a part."""
+        """Put back the heading, or the sentence, that announces a part, unless it stands on every page."""
         for block in reversed(self._blocks[max(part.first_block - _REACH, 0) : part.first_block]):
             announces = block.tag in tags.HEADINGS or (block.text[-1] in ":：" and not block.link_length)
+            announces = announces and self._reasons[block.index] != "template"
             if not announces or not self.has(part.first_block, part.end_block) or block.index < self.kept[0]:
                 break
             self._restore(block.index)

@@ -41,6 +41,8 @@ _DESCRIPTIVE_WORDS = 3
 # One of a heading's few pieces is the headline if it agrees this well with a declared title, and the whole does not.
 _OWN_PIECE = 0.9
 _MAX_PIECES = 6
+# So many <h1> with numbers are those of sections.
+_SECTIONS = 2
 # Prose is a block of this length, within this many blocks of its heading.
 _PROSE = 150
 _BYLINES = 5
@@ -51,6 +53,7 @@ _ASIDES = frozenset({"nav", "aside", "footer", "dialog", "button"})
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HEADLINE_NAME = re.compile(r"(?:entry|post|article|page|product|topic|thread|story)[-_]*(?:title|name)|headline", re.I)
 _SITE_CLASS = re.compile(r"logo|(?:site|blog)[-_]?(?:title|name)|navbar-brand", re.I)
+_NUMBERED = re.compile(r"\d{1,2}(?:\.\d+)*\.?\s")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?(?:/(?:index\.\w+)?)?")
 
 
@@ -71,9 +74,11 @@ def find_title(document: Document, sibling_titles: Sequence[str] = ()) -> Title:
     specific = [title for title in declared if title not in site]
     headings = [block for block in document.blocks if block.kind == "heading" and len(block.text) <= _MAX_LENGTH]
     contest = _Contest(document, site, specific or declared, list(written))
-    for block in headings:
-        if _is_h1(block):
-            contest.enter(block, _H1)
+    headlines = list(filter(_is_h1, headings))
+    for block in headlines:
+        # Where each section has an <h1>, that tag says no more than any heading's does.
+        is_section = len(headlines) >= _SECTIONS and _NUMBERED.match(block.text)
+        contest.enter(block, _H2 if is_section else _H1)
     if contest.score < 1 + _H2 + _NAMED_AS_HEADLINE:
         for block in headings[:_MAX_HEADINGS]:
             contest.enter(block, _H2 if block.tag == "h2" else 0.0)

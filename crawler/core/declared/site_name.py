@@ -57,6 +57,13 @@ class SiteName:
                 del pieces[-2:]
         return "".join(pieces).strip() or title
 
+    def remove_if_known(self, name: str) -> str:
+        """Drop only what is known to be the site's name. The last part of a product's name may be its colour."""
+        pieces = _SEPARATOR.split(name)
+        while len(pieces) > 1 and pieces[-1] in self:
+            del pieces[-2:]
+        return "".join(pieces)
+
     def _names_site(self, part: str) -> bool:
         own = letters(part)
         if own in self._names or len(part.split()) > _NAME_WORDS:

@@ -18,6 +18,7 @@ from crawler.core.content.model.weights import load_model
 from crawler.core.content.rules import LayoutRules, apply_rules
 from crawler.core.content.selection import KEPT, Lean, Selection, Verdict
 from crawler.core.content.shell import shell_warning
+from crawler.core.content.subtraction import subtract
 from crawler.core.content.threads.writing import written_comments, written_posts
 from crawler.core.content.title import Title, find_title
 from crawler.core.content.types.model import chances_of, vote
@@ -64,7 +65,7 @@ class Content(Step):
             return [validate(LayoutRules, table) for table in self.layouts]
 
     def process_item(self, page: Page) -> Page:
-        document, overlay = page.document, page.overlay
+        document, template = page.document, page.template
         order = day_first(document, page.url, [s.date_orders for s in page.siblings])
         is_document = is_converted(document)
         replies = [] if self.engine == "verbatim" or is_document else find_replies(document)
@@ -72,7 +73,7 @@ class Content(Step):
             title = Title(document.title or None, headline_of(document))
             page.selection = self._select_all(page, title.block)
         else:
-            title = find_title(document, [sibling.title for sibling in overlay.compared] if overlay else ())
+            title = find_title(document, [sibling.title for sibling in template.siblings] if template else ())
             page.selection = self._select(page, title.block, replies, order)
         passage, source_of = page.passage, document.source_of
         page["title"] = title.text
@@ -100,7 +101,9 @@ class Content(Step):
         document = page.document
         headline = find_title(document).block
         groups = block_groups(document, page.url, headline, *find_replies(document))
-        places = judged_places(document, groups, load_model(self.model)) if self.engine == "learned" else None
+        places = (
+            judged_places(document, groups, load_model(self.model)) if groups and self.engine == "learned" else None
+        )
         believed = groups.page.indices[np.flatnonzero(places.values[2] > 0.5)].tolist() if groups and places else []
         page.selection = Selection(believed, [], 0.0, headline=headline)
         chances = chances_of(document, page.url, groups) if groups else None
@@ -109,7 +112,7 @@ class Content(Step):
     def _select(self, page: Page, headline: int | None, replies: list[range], order: DayFirst) -> Selection:
         document, groups = page.document, block_groups(page.document, page.url, headline, *replies)
         verdict = self._judge(page, groups)
-        votes = [s.chances for s in page.overlay.akin if s.chances is not None] if page.overlay else []
+        votes = [s.chances for s in page.template.akin if s.chances is not None] if page.template else []
         chances = vote(chances_of(document, page.url, groups), votes)
         kind, thread = settle(document, chances, verdict, headline, replies, order)
         reasons, comments = verdict.reasons, set_apart(document, replies, verdict, thread.extents if thread else None)
@@ -141,11 +144,11 @@ class Content(Step):
         return Selection(kept, reasons, float(bool(kept)), [], headline, scores)
 
     def _judge(self, page: Page, groups: BlockGroups | None) -> Verdict:
-        document, overlay = page.document, page.overlay
+        document, template = page.document, page.template
         if self.engine == "learned":
-            return learned(document, groups, overlay, load_model(self.model), self.lean)
+            return learned(document, groups, template, load_model(self.model), self.lean)
         if self.engine == "verbatim":
             return engines.verbatim(document)
-        if self.engine == "subtract" and overlay and overlay.siblings:
-            return engines.subtract(document, overlay, self.lean)
+        if self.engine == "subtract" and template and template.pages:
+            return subtract(document, template, self.lean)
         return engines.trafilatura(document, page.url, self.lean)

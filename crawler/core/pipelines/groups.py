@@ -73,7 +73,7 @@ class Groups(Step):
 
 def _menus(page: Page) -> Menus:
     assert page.selection is not None
-    akin = page.overlay.akin if page.overlay else []
+    akin = page.template.akin if page.template else ()
     votes = Counter(sibling.main_list for sibling in akin if sibling.main_list is not None)
     usual = [place for place, count in votes.items() if 2 * count > len(akin)]
     is_listing = page.selection.page_type in LISTS
@@ -82,6 +82,10 @@ def _menus(page: Page) -> Menus:
 
 def _template(page: Page) -> list[int]:
     """List the blocks that most of the page's siblings have in the same place."""
-    if not page.overlay:
+    if not page.template:
         return []
-    return [index for index, count in enumerate(page.overlay.marked) if 2 * count > len(page.overlay.siblings)]
+    return [
+        index
+        for index, count in enumerate(page.template.shared_in(page.document))
+        if 2 * count > len(page.template.pages)
+    ]

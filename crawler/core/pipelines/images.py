@@ -15,7 +15,7 @@ class Images(Step):
 
     def process_item(self, page: Page) -> Page:
         images = view_of(page.passage, page.url, page.selection).images
-        lead = lead_image(page.passage, images, [s.pictures for s in page.overlay.compared] if page.overlay else ())
+        lead = lead_image(page.passage, images, [s.pictures for s in page.template.siblings] if page.template else ())
         page["images"] = [
             {
                 "url": image.url,

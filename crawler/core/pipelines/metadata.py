@@ -20,7 +20,7 @@ class Metadata(Step):
 
     def process_item(self, page: Page) -> Page:
         assert page.selection is not None
-        header, akin = page.robots_header, page.overlay.akin if page.overlay else []
+        header, akin = page.robots_header, page.template.akin if page.template else ()
         found, sources = read_metadata(page.document, page.url, page.selection, header, page.siblings, akin)
         page["metadata"], page["metadata_sources"] = found, sources
         is_article = found["type"] == "article" and page.selection.page_type not in LISTS

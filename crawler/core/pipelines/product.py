@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from crawler.core.declared.meta_tags import meta_tags
+from crawler.core.declared.site_name import SiteName
 from crawler.core.dom.visible_text import VisibleText, visible_text
 from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
@@ -21,12 +23,16 @@ class Product(Step):
         prices = [entity for entity in page.entities if entity.type == "price"]
         assert page.selection is not None and page.locale is not None
         document, headline, kind = page.document, _headline(page, visible), page.selection.page_type
-        akin = page.overlay.akin if page.overlay else []
+        akin = page.template.akin if page.template else ()
         placed = read_placed(document, [sibling.spots for sibling in akin])
         has_headline = page.selection.headline is not None or bool(document.find("h1"))
         area = Area(visible, page.url, headline, page.selection.kept, prices, page.grids, has_headline)
-        pictures = [sibling.pictures for sibling in page.overlay.compared] if page.overlay else []
+        siblings = page.template.siblings if page.template else ()
+        pictures = [sibling.pictures for sibling in siblings]
         product = read_product(area, page["title"] or "", page.locale, kind, placed, pictures)
+        if product and product["name"]:
+            titles = [sibling.title for sibling in siblings]
+            product["name"] = SiteName(meta_tags(document), document.title, titles).remove_if_known(product["name"])
         page["metadata"]["product"] = product
         if product and visible.blocks:
             page["metadata_sources"] |= product_sources(document, _block_at(visible, headline), product)

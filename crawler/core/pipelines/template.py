@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from crawler.core.documents.marks import is_converted
 from crawler.core.layout.frames.signature import layout_signature
-from crawler.core.layout.template.overlay import DEFAULT_THRESHOLD, overlay
+from crawler.core.layout.template import template as layouts
+from crawler.core.layout.template.fingerprint import fingerprint
+from crawler.core.layout.template.template import DEFAULT_THRESHOLD, template_for
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -21,9 +23,13 @@ class Template(Step):
     def process_item(self, page: Page) -> Page:
         # A document's siblings are its own pages, which its converter has compared.
         is_document = is_converted(page.document)
-        page.overlay = overlay(page.document, page.url, () if is_document else page.siblings, self.threshold)
-        siblings = [sibling.url for sibling in page.overlay.compared]
-        page["template"] = {"siblings": siblings, "layout": layout_signature(page.document)}
-        if not page.overlay.siblings and not is_document:
+        document, siblings = page.document, () if is_document else page.siblings
+        own = fingerprint(document, page.url, whole=True) if siblings else None
+        page.template = template_for(own, siblings, self.threshold) if own else layouts.Template()
+        page["template"] = {
+            "siblings": [one.url for one in page.template.siblings],
+            "layout": layout_signature(document),
+        }
+        if not page.template.pages and not is_document:
             page.warn("no-sibling")
         return page

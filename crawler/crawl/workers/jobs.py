@@ -65,7 +65,7 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
         page.shown_text = " ".join(block.text for block in page.document.blocks)
     if end == len(stages[run]):
         # No step is left to need them, so they are spared the way back.
-        page.siblings, page.overlay = (), None
+        page.siblings, page.template = (), None
     return page
 
 

@@ -60,7 +60,7 @@ class OutageGuard:
         if ticket.was_held or not (rewrite or self._ledger.value("SELECT 1 FROM held WHERE key = ?", ticket.key)):
             return False
         page = copy(page)
-        page.siblings, page.overlay = (), None
+        page.siblings, page.template = (), None
         try:
             data = pickle.dumps(rewrite), pickle.dumps(page)
         except Exception as error:

@@ -51,7 +51,7 @@ def inspect(
     data = {
         "source": document.source,
         "blocks": blocks,
-        "siblings": len(page.overlay.siblings) if page.overlay else 0,
+        "siblings": len(page.template.pages) if page.template else 0,
         "url": record.get("url"),
         "title": record.get("title"),
         # Marks hold for as long as the page's blocks and their verdicts are the same.
@@ -102,6 +102,7 @@ def _blocks(page: Page, reasons: list[str]) -> Iterator[dict[str, Any]]:
         page.selection,
         lexicon("verdicts", "crawler.tools.report.assets")["reasons"],
     )
+    shared = page.template.shared_in(document) if page.template else None
     for block, reason in zip(document.blocks, reasons, strict=True):
         kind = "content" if reason in KEPT else "hidden" if block.hidden else "boilerplate"
         yield {
@@ -110,7 +111,7 @@ def _blocks(page: Page, reasons: list[str]) -> Iterator[dict[str, Any]]:
             "reason": reason,
             "kind": known[reason]["kind"] if reason in known else kind,
             "score": round(selection.scores[block.index], 2) if selection and selection.scores else None,
-            "marked": page.overlay.marked[block.index] if page.overlay else 0,
+            "marked": shared[block.index] if shared else 0,
             "links": round(block.link_length / len(block.text), 2),
             "text": block.text,
             "hidden": bool(block.hidden),

@@ -4,7 +4,7 @@ import gzip
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from zlib import crc32
 
 from crawler.core.dom.encoding import decode
@@ -77,4 +77,6 @@ def sample_of(folder: Path, row: object) -> Sample:
     url = row.get("url") or None
     host = (urlsplit(url).netloc.removeprefix("www.") or row["file"]) if url else folder.resolve().name
     wanted, unwanted = tuple(row.get("with") or ()), tuple(row.get("without") or ())
+    # The file's path is the best guess at the address's.
+    url = url or f"file:///{quote(row['file'].removesuffix('.gz'))}"
     return Sample(folder / row["file"], url, host, row.get("text"), wanted, unwanted, row.get("type"))

@@ -1,34 +1,29 @@
-"""Turns pages with gold text into labelled blocks, each page alone and with siblings."""
+"""Turns pages with gold text into labelled blocks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from random import Random
 
 import numpy as np
 
 from crawler.core.arrays import Floats
 from crawler.core.content.comments import find_replies
-from crawler.core.content.model.features import Evidence
 from crawler.core.content.model.groups import BlockGroups
-from crawler.core.content.model.site import SiteEvidence, place_table, site_evidence
+from crawler.core.content.model.site import place_table
 from crawler.core.content.model.table import block_table
 from crawler.core.content.title import find_title
 from crawler.core.dom.document import Document
-from crawler.core.layout.template.choice import choose_siblings
 from crawler.core.layout.template.fingerprint import Fingerprint, fingerprint
-from crawler.core.layout.template.overlay import overlay
-from crawler.core.layout.template.places import PlaceTable
 from crawler.core.text.alignment import align
 from crawler.core.text.words import count_words
 from crawler.tools.training.corpus import Sample
 from crawler.tools.training.omissions import left_out
-from crawler.tools.training.practice import practice_samples
-from crawler.tools.training.practice_layouts import layout_samples
-from crawler.tools.training.siblings import SIBLING_COUNTS
+from crawler.tools.training.practice.sites import layout_samples, practice_samples
 
 # A host counts for at most so many pages, or the model would learn the largest ones by heart.
 _PAGES_PER_HOST = 50
+# A host with this many pages is a whole site. A few pages of a host show little of its layouts.
+_SITE_PAGES = 20
 # Gold text that is mostly not on the page was taken after scripts had run.
 _LEAST_FOUND = 0.5
 # A block counts as its words and these few more, since a heading matters more than its length says.
@@ -49,7 +44,6 @@ class Example:
 
     sample: Sample
     groups: BlockGroups
-    evidence: Evidence | None
     labels: Floats
     weights: Floats
     words: Floats
@@ -57,10 +51,10 @@ class Example:
     gold_words: int
     #: How often the example is to be used, from 0 to 1.
     share: float
-    #: What real siblings say.
-    site: SiteEvidence | None = None
-    #: The table that the page's siblings hear of it. Training fills in its beliefs once there is a first network.
-    places: PlaceTable | None = None
+    #: Its fingerprint, if its host has other pages. No block is believed in yet.
+    known: Fingerprint | None = None
+    #: Whether its host has enough pages to count as a whole site.
+    is_of_site: bool = False
 
     def f1(self, kept: Floats) -> float:
         """Score a choice of blocks, or a chance for each, against the whole gold text."""
@@ -82,22 +76,13 @@ def practice_examples() -> list[Example]:
 
 
 def _host_examples(samples: list[Sample]) -> Iterator[Example]:
-    """Give each page of one host alone, and once more with the siblings that a crawl would choose."""
-    random, share = Random(samples[0].host), min(1, _PAGES_PER_HOST / len(samples))
-    alone, prints = list[Example](), list[Fingerprint]()
+    share = min(1, _PAGES_PER_HOST / len(samples))
     for sample in samples:
         if example := _example(sample, document := Document(sample.html()), share):
             if len(samples) > 1:
-                example = replace(example, places=place_table(document, example.groups, np.zeros(len(example.labels))))
-                prints.append(replace(fingerprint(document, sample.url), places=example.places))
-            alone.append(example)
-    yield from alone
-    for example, own in zip(alone, prints, strict=False):
-        pool = random.sample([other for other in prints if other is not own], len(prints) - 1)
-        chosen = choose_siblings(own.skeleton, [other.skeleton for other in pool], random.choice(SIBLING_COUNTS))
-        document = Document(example.sample.html())
-        if site := site_evidence(document, example.groups, overlay(document, own.url, [pool[i] for i in chosen])):
-            yield replace(example, evidence=site.layout, site=site)
+                known = fingerprint(document, sample.url, whole=True)
+                example = replace(example, known=replace(known, places=place_table(document, example.groups)))
+            yield replace(example, is_of_site=len(samples) >= _SITE_PAGES)
 
 
 def _example(sample: Sample, document: Document, share: float) -> Example | None:
@@ -117,7 +102,7 @@ def _example(sample: Sample, document: Document, share: float) -> Example | None
         weights = _SNIPPET_WEIGHT * np.abs(labels - unwanted)
     if page.headline >= 0:
         weights[page.headline] = 0  # The profile decides on the headline, and gold texts disagree about it.
-    return Example(sample, groups, None, labels, weights, words, gold_words, share)
+    return Example(sample, groups, labels, weights, words, gold_words, share)
 
 
 def block_weights(words: Floats, labels: Floats) -> Floats:

@@ -1,13 +1,16 @@
 """Fits the weights of words and of class names, by logistic regression."""
 
+import warnings
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 
-from crawler.core.arrays import Floats, Ints, Mask, sigmoid
+from crawler.core.arrays import Floats, Ints, Mask
 from crawler.core.content.model.groups import BlockGroups
 from crawler.core.content.model.weights import Vocabulary
 from crawler.core.text.tokens import SLOTS, Tokens
@@ -17,6 +20,7 @@ _LEAST_HOSTS = 4
 # How hard the weights are pulled towards zero, in pages' worth of evidence.
 _WORD_PENALTY = 0.3
 _NAME_PENALTY = 1.0
+# The last digits of a weight are not worth the wait.
 _ITERATIONS = 40
 
 _Sparse = Any
@@ -28,31 +32,21 @@ class Design:
     def __init__(self, pages: Sequence[BlockGroups], hosts: Sequence[str], rows: Sequence[Ints]) -> None:
         self._word_slots = _widespread([groups.words for groups in pages], hosts)
         self._name_slots = _widespread([groups.names for groups in pages], hosts)
-        words, names, boxes, holders = [], [], [], []
+        words, names, boxes = [], [], []
         for groups, chosen in zip(pages, rows, strict=True):
             page, named = groups.page, _matrix(groups.names, self._name_slots)
             holds = (page.first <= chosen[:, None]) & (chosen[:, None] < page.end)
-            used = np.flatnonzero(holds.any(0))
             words.append(_matrix(groups.words, self._word_slots)[chosen])
             names.append(named[page.box_labels[page.boxes[chosen]]] + named[page.opener_labels[chosen]])
-            boxes.append(named[page.box_labels[used]])
-            holders.append(sparse.csr_array(holds[:, used], dtype=np.float32))
-        self._words, self._names, self._boxes = (sparse.vstack(parts, "csr") for parts in (words, names, boxes))
-        self._holders = sparse.block_diag(holders, "csr")
+            boxes.append(sparse.csr_array(holds, dtype=np.float32) @ named[page.box_labels])
+        self._words = sparse.vstack(words, "csr")
+        self._names = sparse.hstack([sparse.vstack(names, "csr"), sparse.vstack(boxes, "csr")], "csr")
 
     def fit(self, labels: Floats, weights: Floats) -> Vocabulary:
-        words, names, boxes, holders = self._words, self._names, self._boxes, self._holders
-        known = len(self._name_slots)
-        of_words = regress(words.dot, words.T.dot, labels, weights, _WORD_PENALTY)
-        of_names = regress(
-            lambda values: names @ values[:known] + holders @ (boxes @ values[known:]),
-            lambda errors: np.append(names.T @ errors, boxes.T @ (holders.T @ errors)),
-            *(labels, weights, _NAME_PENALTY),
-        )
+        of_words = regress(self._words, labels, weights, _WORD_PENALTY)
+        of_names, of_boxes = np.split(regress(self._names, labels, weights, _NAME_PENALTY), 2)
         return Vocabulary(
-            _table(self._word_slots, of_words),
-            _table(self._name_slots, of_names[:known]),
-            _table(self._name_slots, of_names[known:]),
+            _table(self._word_slots, of_words), _table(self._name_slots, of_names), _table(self._name_slots, of_boxes)
         )
 
 
@@ -72,23 +66,15 @@ def _matrix(tokens: Tokens, slots: Ints) -> _Sparse:
     return sparse.csr_array((tokens.damping[owners].astype(np.float32), (owners, columns[known])), shape)
 
 
-def regress(
-    forward: Callable[[Floats], Floats],
-    backward: Callable[[Floats], Floats],
-    labels: Floats,
-    weights: Floats,
-    penalty: float,
-) -> Floats:
-    """There is no intercept, so that a token that the model has never seen says nothing."""
-
-    def loss(values: Floats) -> tuple[float, Floats]:
-        logits = forward(values.astype(np.float32))
-        errors = (weights * (sigmoid(logits) - labels)).astype(np.float32)
-        misfit = weights @ (np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits))) - labels * logits)
-        return misfit + penalty / 2 * (values @ values), backward(errors) + penalty * values
-
-    start = np.zeros(len(backward(weights)))
-    fitted: Floats = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}).x
+def regress(rows: _Sparse, chances: Floats, weights: Floats, penalty: float) -> Floats:
+    """A row counts as a yes and as a no, by its chance. There is no intercept, so an unknown token says nothing."""
+    shares = np.append(weights * (1 - chances), weights * chances)
+    used = np.flatnonzero(shares)
+    if len(set(answers := used >= len(chances))) < 2:
+        return np.zeros(rows.shape[1])
+    model = LogisticRegression(C=1 / penalty, fit_intercept=False, max_iter=_ITERATIONS, tol=1e-8)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted: Floats = model.fit(rows[used % len(chances)], answers, shares[used]).coef_[0]
     return fitted
 
 

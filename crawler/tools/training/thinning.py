@@ -7,7 +7,6 @@ import numpy as np
 from crawler.core.arrays import Floats, Ints, Mask, running
 from crawler.core.content.model.groups import NEAR, BlockGroups
 from crawler.core.content.model.table import BlockTable
-from crawler.tools.training.siblings import boilerplate_parts
 
 # The least and the most words of content that are left, before the entry that they end in is completed.
 _WORDS = (8, 300)
@@ -27,10 +26,20 @@ def thinned_blocks(groups: BlockGroups, content: Mask, words: Floats, random: np
     cut = min(int((words * content).cumsum().searchsorted(np.exp(random.uniform(*np.log(_WORDS))))), last)
     start, end = groups.starts[NEAR, cut], groups.ends[NEAR, cut]
     stays = (groups.positions < (end if end - start <= _ENTRY_BLOCKS else cut + 1)) | (groups.positions > last)
-    parts = boilerplate_parts(groups, content, int(random.integers(2, 8)))
+    parts = _boilerplate_parts(groups, content, int(random.integers(2, 8)))
     stays &= content | (random.random(parts.max() + 1)[parts] > _MOST_PARTS * random.random())
     chosen: Mask = stays | (groups.positions == groups.page.headline)
     return chosen
+
+
+def _boilerplate_parts(groups: BlockGroups, content: Mask, levels: int) -> Ints:
+    """Group the boilerplate by its widest container, at most ``levels`` up, that holds no content."""
+    before = running(content.astype(float))
+    is_free = before[groups.page.end] == before[groups.page.first]
+    parts = groups.own
+    for boxes in groups.ancestors[:levels]:
+        parts = np.where(is_free[boxes], boxes, parts)
+    return parts
 
 
 def misnamed(page: BlockTable, random: np.random.Generator) -> BlockTable:

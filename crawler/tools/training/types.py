@@ -21,8 +21,7 @@ from crawler.core.dom.document import Document
 from crawler.core.errors import SitemillError
 from crawler.core.text.tokens import SLOTS
 from crawler.tools.training.corpus import GOLD, Sample, read_gold
-from crawler.tools.training.practice import practice_samples
-from crawler.tools.training.practice_layouts import layout_samples
+from crawler.tools.training.practice.sites import layout_samples, practice_samples
 
 # A token that fewer real hosts use could only describe those hosts.
 _LEAST_HOSTS = 4
@@ -44,6 +43,7 @@ _MADE_UP = 0.4
 # By a site's kind, the types of its detail pages and of its listings.
 _SITES = {
     "docs": ("documentation", None),
+    "wiki": (None, None),
     "forum": ("forum", "listing"),
     "shop": ("product", "collection"),
     **dict.fromkeys(("blog", "news"), ("article", "listing")),
@@ -58,9 +58,9 @@ class TypedPage:
 
 
 def typed_pages(data: Path) -> list[TypedPage]:
-    """Read all that the shipped model learns from. Sites that state no licence are left out."""
+    """Read all that the shipped model learns from."""
     pages = [page for name, (kind, trust) in _SETS.items() for page in described(labelled(data / name, kind), trust)]
-    pages += described(sample for folder in sorted(data.glob("sites/*")) for sample in site_samples(folder, True))
+    pages += described(sample for folder in sorted(data.glob("sites/*")) for sample in site_samples(folder))
     made_up = {(sample.host, sample.page_type): sample for sample in (*practice_samples(), *layout_samples())}
     return pages + described(made_up.values(), _MADE_UP)
 
@@ -69,10 +69,10 @@ def labelled(folder: Path, kind: str | None = None) -> Iterator[Sample]:
     return (replace(sample, page_type=kind or sample.page_type) for sample in read_gold(folder / GOLD))
 
 
-def site_samples(folder: Path, licensed: bool) -> Iterator[Sample]:
+def site_samples(folder: Path) -> Iterator[Sample]:
     facts = json.loads((folder / "site.json").read_bytes())
     detail, listing = _SITES.get(facts["kind"], (None, "listing"))
-    for sample in labelled(folder) if ("No licence" not in facts["license"]) == licensed else ():
+    for sample in labelled(folder):
         if kind := {"detail": detail, "listing": listing}.get(sample.page_type or ""):
             yield replace(sample, page_type=kind, url=f"http://site.example/{Path(sample.source).relative_to(folder)}")
 

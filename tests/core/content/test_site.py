@@ -40,3 +40,58 @@ def test_the_ends_of_the_content_stay():
     for words, end in ends.items():
         html = story("Rye").replace("</article>", f"<p>{prose('more')}</p>{end}</article>")
         assert words in text(html, *map(story, "ABCDE"))
+
+
+def pages_of(make):
+    first, *others = (
+        make(name, number) for number, name in enumerate(["Anvil", "Bellows", "Chisel", "Drill", "Easel", "File"])
+    )
+    return crawler.distill(first, "https://example.org/anvil", others, "full")
+
+
+MENU = "<nav>" + "".join(f'<a href="/{name}">{name}</a> ' for name in ("Home", "Tools", "Offers", "Help")) + "</nav>"
+
+
+def test_a_line_under_every_headline_goes():
+    def wiki(name, _):
+        body = f'<div class="sub">Aus dem Lexikon</div><p>{prose(name, 3)}</p><p>{prose(name + "s", 2)}</p>'
+        return f'<title>{name}</title><div id="page"><h1>{name}</h1><div id="text">{body}</div></div>{MENU}'
+
+    assert pages_of(wiki)["text"] == f"{prose('Anvil', 3)}\n\n{prose('Anvils', 2)}"
+
+
+def test_the_titles_of_the_pages_before_and_after_go():
+    def chapter(name, number):
+        steps = '<tr><td><a href="a">Back</a><td><a href="b">Up</a><td><a href="c">Forward</a>'
+        titles = f'<tr><td>7.{number}. Before the {name}<td><a href="/">Start</a><td>7.{number + 2}. After the {name}'
+        body = f"<h2>7.{number + 1}. {name}</h2><p>{prose(name, 3)}</p>"
+        return (
+            f"<title>7.{number + 1}. {name}</title><div class=part>{body}</div><div class=foot><table>{steps}{titles}"
+        )
+
+    assert pages_of(chapter)["text"] == prose("Anvil", 3)
+
+
+def test_a_terse_product_keeps_its_facts_and_loses_the_longer_cards_beside_it():
+    def product(name, number):
+        cards = "".join(
+            f'<div class="slide"><a href="/{n}"><img src="{n}.jpg"></a><div class="name"><a href="/{n}">Forged steel '
+            f'tongs for the smithy, model {number}{n}</a></div><div class="price">{n + 4}.50 CHF</div></div>'
+            for n in range(8)
+        )
+        facts = f"<table><tr><th>Finish<td>{name} black<tr><th>Weight<td>2 kg</table>"
+        own = f'<h1>{name}</h1><div class="price">{number + 60}.00 CHF</div><p>{prose(name, 1)}</p>{facts}'
+        declared = f'{{"@type": "Product", "name": "{name} | Smithy Supplies"}}'
+        head = f'<title>{name} | Smithy Supplies</title><script type="application/ld+json">{declared}</script>'
+        return f"{head}{MENU}<main><div class=item>{own}</div><div class=strip><div>{cards}</div></div></main>"
+
+    record = pages_of(product)
+    assert list(filter(None, record["text"].splitlines())) == [
+        "60.00 CHF",
+        prose("Anvil", 1),
+        "Finish",
+        "Anvil black",
+        "Weight",
+        "2 kg",
+    ]
+    assert record["metadata"]["product"]["name"] == "Anvil"

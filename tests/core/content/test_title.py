@@ -70,3 +70,8 @@ def test_a_slogan_gives_way_to_the_title_for_sharing():
 
 def test_a_page_may_have_no_title():
     assert title("<p>Just text.") == (None, None)
+
+
+def test_a_numbered_section_is_no_headline_though_each_has_an_h1():
+    html = "<title>Belts and gears</title><div>Belts and gears</div><h1>1. Overview</h1><h1>2. Gears</h1>"
+    assert title(html) == ("Belts and gears", "Belts and gears")

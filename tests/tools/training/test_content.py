@@ -1,21 +1,25 @@
 import gzip
 import json
-from dataclasses import fields, replace
+import os
+from dataclasses import asdict
+from importlib import import_module
 
 import numpy as np
 import pytest
 
 import crawler
-from crawler.core.arrays import sigmoid
-from crawler.core.content.model.network import Network
+from crawler.core.content.model.network import Pools
+from crawler.core.content.model.weights import load_model
 from crawler.core.errors import SitemillError
-from crawler.tools.training import descent
-from crawler.tools.training.content import make_inputs, train
 from crawler.tools.training.corpus import Sample, read_corpus
 from crawler.tools.training.examples import make_examples
 from crawler.tools.training.omissions import left_out
-from crawler.tools.training.practice import practice_samples
+from crawler.tools.training.practice.sites import practice_samples
 from crawler.tools.training.thinning import only
+
+if not os.environ.get("CI"):
+    pytest.importorskip("torch")
+descent, train = import_module("crawler.tools.training.descent"), import_module("crawler.tools.training.content").train
 
 STORY = "The mill at number {0} ground its first flour in forty years on Saturday, before a large crowd."
 CREDIT = "Picture {0} by the Valley Post"
@@ -75,19 +79,13 @@ def test_one_page_with_no_url_is_enough_to_train_on(folder, monkeypatch):
     assert np.isfinite(model.networks[0].entry).all()
 
 
-def test_the_gradient_is_the_slope_of_the_loss(folder):
-    network_input, random = make_inputs(make_examples(read_corpus([folder])), [])[1][0], np.random.default_rng(0)
-    example, inputs = network_input.example, network_input.inputs.astype(float)
-    network = descent.random_network(inputs.shape[1], network_input.pools.starts.shape[1], random)
-    slopes = descent.gradient(network, network_input, inputs)
-
-    def loss(name, change):
-        logits = replace(network, **{name: getattr(network, name) + change}).logits(inputs, network_input.pools)
-        return example.weights @ (np.logaddexp(0, logits) - example.labels * logits) - example.f1(sigmoid(logits))
-
-    for name in (field.name for field in fields(Network)):
-        step = 1e-4 * random.standard_normal(getattr(network, name).shape)
-        assert (loss(name, step) - loss(name, -step)) / 2 == pytest.approx(np.vdot(getattr(slopes, name), step), 0.05)
+def test_training_judges_pages_as_the_network_does():
+    network, random = load_model().networks[0], np.random.default_rng(0)
+    pools = [Pools(example.groups) for example in make_examples(practice_samples()[:30:10])]
+    inputs = [random.normal(size=(len(one.say), len(network.entry))).astype(np.float32) / 4 for one in pools]
+    weights = {name: descent.torch.from_numpy(array) for name, array in asdict(network).items()}
+    together = descent.logits_of(weights, descent.torch.from_numpy(np.concatenate(inputs)), pools)
+    assert together.numpy() == pytest.approx(np.concatenate(list(map(network.logits, inputs, pools))), abs=1e-2)
 
 
 def example_of(html, text):

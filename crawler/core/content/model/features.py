@@ -1,10 +1,11 @@
-"""Describes each block to the model: its text, its markup, its surroundings, and what the siblings say of it."""
+"""Describes each block to the model: its text, its markup and its surroundings."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from crawler.core.arrays import Features, Floats, Ints, height, running, sigmoid, stack
+from crawler.core.content.model.cards import cards_of
 from crawler.core.content.model.cues import bit_rows, cues
 from crawler.core.content.model.groups import (
     AROUND,
@@ -36,16 +37,9 @@ _TAG_BITS = {tag: 1 << number for number, group in enumerate(_TAG_GROUPS) for ta
 _OWN_TAGS = _TAG_BITS["p"] | _TAG_BITS["div"]
 _ENDINGS = np.array([[tokens.DIGIT], [tokens.SYMBOL], [tokens.STOP], [tokens.COLON]])
 _CONTAINERS = [NEAR, MIDDLE, FAR, REGION]
-_TEMPLATE_FEATURES = 26
+#: The inputs on cards and on being in a site.
+LAST_AMOUNTS = slice(133, 159)
 _FLAG = np.dtype(np.bool_)
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """For each block, the share of the siblings that have its text, and that match a subtree around it."""
-
-    shared: Floats
-    marked: Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +53,7 @@ class TokenScores:
     boxes: Floats
 
 
-def describe(groups: BlockGroups, token_scores: TokenScores, evidence: Evidence | None) -> Floats:
+def describe(groups: BlockGroups, token_scores: TokenScores, in_site: bool) -> Floats:
     """Give a row of features for each block, on a scale that is logarithmic for large values."""
     prose = groups.size * (1 - groups.link_share) * np.minimum(groups.size / _PROSE, 1)
     features = {
@@ -68,7 +62,8 @@ def describe(groups: BlockGroups, token_scores: TokenScores, evidence: Evidence 
         **_shape(groups),
         **_surroundings(groups, prose, token_scores),
         **_headline(groups, prose),
-        "template": _template(groups, evidence) if evidence else np.zeros((_TEMPLATE_FEATURES, 1)),
+        **cards_of(groups).features(),
+        "in a site": float(in_site),
     }
     flags = {name: value for name, value in features.items() if getattr(value, "dtype", None) is _FLAG}
     amounts = {name: value for name, value in features.items() if name not in flags}
@@ -105,10 +100,10 @@ def _markup(groups: BlockGroups) -> Features:
     page, names = groups.page, cues("names")
     tags = np.array([_TAG_BITS.get(label.partition(" ")[0], 0) for label in page.labels])
     box_tags = tags[page.box_labels]
-    inside = _gather(groups, box_tags & ~_OWN_TAGS)[1] | box_tags[page.boxes] | tags[page.opener_labels]
+    inside = gather(groups, box_tags & ~_OWN_TAGS)[1] | box_tags[page.boxes] | tags[page.opener_labels]
     named = names.of(groups.names)
     box_names, is_part = named[page.box_labels], groups.box_size <= _PAGE_SHARE * groups.total
-    near, outer = _gather(groups, box_names * is_part)
+    near, outer = gather(groups, box_names * is_part)
     within = names.rows(outer)
     whole = names.rows(np.bitwise_or.reduce(box_names[~is_part], keepdims=True))
     return {
@@ -124,7 +119,7 @@ def _markup(groups: BlockGroups) -> Features:
     }
 
 
-def _gather(groups: BlockGroups, sets: Ints) -> tuple[Ints, Ints]:
+def gather(groups: BlockGroups, sets: Ints) -> tuple[Ints, Ints]:
     """Unite the boxes' sets for each block: over its own box with the wrappers, and over all boxes around it."""
     united = np.zeros_like(sets)
     united[groups.is_outermost] = np.bitwise_or.reduceat(sets, np.flatnonzero(groups.is_outermost))
@@ -194,28 +189,3 @@ def _headline(groups: BlockGroups, prose: Floats) -> Features:
         "levels to headline": groups.inherited(groups.is_outermost) - shared_depth,
         "levels from headline": shared_depth[headline] - shared_depth,
     }
-
-
-def _template(groups: BlockGroups, evidence: Evidence) -> Floats:
-    """The number of siblings is left out, because in training it would only tell one data set from another."""
-    size, marked = groups.size, evidence.marked
-    own = size * (marked == 0)
-    before = running(own * (1 - groups.link_share))
-    sums = groups.sums(size, own, size * marked)[:, [*_CONTAINERS, AROUND, PLACE]]
-    between = np.minimum(before[:-1], before[-1] - before[1:])
-    features = {
-        "has siblings": 1,
-        "shared": 1 - 2 * evidence.shared,
-        "marked": 1 - 2 * marked,
-        "own": own,
-        "marked by any": marked > 0,
-        "marked by all": (marked == 1) * size,
-        "pooled marks": 1 - 2 * sums[2] / sums[0],
-        "pooled own": sums[1] / sums[0],
-        "share of own": sums[1, :4] / (own.sum() + 1),
-        "own on both sides": between,
-        "own share on both sides": between / (before[-1] + 1),
-        "own prose on page": before[-1] / (own.sum() + 1),
-        "own on page": own.sum() / groups.total,
-    }
-    return stack(features, groups.count)

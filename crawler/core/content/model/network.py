@@ -7,7 +7,6 @@ mean message of each of its pools: its containers, its neighbours, the blocks in
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -52,15 +51,6 @@ class Pools:
         return sums.reshape(len(messages), -1).astype(messages.dtype, copy=False)
 
 
-class Round(NamedTuple):
-    """What one round started from and worked out, which training needs in order to go back through it."""
-
-    state: Floats
-    messages: Floats
-    heard: Floats
-    change: Floats
-
-
 @dataclass(frozen=True, slots=True)
 class Network:
     entry: Floats
@@ -74,14 +64,8 @@ class Network:
 
     def logits(self, inputs: Floats, pools: Pools) -> Floats:
         """Give the log odds that each block is content. ``inputs`` has a row for each block."""
-        return self.run(inputs, pools)[0] @ self.exit
-
-    def run(self, inputs: Floats, pools: Pools) -> tuple[Floats, list[Round]]:
-        state, rounds = np.maximum(inputs @ self.entry + self.entry_bias, 0), []
+        state = np.maximum(inputs @ self.entry + self.entry_bias, 0)
         for write, read, recall, bias in zip(self.write, self.read, self.recall, self.bias, strict=True):
-            messages = np.tanh(state @ write)
-            heard = pools.means(messages)
-            change = np.maximum(heard @ read + state @ recall + bias, 0)
-            rounds.append(Round(state, messages, heard, change))
-            state = state + change
-        return state, rounds
+            state += np.maximum(pools.means(np.tanh(state @ write)) @ read + state @ recall + bias, 0)
+        logits: Floats = state @ self.exit
+        return logits

@@ -4,23 +4,23 @@ from dataclasses import dataclass, fields
 from functools import lru_cache
 from importlib import resources
 from pathlib import Path
+from typing import TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
 
-from crawler.core.arrays import Floats, sigmoid
-from crawler.core.content.model.features import Evidence, TokenScores, describe
+from crawler.core.arrays import Floats
+from crawler.core.content.model.features import LAST_AMOUNTS, TokenScores
 from crawler.core.content.model.groups import BlockGroups
-from crawler.core.content.model.network import Network, Pools
-from crawler.core.content.model.review import second_look
-from crawler.core.content.model.site import SiteEvidence
+from crawler.core.content.model.network import Network, Pools, one_thread
 from crawler.core.errors import SitemillError
+from crawler.core.forest import Forest
 
-#: Goes up whenever the features change. Format 2 has one network and no review, and is still read.
-FORMAT = 3
+#: Goes up whenever the features change.
+FORMAT = 4
 _OLDEST_FORMAT = 2
-# What the names of each network's arrays start with.
-_NETWORKS, _REVIEW = ("", "second_"), "review_"
+# What the names of each part's arrays start with.
+_NETWORKS, _FOREST = ("", "second_"), "forest_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,25 +46,25 @@ class Model:
     networks: tuple[Network, ...]
     #: The weights that turn the signs of a good extraction into its expected score.
     calibration: Floats
-    #: Corrects their verdicts by what the site says.
-    review: Network | None = None
+    #: Judges a block by their verdict and by its template. There is none if no training page had a sibling.
+    forest: Forest | None = None
 
-    def judge(self, groups: BlockGroups, site: SiteEvidence | None) -> Floats:
-        """Give the chance that each block is content."""
-        logits = self.first_look(groups, pools := Pools(groups), site.layout if site else None)
-        return sigmoid(second_look(groups, pools, logits, site, self.review))
-
-    def first_look(self, groups: BlockGroups, pools: Pools, evidence: Evidence | None = None) -> Floats:
-        inputs = describe(groups, self.vocabulary.token_scores(groups), evidence)
-        logits: Floats = np.mean([network.logits(inputs, pools) for network in self.networks], 0)
+    def alone(self, inputs: Floats, groups: BlockGroups) -> Floats:
+        """Give the log odds that each block is content, by the page alone."""
+        pools = Pools(groups)
+        with one_thread():
+            logits: Floats = np.mean([network.logits(inputs, pools) for network in self.networks], 0)
         return logits
 
     def save(self, path: Path) -> None:
-        parts: list[tuple[str, Vocabulary | Network | None]] = [("", self.vocabulary), (_REVIEW, self.review)]
+        parts: list[tuple[str, Vocabulary | Network | Forest | None]] = [("", self.vocabulary), (_FOREST, self.forest)]
         parts += zip(_NETWORKS, self.networks, strict=False)
         arrays = {prefix + f.name: getattr(part, f.name) for prefix, part in parts if part for f in fields(part)}
         with path.open("wb") as file:
             np.savez_compressed(file, format=FORMAT, calibration=self.calibration, **arrays)
+
+
+_Part = TypeVar("_Part", Vocabulary, Network, Forest)
 
 
 @lru_cache(maxsize=8)
@@ -75,14 +75,16 @@ def load_model(path: Path | None = None) -> Model:
         with source.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             if not _OLDEST_FORMAT <= arrays["format"] <= FORMAT:
                 raise SitemillError(f"the model {source} is for another version of Sitemill: train it again")
-            vocabulary = Vocabulary(*(arrays[field.name] for field in fields(Vocabulary)))
-            found = {
-                prefix: Network(*(arrays[prefix + field.name] for field in fields(Network)))
-                for prefix in (*_NETWORKS, _REVIEW)
-                if not prefix or f"{prefix}entry" in arrays
-            }
-            review = found.pop(_REVIEW, None)
-            return Model(vocabulary, tuple(found.values()), arrays["calibration"], review)
+
+            def part(kind: type[_Part], prefix: str = "") -> _Part:
+                return kind(*(arrays[prefix + field.name] for field in fields(kind)))
+
+            networks = tuple(part(Network, prefix) for prefix in _NETWORKS if not prefix or f"{prefix}entry" in arrays)
+            # Before format 4 these inputs held the siblings' evidence, and were 0 for a page alone.
+            for network in networks if arrays["format"] < 4 else ():
+                network.entry[LAST_AMOUNTS] = 0
+            forest = part(Forest, _FOREST) if f"{_FOREST}values" in arrays else None
+            return Model(part(Vocabulary), networks, arrays["calibration"], forest)
     except OSError as error:
         raise SitemillError(f"cannot read the model {source}: {error.strerror}") from None
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError):

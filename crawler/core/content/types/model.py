@@ -18,7 +18,9 @@ from crawler.core.text.tokens import SLOTS
 TYPES = ("article", "documentation", "forum", "product", "collection", "listing", "service")
 
 # What all other pages of a layout weigh together beside the page itself. A layout can serve two types.
-_VOTE = 0.8
+_VOTE = 0.9
+# A plain page of any type looks a little like an article. Where a whole layout also looks like something else, it is.
+_ARTICLE_HANDICAP = 0.1 * (np.array(TYPES) == "article")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +70,7 @@ def vote(own: Floats, siblings: Sequence[Floats]) -> Floats:
     """Add to a page's chances those of its layout's other pages. The more there are, the more they count."""
     weight = _VOTE / (len(siblings) + 1)
     chances: Floats = (own + weight * np.sum(siblings, 0)) / (1 + weight * len(siblings))
-    return chances
+    return chances - _ARTICLE_HANDICAP if siblings else chances
 
 
 @per_document

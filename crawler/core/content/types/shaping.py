@@ -17,7 +17,7 @@ LISTS = frozenset({"collection", "listing"})
 # With less of a chance to be a forum's, a page is not searched for posts.
 _MAY_BE_FORUM = 0.15
 # With this chance, so many posts make it one. Comments under an unsigned text do so only with the higher chance.
-_LIKELY_FORUM, _POSTS, _SURELY_FORUM = 0.35, 3, 0.6
+_LIKELY_FORUM, _POSTS, _SURELY_FORUM = 0.3, 3, 0.6
 # The share of a listing's text that is in its entries.
 _LISTED = 0.85
 # Above its title, an entry has at most a date, a category and a caption.

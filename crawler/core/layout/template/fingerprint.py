@@ -1,14 +1,22 @@
 """Reduces a page to the few kilobytes that another page needs in order to be compared with it."""
 
+import pickle
 from array import array
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from hashlib import blake2b
+from itertools import repeat
+from operator import itemgetter
 from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
 
 from crawler.core.arrays import Floats
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block, Element
+from crawler.core.dom.nodes import Block
 from crawler.core.layout.template.places import PlaceTable, Skeleton, places_of
 from crawler.core.layout.template.spots import Spot
 
@@ -19,20 +27,24 @@ _LEAD_REACH = 8
 # Shorter text after a headline, unless it is a sentence, may be a label or a byline.
 _LEAD_LENGTH = 60
 _STOPS = ".!?。！？"
-_LANDMARKS = frozenset({"nav", "header", "footer", "aside"})
+_LANDMARKS = "nav", "header", "footer", "aside"
+# "Previous message:" and "Last modified on" are known by so many bytes, whatever follows them.
+_AFFIX = 12
+_OPENING, _ENDING = itemgetter(slice(_AFFIX)), itemgetter(slice(-_AFFIX, None))
+
+#: The ways in which two blocks can be the same: by their text anywhere, and in one place by their text, by that without
+#: its numbers, by its opening and by its ending.
+TEXT, PLACED, PLAIN, OPENING, ENDING = range(5)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Fingerprint:
     """The arrays have one entry for each block. Hashes are CRC-32, which is the same in every process."""
 
     url: str | None
     title: str
-    texts: "array[int]"
-    #: The tags from the root down to the block.
-    paths: "array[int]"
-    #: The block's tag, id and class, or 0 if it has neither id nor class.
-    labels: "array[int]"
+    #: A row of hashes for each way in which two blocks can be the same.
+    keys: NDArray[np.uint32]
     #: The length of the text outside links, or 0 in a landmark such as ``<footer>``.
     prose: "array[int]"
     headings: frozenset[int]
@@ -52,44 +64,54 @@ class Fingerprint:
     #: The place of the records of its main list.
     main_list: int | None = None
 
+    @cached_property
+    def texts(self) -> list[int]:
+        texts: list[int] = self.keys[TEXT].tolist()
+        return texts
+
+    @cached_property
+    def _identity(self) -> bytes:
+        """A fingerprint crosses to a worker with each page, and must be known again there."""
+        return blake2b(pickle.dumps([getattr(self, part.name) for part in fields(self)]), digest_size=16).digest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Fingerprint) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {part.name: getattr(self, part.name) for part in fields(self)} | {"_identity": self._identity}
+
 
 def fingerprint(document: Document, url: str | None = None, *, whole: bool = False) -> Fingerprint:
     """Fingerprint a sibling, or with ``whole`` every block of the page that is being extracted."""
-    return _fingerprint(document, url, not whole and len(document.blocks) > MAX_BLOCKS)
+    known = _fingerprint(document, not whole and len(document.blocks) > MAX_BLOCKS)
+    return replace(known, url=url) if url else known
 
 
 @per_document
-def _fingerprint(document: Document, url: str | None, is_cut: bool) -> Fingerprint:
-    blocks = document.blocks
+def _fingerprint(document: Document, is_cut: bool) -> Fingerprint:
+    blocks, places = document.blocks, places_of(document)
+    in_landmark = bytearray(len(blocks))
+    for landmark in document.find(*_LANDMARKS):
+        in_landmark[landmark.first_block : landmark.end_block] = b"\1" * (landmark.end_block - landmark.first_block)
     if is_cut:
         blocks = blocks[: MAX_BLOCKS // 2] + blocks[-MAX_BLOCKS // 2 :]
-    places: dict[Element | None, tuple[int, bool]] = {None: (0, False)}
-    texts, paths, labels, prose = array("I"), array("I"), array("I"), array("I")
-    for block in blocks:
-        element = block.element
-        path, in_landmark = places.get(element) or _place(element, places)
-        names = element.get("id") + element.classes
-        texts.append(digest(block.text))
-        paths.append(path)
-        labels.append(digest(element.tag + names) if names else 0)
-        prose.append(0 if in_landmark or block.hidden else len(block.text) - block.link_length)
-    headings = frozenset(text for text, block in zip(texts, blocks, strict=True) if block.kind == "heading")
+    prose = array("I", [0 if in_landmark[b.index] or b.hidden else len(b.text) - b.link_length for b in blocks])
+    texts = [block.text.encode("utf-8", "replace") for block in blocks]
+    plain = list(map(bytes.translate, texts, repeat(None), repeat(b"0123456789")))
+    forms = texts, plain, map(_OPENING, plain), map(_ENDING, plain)
+    keys = np.array([list(map(crc32, form)) for form in forms], np.uint32)[[0, 0, 1, 2, 3]]
+    bare = dict(zip(document.boxes, places.bare, strict=True))
+    keys[PLACED:] ^= np.array([bare.get(block.element, 0) for block in blocks], np.uint32)
+    headings = frozenset(crc32(text) for text, block in zip(texts, blocks, strict=True) if block.kind == "heading")
     lead = _lead(document.title, blocks, prose)
-    return Fingerprint(url, document.title, texts, paths, labels, prose, headings, lead, places_of(document).skeleton)
+    return Fingerprint(None, document.title, keys, prose, headings, lead, places.skeleton)
 
 
-def digest(text: str, seed: int = 0) -> int:
-    return crc32(text.encode("utf-8", "replace"), seed)
-
-
-def _place(element: Element, places: dict[Element | None, tuple[int, bool]]) -> tuple[int, bool]:
-    unplaced = [element]
-    while (parent := unplaced[-1].parent) not in places and parent is not None:
-        unplaced.append(parent)
-    path, in_landmark = places[parent]
-    for step in reversed(unplaced):
-        path, in_landmark = places[step] = digest(step.tag, path), in_landmark or step.tag in _LANDMARKS
-    return path, in_landmark
+def digest(text: str) -> int:
+    return crc32(text.encode("utf-8", "replace"))
 
 
 def _lead(title: str, blocks: list[Block], prose: "array[int]") -> tuple[int, int] | None:

@@ -44,14 +44,18 @@ class Places:
 
 @dataclass(frozen=True, slots=True)
 class PlaceTable:
-    """A page's visible blocks and its boxes, as other pages of its layout need them."""
+    """A page's visible blocks and its boxes, as the content model describes them to a template."""
 
-    #: For each block, three hashes: of its text, and of its place with its first and with its last letters.
-    hashes: NDArray[np.uint32]
-    #: For each block: its size, its share of links, and the belief that it is content with no sibling to go by.
+    #: For each block: the hash of its text.
+    texts: NDArray[np.uint32]
+    #: For each block: its size, its share of links, the belief that it is content with no sibling to go by, and
+    #: whether it is in a card, is a price, and is declared in the page's metadata.
     values: NDArray[np.float32]
-    #: For each box: its named and its bare place, and its first and its end block.
-    boxes: NDArray[np.uint32]
+    #: For each box: its named, its bare and its exact place, and its first and its end block.
+    names: NDArray[np.uint32]
+    ranges: NDArray[np.int32]
+    #: What kind of page it is.
+    facts: NDArray[np.float32]
 
 
 @per_document

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from random import Random
 
 from crawler.tools.training.corpus import Sample
-from crawler.tools.training.filler import Filler
+from crawler.tools.training.practice.filler import Filler
 
-_SITES = 180
 _PAGES = 3
 
 _MENU = "Home|About|Contact|Blog|News|Products|Docs|Shop|Archive|Help|Log in|Services|About us|Privacy"
@@ -25,17 +24,13 @@ _FILTERS = "Categories|Brands|Tags|Archives|On this page|In this section|Browse|
 _LABELS = ("Parameters|Arguments|Ingredients|Description", "Returns|Examples|Method|Specifications|Notes")
 # By the method that writes a page's body.
 _TYPES = {
-    **dict.fromkeys(("_list", "_index", "_messages", "_section"), "listing"),
-    **dict.fromkeys(("_reference", "_entry"), "documentation"),
-    **dict.fromkeys(("_thread", "_message"), "forum"),
+    **dict.fromkeys(("_list", "_index", "_messages", "_section", "_topics"), "listing"),
+    **dict.fromkeys(("_reference", "_entry", "_chapter"), "documentation"),
+    **dict.fromkeys(("_thread", "_message", "_posts"), "forum"),
     "_product": "product",
     "_category": "collection",
 }
 _TAG = re.compile(r"</?(?:a|b|em|code|span)\b[^>]*>|(<[^>]*>)")
-
-
-def practice_samples() -> list[Sample]:
-    return [sample for number in range(_SITES) for sample in PracticeSite(number).samples()]
 
 
 class PracticeSite:
@@ -52,7 +47,7 @@ class PracticeSite:
         self.stock = [self.random.random() for _ in range(self.random.choice([9, 14, 60]))]
 
     def samples(self) -> list[Sample]:
-        kinds = {self._note: 4, self._article: 3, self._list: 3, self._thread: 2, self._index: 1, self._reference: 1}
+        kinds = {self._note: 4, self._article: 7, self._list: 3, self._thread: 2, self._index: 1, self._reference: 1}
         (body,) = self.random.choices(list(kinds), list(kinds.values()))
         has_comments = body in (self._note, self._article) and self._chance(0.25)
         has_teasers = body in (self._note, self._article) and self._chance(0.35)
@@ -97,16 +92,20 @@ class PracticeSite:
             filler.label(_FOOTERS) + some(0.3, f" {links[0]}") + some(0.2 * (not plain), f" {filler.sentences(2)}")
         )
         foot = some(0.85, self._box("footer", "footer|site-footer|foot", self._pick(imprint, f"<p>{imprint}</p>")))
-        main = some(0.85, "<h1>{TITLE}</h1>") + "{BODY}"
+        main = some(0.85, "<h1>{TITLE}</h1>") + self._standing_text(0.1) + "{BODY}" + self._standing_text(0.25)
         main = self._box("article", "post|entry|article", main) if self._chance(0.4) else main
         main += (inside := self._pick("", "{COMMENTS}", "{COMMENTS}{TEASERS}"))
         main = self._box("main", "content|main|page", main) if self._chance(0.7) else main
         main += "{COMMENTS}{TEASERS}".removeprefix(inside)
         head = some(0.8, f"<title>{self._pick('{TITLE}', '{TITLE} | ' + self.name, self.name)}</title>")
-        middle = self._pick(main + side, main + side, side + main)
+        middle = self._pick(main + side, main + side, side + main) + self._standing_text(0.15)
         if plain and self._chance(0.4):
             middle = f"<table><tr><td>{some(0.6, f'<b>{filler.words(1, 2)}</b>')}{{LINKS}}{side}<td>{main}</table>"
         return head + self._pick(notice + top + middle + foot, top + middle + foot + notice)
+
+    def _standing_text(self, chance: float) -> str:
+        """A note that reads like any paragraph, so that only the site's other pages give it away."""
+        return self._some(chance, self._pick("<p>{}</p>", "<div><p>{}</p></div>").format(self.filler.sentences(2)))
 
     def _note(self) -> str:
         if self._chance(0.15):
@@ -114,7 +113,8 @@ class PracticeSite:
         return self._gold(self._several(1, 3, self._paragraph))
 
     def _article(self) -> str:
-        return self._gold(self._paragraph() + self._several(1, 7, self._element))
+        opening, close = self._several(1, 3, self._paragraph), self._some(0.5, self._paragraph())
+        return self._gold(opening + self._several(1, self.random.choice([1, 7]), self._element) + close)
 
     def _reference(self) -> str:
         first, second, name, kind = self.labels[:4]
@@ -188,6 +188,34 @@ class PracticeSite:
             f'<div class="tab-pane" role="tabpanel">{self._paragraph()}</div>',
             f'<p><a href="/next">{words(1, 4)}</a> {words(1, 6)}</p>',
             f"<div>{self.filler.sentences(self.sentences)}</div>",
+            *[self._widget()] * 5,
+        )
+
+    def _widget(self) -> str:
+        """What authors set between paragraphs, and does not read like prose."""
+        words, several, number = self.filler.words, self._several, self.random.randint
+        head = f"<caption>{words(2, 6)}</caption>" * self._chance(0.5) + f"<tr><th>{words(1, 1)}<th>{words(1, 1)}"
+        question = self._pick('<a href="#q">{}?</a>', "<h3>{}?</h3>", "<b>{}?</b>")
+        item = self._pick("<li>{}</li>", "<li><p>{}</p></li>")
+        amount = self._pick("<li>{} {}</li>", '<label><input type="checkbox"> {} {}</label><br>')
+        amounts = several(3, 7, lambda: amount.format(number(1, 500), words(1, 3).lower()))
+        return self._pick(
+            several(2, 4, lambda: f"<div><div>{words(1, 3)}</div><div>{number(1, 99)} {words(1, 1)}</div></div>"),
+            f"<table>{head}{several(2, 4, lambda: f'<tr><td>{words(1, 2)}<td>{number(1, 999)}')}</table>",
+            several(
+                2,
+                4,
+                lambda: (
+                    f'<div class="panel"><div>{question.format(words(3, 7))}</div><div>{self._paragraph()}</div></div>'
+                ),
+            ),
+            several(
+                2, 4, lambda: f"<div><div><time>{number(8, 20)}:{number(10, 59)}</time></div>{self._paragraph()}</div>"
+            ),
+            f"<h3>{words(1, 3)}</h3><ol>{several(3, 7, lambda: item.format(f'<a href=/g>{words(3, 7)}</a>'))}</ol>",
+            f"<h2>{words(1, 2)}</h2><ul>{several(2, 4, lambda: item.format(words(2, 3)))}</ul>",
+            f'<div class="ingredients"><h2>{words(1, 1)}</h2><div>{amounts}</div></div>',
+            f'<div class="caption"><img src="a.png"><p>{words(1, 1)} {number(1, 9)}: {words(4, 9)}</p></div>',
         )
 
     def _comments(self) -> str:

@@ -1,10 +1,12 @@
 import pickle
+from dataclasses import replace
 
 import pytest
 
+from crawler.core.content.subtraction import subtract
 from crawler.core.dom.document import Document
 from crawler.core.layout.template.fingerprint import MAX_BLOCKS, fingerprint
-from crawler.core.layout.template.overlay import overlay
+from crawler.core.layout.template.template import template_for
 
 SECTIONS = [f"Section {name} of the site" for name in "ABCDEFGHIJKL"]
 LEGAL = "Everything on this site belongs to the Millers' Guild, and may be copied only with its written consent. " * 3
@@ -19,10 +21,14 @@ def footer(date):
     return f"<div><p>{LEGAL}<p>Updated {date}</div>"
 
 
+def template_of(html, *siblings, **options):
+    return template_for(fingerprint(Document(html)), [fingerprint(Document(one)) for one in siblings], **options)
+
+
 def unmarked(html, *siblings, **options):
     document = Document(html)
-    result = overlay(document, None, [fingerprint(Document(sibling)) for sibling in siblings], **options)
-    return [block.text for block, marks in zip(document.blocks, result.marked, strict=True) if not marks]
+    reasons = subtract(document, template_of(html, *siblings, **options), "balanced").reasons
+    return [block.text for block, reason in zip(document.blocks, reasons, strict=True) if reason == "content"]
 
 
 def test_a_highlighted_item_and_a_changed_date_do_not_hide_the_template():
@@ -54,19 +60,33 @@ def test_the_subtree_with_the_pages_own_text_is_never_marked_however_small(title
 
 
 def test_siblings_are_counted():
-    document = Document("<p>All<p>Some<h1>Rye</h1>")
-    siblings = [fingerprint(Document(html)) for html in ("<p>All<p>Some<h1>Oats</h1>", "<p>All<h1>Corn</h1>")]
-    result = overlay(document, None, siblings)
-    assert (result.shared, result.marked) == ([2, 1, 0], [2, 1, 0])
+    page = "<p>All<p>Some<h1>Rye</h1>"
+    template = template_of(page, "<p>All<p>Some<h1>Oats</h1>", "<p>All<h1>Corn</h1>")
+    assert template.shared_in(Document(page)) == [2, 1, 0]
 
 
 def test_an_empty_sibling_and_one_with_the_pages_url_are_not_used():
     siblings = [fingerprint(Document("")), fingerprint(Document("<h1>Oats</h1>"), "http://mill.test/")]
-    assert overlay(Document("<h1>Rye</h1>"), "http://mill.test/", siblings).siblings == ()
+    assert template_for(fingerprint(Document("<h1>Rye</h1>"), "http://mill.test/"), siblings).siblings == ()
+
+
+def test_a_bare_error_page_is_no_part_of_the_template():
+    template = template_of(
+        f"{menu()}<h1>Rye</h1>", f"{menu()}<h1>Oats</h1>", "<title>Error</title><h1>Bad gateway</h1>"
+    )
+    assert [sibling.title for sibling in template.siblings] == [""]
+
+
+def test_pages_with_the_same_siblings_have_one_template_even_in_another_process():
+    rye, corn, *siblings = (
+        fingerprint(Document(f"{menu()}<h1>{name}</h1>")) for name in ("Rye", "Corn", "Oats", "Rice")
+    )
+    assert template_for(rye, siblings) is template_for(corn, pickle.loads(pickle.dumps(siblings)))
+    assert template_for(rye, siblings) is not template_for(rye, [siblings[0], replace(siblings[1], main_list=7)])
 
 
 def test_a_fingerprint_is_small_and_pickles():
     original = fingerprint(Document("<title>Long</title>" + "<p>text" * 3 * MAX_BLOCKS), "http://mill.test/")
     data = pickle.dumps(original)
     assert pickle.loads(data) == original
-    assert len(data) < 100_000
+    assert len(data) < 110_000

@@ -1,101 +1,57 @@
-"""Makes up sites with several layouts: shops, mailing lists, news portals and manuals.
+"""Makes up sites with several layouts: mailing lists, news portals and manuals.
 
 Public data sets have a page or two of each host. These show what a layout's pages have in common and what they do not.
 """
 
+import json
 from collections.abc import Callable
 from random import Random
 
 from crawler.tools.training.corpus import Sample
-from crawler.tools.training.practice import PracticeSite
+from crawler.tools.training.practice.plain import PracticeSite
 
-_SITES = 100
 # The pages of a site's first layout, and of each other.
 _PAGES, _OTHER_PAGES = 6, 3
 
-_PROMISES = (
-    "Free delivery on all orders over 50|30 days to return, no questions asked|Secure payment with all major cards|"
-    "Order before noon and we ship the same day|Two years of warranty on everything we sell|Need help? Call us"
-)
-_BUYING = "Add to cart|Buy now|Add to basket|Add to wishlist|Compare|Quick view|Select options"
-_RELATED = "Related products|You may also like|Customers also bought|Recently viewed|Best sellers"
 _MORE_NEWS = "Most read|More stories|Latest news|Related articles|Recommended|Top stories|Read more"
+_READ_ON = "Read more|Continue reading|More »|Read the full story"
 _SHARING = "Share|Tweet|Email|Print|Share this article|Copy link"
 _SECTIONS = "Parameters|Returns|Example|See also|Description|Notes|Syntax|Errors|Return value|Usage"
 _STEPS = ("Previous message|Prev by Date|Previous by thread", "Next message|Next by Date|Next in thread")
 
 
-def layout_samples() -> list[Sample]:
-    return [sample for number in range(_SITES) for sample in _Site(1000 + number).samples()]
-
-
-class _Site(PracticeSite):
+class LayoutSite(PracticeSite):
     """Whatever passes through ``_fixed`` is the same on every page that has it."""
 
     def samples(self) -> list[Sample]:
         self._known: dict[str, str] = {}
-        layouts: list[Callable[[], str]] = self.random.choice(
-            [
-                [self._product, self._category, self._story],
-                [self._product, self._category, self._article],
-                [self._category, self._product, self._article],
-                [self._message, self._messages],
-                [self._story, self._section, self._article],
-                [self._story, self._section],
-                [self._section, self._story],
-                [self._entry, self._index],
-            ]
-        )
-        frame, samples = self._frame(), []
+        layouts, frame, samples = self._layouts(), self._frame(), []
         if self._message in layouts and self._chance(0.8):
             frame = "<title>{TITLE}</title><h1>{TITLE}</h1>{BODY}"
         elif self._chance(0.4):
             frame += self._part("testimonials|reviews|about|usp", self._several(1, 9, self._paragraph))
         for number, layout in enumerate([layouts[0]] * _PAGES + layouts[1:] * _OTHER_PAGES):
             self.content, self.title = [], self.filler.words(2, 7)
-            links = self._fixed("links", lambda: self._links(3, 30))
-            html = frame.format(TITLE=self.title, BODY=layout(), COMMENTS="", TEASERS="", LINKS=links)
+            links, body = self._fixed("links", lambda: self._links(3, 30)), layout()
+            around = frame.replace("<h1>{TITLE}</h1>", "") if "<h1>" in body else frame
+            html = around.format(TITLE=self.title, BODY=body, COMMENTS="", TEASERS="", LINKS=links)
             samples.append(self._sample(html, f"http://{self.host}/{number}.html", layout))
         return samples
 
-    def _product(self) -> str:
-        filler, part, gold = self.filler, self._part, self._gold
-        price = gold(part("price|product-price|amount", self._price(self.random.random())))
-        summary = self._if("summary", 0.6, lambda: gold(part("short-description|summary|intro", self._paragraph())))
-        promises = self._standing("promises", 0.7, "shipping-info|trust|usp|benefits|delivery", self._promises)
-        buy = self._standing("buy", 0.9, "cart|actions|buy", lambda: f"<button>{filler.label(_BUYING)}</button>")
-        sku = f"{self._label('SKU|Item number|Article no.')}: {self.random.randint(1000, 99999)}"
-        sku = self._if("sku", 0.6, lambda: gold(part("sku|product-meta|reference", sku)))
-        # Variants of one product have one description.
-        writer = filler.seeded(self.random.choice(self.stock[:4])) if self._chance(0.3) else filler
-        text = "".join(f"<p>{writer.sentences(self.sentences)}</p>" for _ in range(self.random.randint(1, 3)))
-        heading = self._if("heading", 0.5, lambda: f"<h2>{self._label('Description|Details|About this item')}</h2>")
-        names = self._fixed("names", lambda: "|".join(filler.words(1, 2) for _ in range(6))).split("|")
-        rows = "".join(f"<tr><th>{name}<td>{filler.words(1, 3)}" for name in names if self._chance(0.8))
-        details = text + self._if("table", 0.5, lambda: f"<table>{rows}</table>")
-        details = gold(part("description|tab-content|product-details", heading + details))
-        terms = self._standing("terms", 0.4, "returns|accordion|policy|faq", self._long_notice)
-        related = self._if("related", 0.7, lambda: self._shelf(_RELATED, "related|upsells|recommendations", self._card))
-        top = part("product-info|summary-wrap|product-main", price + summary + buy + promises + sku)
-        return self._crumbs() + part("product|product-page|single-product", top + details + terms) + related
-
-    def _category(self) -> str:
-        filler, part = self.filler, self._part
-        intro = self._some(0.3, "-") and self._gold(part("term-description|intro|category-text", self._paragraph()))
-        count = f"<p>{self._label('Showing all results|Sort by price|Products found')} {self.random.randint(1, 99)}</p>"
-        filters = self._standing("filters", 0.6, "filters|widget|facets", lambda: self._links(4, 20))
-        cards = "".join(self._card(seed, True) for seed in self._some_stock(1, 9))
-        pages = self._some(0.5, part("pagination|pager", f'<a href="?1">1</a> <a href="?2">{filler.label("Next")}</a>'))
-        notice = self._standing("category notice", 0.3, "seo-text|newsletter|banner", self._long_notice)
-        main = intro + self._if("count", 0.6, lambda: part("toolbar|result-count", count))
-        main += part("products|product-grid|collection", cards) + pages
-        return self._crumbs() + part("shop|catalog|category", filters + part("results|listing", main)) + notice
+    def _layouts(self) -> list[Callable[[], str]]:
+        choices: list[list[Callable[[], str]]] = [
+            [self._message, self._messages],
+            [self._story, self._section, self._article],
+            [self._story, self._section],
+            [self._section, self._story],
+            [self._entry, self._index],
+        ]
+        return self.random.choice(choices)
 
     def _story(self) -> str:
         filler, part, gold = self.filler, self._part, self._gold
         byline = f"{self._label('By|Written by|Posted by')} <a href=/by>{filler.words(2, 2)}</a> {self._date()}"
         byline = self._maybe_gold("byline", part("byline|meta|post-meta", byline))
-        share = self._standing("share", 0.6, "share|social|tools", lambda: self._some_links(_SHARING))
         body = [gold(self._paragraph() + self._element()) for _ in range(self.random.choice([1, 1, 2, 4, 7]))]
         if self._trait("inset", 0.3):
             body.insert(len(body) // 2 + 1, self._standing("plea", 1, "newsletter|cta|promo", self._long_notice))
@@ -106,10 +62,10 @@ class _Site(PracticeSite):
         steps = self._if("steps", 0.4, lambda: part("post-navigation|pager", self._neighbours()))
         more = self._if("more", 0.8, lambda: self._shelf(_MORE_NEWS, "related|more|trending|rail", self._teaser))
         text = part("article-body|entry-content|story-text", "".join(body))
-        return part("story|single|article-page", byline + share + text + plea + tags + bio + steps) + more
+        return part("story|single|article-page", byline + self._share() + text + plea + tags + bio + steps) + more
 
     def _section(self) -> str:
-        teasers = "".join(self._gold(self._teaser(seed)) for seed in self._some_stock(2, 9))
+        teasers = "".join(self._teaser(seed, True) for seed in self._some_stock(2, 9))
         more = self._if("more", 0.5, lambda: self._shelf(_MORE_NEWS, "related|more|trending|rail", self._teaser))
         return self._part("archive|section-front|blog-list", self._part("posts|stream|river", teasers)) + more
 
@@ -167,21 +123,20 @@ class _Site(PracticeSite):
             f"<h2>{words(1, 3)}</h2>{self._links(2, 8)}",
         )
 
-    def _card(self, seed: float, is_content: bool = False) -> str:
-        text = f'<h3><a href="/{seed}">{self.filler.seeded(seed).words(2, 6)}</a></h3>'
-        text += self._part("price|product-price|amount", self._price(seed))
-        buy = self._standing("card button", 0.5, "button|add", lambda: f"<a href=?a>{self.filler.label(_BUYING)}</a>")
-        return self._part("product-card|card|item", f"<img src=a>{self._gold(text) if is_content else text}{buy}")
-
-    def _teaser(self, seed: float) -> str:
+    def _teaser(self, seed: float, is_content: bool = False) -> str:
         filler = self.filler.seeded(seed)
         text = f'<h3><a href="/{seed}">{filler.words(3, 10)}</a></h3>'
         text += self._if("blurbs", 0.7, lambda: f"<p>{filler.sentences(2)}</p>")
-        return self._part("teaser|card|post-item", f"<img src=a>{text}")
+        day = f"{1 + int(27 * seed)} May 2024 {self._label('by')} <a href=/by>{self._value('author')}</a>"
+        text += self._if("teaser dates", 0.5, lambda: self._part("meta|entry-meta|date", day))
+        more = self._standing(
+            "read on", 0.5, "more|read-more|btn", lambda: f"<a href=/on>{self.filler.label(_READ_ON)}</a>"
+        )
+        return self._part("teaser|card|post-item", f"<img src=a>{self._gold(text) if is_content else text}{more}")
 
-    def _shelf(self, heading: str, names: str, entry: Callable[[float], str]) -> str:
+    def _shelf(self, heading: str, names: str, entry: Callable[[float], str], most: int = 6) -> str:
         """Entries of the site's stock, or ones that change from page to page."""
-        seeds = self._some_stock(2, 6)
+        seeds = self._some_stock(2, most)
         seeds = [self.random.random() for _ in seeds] if self._trait("fresh", 0.4) else seeds
         return self._part(names, f"<h2>{self._label(heading)}</h2><div>{''.join(map(entry, seeds))}</div>")
 
@@ -193,8 +148,23 @@ class _Site(PracticeSite):
         trail = f"<a href=/>{self._label('Home')}</a> / <a href=/c>{self.filler.words(1, 2)}</a> / {self.title}"
         return self._if("crumbs", 0.6, lambda: self._part("breadcrumb|path|trail", trail))
 
-    def _promises(self) -> str:
-        return self._several(1, 4, lambda: f"<p>{self.filler.label(_PROMISES)}</p>")
+    def _heading(self) -> str:
+        return f"<h1>{self.title}</h1>"
+
+    def _declared(self, kind: str) -> str:
+        item = json.dumps({"@type": kind, "name": self.title})
+        return self._if("declares", 0.6, lambda: f'<script type="application/ld+json">{item}</script>')
+
+    def _share(self) -> str:
+        return self._standing("share", 0.6, "share|social|tools", lambda: self._some_links(_SHARING))
+
+    def _value(self, name: str) -> str:
+        """A field has few values, so pages share them."""
+        number = 0 if self._trait(f"one {name}", 0.25) else self.random.choice([0, 0, 0, 1, 2, 3])
+        return self._fixed(f"{name} {number}", lambda: self.filler.words(1, 3))
+
+    def _shuffled(self, key: str, *parts: str) -> str:
+        return "".join(Random(f"{self.host} {key}").sample(parts, len(parts)))
 
     def _long_notice(self) -> str:
         heading = self._some(0.5, f"<h3>{self.filler.words(1, 4)}</h3>")
@@ -204,10 +174,7 @@ class _Site(PracticeSite):
         return " ".join(f"<a href=/s>{self.filler.label(label)}</a>" for label in labels.split("|")[:4])
 
     def _some_stock(self, least: int, most: int) -> list[float]:
-        return self.random.sample(self.stock, self.random.randint(least, most))
-
-    def _price(self, seed: float) -> str:
-        return self._fixed("price", lambda: self._pick("$%d.00", "€%d", "£%d.99", "Rp %d.000")) % (1 + 300 * seed)
+        return self.random.sample(self.stock, self.random.randint(least, min(most, len(self.stock))))
 
     def _date(self) -> str:
         return (
@@ -215,10 +182,10 @@ class _Site(PracticeSite):
         )
 
     def _part(self, names: str, inner: str) -> str:
-        """Some sites' class names say nothing."""
+        """Some sites' class names say nothing, and some have none."""
         telling = self._trait("names", 0.5)
         name = self._fixed(names, lambda: self._pick(*names.split("|")) if telling else self._meaningless())
-        return f'<div class="{name}">{inner}</div>'
+        return f'<div class="{name}">{inner}</div>' if telling or self._trait("classes", 0.7) else f"<div>{inner}</div>"
 
     def _meaningless(self) -> str:
         return "".join(self.random.choices("bcdfghjklmpqrstvwxz", k=5)) + self._pick("", " row", " flex", " col mt-4")

@@ -1,0 +1,1 @@
+"""Made-up sites, for what the public sets have too little of."""
