@@ -292,8 +292,8 @@ KINDS = {
     ),
     "cells by role": (
         "<div role=row><span role=cell>Weight of a stone</span><span role=cell>900 kilograms</span></div>",
-        ["stone 900"],
-        [],
+        ["Weight of a stone", "900 kilograms"],
+        ["stone900"],
     ),
     "icon of a library": (f"<p><i class='material-icons-outlined md-18'>info</i>{S}{T}", [], ["info"]),
     "icon by a hidden word": (f"<p><span class='icon' aria-hidden=true>warning</span> {S}{T}", [], ["warning"]),

@@ -17,9 +17,9 @@ from crawler.core.layout.template.template import template_for
 from crawler.tools.training.boosting import train_forest
 from crawler.tools.training.examples import Example
 
-_TREES = 250
+_TREES = 400
 # Sites are few and their pages are much alike, so each tree sees few features and may not fit one site closely.
-_SETTINGS = {"learning_rate": 0.08, "feature_fraction": 0.15, "min_data_in_leaf": 100, "lambda_l2": 50, "max_bin": 31}
+_SETTINGS = {"learning_rate": 0.06, "feature_fraction": 0.15, "min_data_in_leaf": 100, "lambda_l2": 50, "max_bin": 31}
 # A whole site counts as at most so many pages. A page of another host, or a made-up one, counts for this much.
 _SITE_PAGES, _OTHER_SHARE = 30, 0.4
 # On a strange site the networks are wrong about whole places. So each site is shown once more, with the log odds of

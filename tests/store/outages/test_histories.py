@@ -116,7 +116,7 @@ def test_after_two_quiet_rounds_the_corpus_is_that_of_a_fresh_crawl(serve, scrap
         assert (done.returncode in (0, 1), "Traceback" in done.stderr) == (True, False), done.stderr
         for gazette in gazettes:
             now = of(gazette.site, texts(out))
-            assert all(text in gazette.truths[path] for path, text in now.items()), gazette.kind
+            assert {path: text for path, text in now.items() if text not in gazette.truths[path]} == {}, gazette.kind
             assert now.keys() >= gazette.articles.keys() & of(gazette.site, before).keys(), gazette.kind
 
     for gazette in gazettes:

@@ -118,10 +118,10 @@ def _ratios(ours: Floats, theirs: Floats) -> Floats:
 def template_for(page: Fingerprint, siblings: Sequence[Fingerprint], threshold: float = DEFAULT_THRESHOLD) -> Template:
     """Sort a page's siblings into those of its layout and the others."""
     usable, texts = without_copies(page, siblings) if page.texts else [], set(page.texts)
-    # A bare error page has nothing of the site's, and must not make it seem that all of that varies.
-    usable = [sibling for sibling in usable if not texts.isdisjoint(sibling.texts)] or usable
     shares = likeness(page.skeleton, (sibling.skeleton for sibling in usable))
-    nearest = [usable[row] for row in sorted(range(len(usable)), key=lambda row: -min(shares[row], SAME_LAYOUT))]
+    # A bare error page has nothing of the site's, and must not make it seem that all of that varies.
+    rows = [row for row, one in enumerate(usable) if shares[row] >= SAME_LAYOUT or not texts.isdisjoint(one.texts)]
+    nearest = [usable[row] for row in sorted(rows or range(len(usable)), key=lambda row: -min(shares[row], SAME_LAYOUT))]
     akin = sum(share >= SAME_LAYOUT for share in shares)
     count = akin if akin >= _ENOUGH_AKIN else SIBLINGS
     return _known(Template(tuple(nearest[:count]), akin, tuple(nearest[count:]), threshold))
