@@ -76,7 +76,7 @@ def test_a_token_is_needed_for_everything(strict, serve):
 def test_an_address_that_is_not_loopback_needs_a_token(monkeypatch):
     runs = []
     monkeypatch.setattr(server, "is_loopback", lambda name: False)
-    monkeypatch.setattr(server, "with_network", lambda *arguments: runs.append(arguments))
+    monkeypatch.setattr(server, "with_extractor", lambda *arguments: runs.append(arguments))
     with pytest.raises(SitemillError, match="SITEMILL_TOKEN"):
         server.serve(server.Service("127.0.0.1", 0, 1, "", []), Settings(), print)
     assert runs == []
