@@ -104,12 +104,14 @@ class OutageGuard:
         """A notice may have a URL of its own. What a page with a record now redirects to is that page's answer."""
         if self._round == 1:
             return None
-        if old := next(filter(None, map(self._records.latest, self._queue.leading_to(task))), None):
+        sources = list(self._queue.leading_to(task))
+        if old := next(filter(None, map(self._records.latest, sources)), None):
             return compare(old, page)
         traces = traces_of_newcomer(page)
         if "block-page" in page.get("warnings", ()) or any(self._alike(task.host, trace) for trace in traces):
             return Rewrite("block-page" if is_hollow(page) else "outage", False, [(traces[0], b"")])
-        return None
+        # A new URL may be the first to be sent to a notice. Only the site's later answers can show that.
+        return Rewrite(None, False, [(traces[0], b"")]) if sources else None
 
     def _judge(self, ticket: Ticket, rewrite: Rewrite, *, is_new: bool) -> None:
         task, reason = ticket.task, self._reason(ticket.task.host, rewrite)

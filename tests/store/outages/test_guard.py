@@ -256,3 +256,16 @@ def test_a_block_page_is_never_a_sibling(serve, crawl):
     assert "block-page" in result.by_path["/p0"]["warnings"]
     siblings = {url for record in result.records for url in record["template"]["siblings"]}
     assert siblings == {site.url + path for path in ("/", "/p2", "/p3")}
+
+
+def test_a_notice_that_only_a_new_url_has_led_to_waits_for_the_sites_other_answers(serve, crawl):
+    site = serve(star(4))
+    before = texts(crawl(site.url).out)
+
+    def answer(hit):
+        if hit.path.startswith("/p"):
+            return Reply(status=403)
+        return page("/", "/new", *star(4)) if hit.path == "/" else OUTAGES["redirect with a query"](hit)
+
+    site.pages = {"*": answer, "/robots.txt": None, "/sitemap.xml": None}
+    assert texts(crawl(site.url, status=1, RETRY_TIMES=0).out) == before
