@@ -61,6 +61,7 @@ def test_the_commands_and_their_options_exist(name):
         for command, *words in commands(block):
             if command != "shell":
                 source = (ROOT / import_module(f"crawler.commands.{command}").__file__).read_text()
+                source += '"--profile"' * ("add_profile(" in source)
                 assert [word for word in words if re.fullmatch(r"--[\w-]+", word) and f'"{word}"' not in source] == []
 
 
