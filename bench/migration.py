@@ -94,10 +94,9 @@ def measure(folder, work):
     f1 = mean(word_f1(read(new / row["file"])[0], row["text"]) for row in gold if row["text"])
     groups, review = layouts["groups"], ElementTree.parse(new / "_migration/index.xml").getroot().get("review")
     covered = sum(group["share"] for group in groups[:_GROUPS])
-    agreeing = sum(max(group["layouts"].values()) for group in groups) / sum(group["size"] for group in groups)
     worked, broken = check_links(folder, new, files)
     cells = layouts["pages"], len(layouts["signatures"]), len(groups), f"{covered:.1%}", f"{f1:.3f}", review
-    print("|", " | ".join(map(str, (folder.name, *cells, f"{broken} of {worked}", f"{agreeing:.0%}"))), "|", flush=True)
+    print("|", " | ".join(map(str, (folder.name, *cells, f"{broken} of {worked}"))), "|", flush=True)
 
 
 def generated(number):
@@ -151,7 +150,7 @@ def main():
         if args.scale:
             return scale(args.scale, work)
         folders = [f for f in sorted((args.data / "sites").resolve().iterdir()) if f.name in (args.sites or [f.name])]
-        print("| Site | Pages | Signatures | Groups | In six | Word F1 | To review | Broken links | One `layout` |")
+        print("| Site | Pages | Signatures | Groups | In six | Word F1 | To review | Broken links |")
         for folder in folders:
             measure(folder, work)
         return None

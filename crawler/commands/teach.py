@@ -50,7 +50,7 @@ def show_outcome(command: Command, outcome: Outcome) -> None:
 
     for layout, rules in outcome.layouts:
         count = len(rules.keep) + len(rules.drop)
-        print(f"Layout {layout.name}: pages {len(layout.urls):,}, examples {len(rules.examples)}, rules {count}")
+        print(f"Layout {rules.name}: pages {len(layout.urls):,}, examples {len(rules.examples)}, rules {count}")
     sample = f" (a sample of {outcome.pages:,})" if outcome.tried < outcome.pages else ""
     print(
         f"The rules change {outcome.changed:,} of {outcome.tried:,} pages{sample}: "

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from crawler.core.layout.template.choice import choose_siblings, may_be_chosen, same_layout
+from crawler.core.layout.template.choice import choose_siblings, first_of_layout, is_near, may_be_chosen, same_layout
 from crawler.core.layout.template.places import Skeleton
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import Queue, Task
@@ -79,15 +79,24 @@ class Pools:
         return self._queue.tasks(where, host, self._round)
 
     def siblings(self, ticket: Ticket, *, in_order: bool = True) -> list[Capture]:
-        """Where pages are not admitted ``in_order``, a page's place in the pool means nothing, and it takes any."""
+        """The page that names the layout comes first, even if it is this one or a copy. So the archive has the name.
+
+        Where pages are not admitted ``in_order``, a page takes its other siblings from anywhere in the pool.
+        """
         pool, skeleton = self._members(ticket.task.host), ticket.skeleton
-        for position, member in enumerate(pool if in_order else ()):
-            if member.key == ticket.task.key:
-                pool, skeleton = pool if member.waited else pool[:position], member.skeleton
-                break
+        position = next((at for at, member in enumerate(pool) if member.key == ticket.task.key), None)
+        earlier = [member for member in pool[:position] if member.is_sibling]
+        if in_order and position is not None:
+            pool, skeleton = pool if pool[position].waited else earlier, pool[position].skeleton
+        if not skeleton:
+            return []
         usable = _usable(pool, ticket.capture)
-        chosen = choose_siblings(skeleton, [member.skeleton for member in usable], self.count) if skeleton else []
-        return [usable[position].capture for position in chosen]
+        chosen = [usable[at] for at in choose_siblings(skeleton, [member.skeleton for member in usable], self.count)]
+        captures = [member.capture for member in chosen]
+        if (first := first_of_layout(skeleton, [member.skeleton for member in earlier])) is not None:
+            return list(dict.fromkeys([earlier[first].capture, *captures]))
+        # With no sibling that is near it, a page names its layout anyway.
+        return [ticket.capture, *captures] if chosen and is_near(skeleton, chosen[0].skeleton) else captures
 
     def size(self, host: str) -> int:
         sql = "SELECT count(*) FROM pool WHERE host = ? AND round = ? AND is_sibling"

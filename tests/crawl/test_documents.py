@@ -58,7 +58,8 @@ def test_documents_get_records_and_their_links_are_followed(crawled):
     assert len(site.paths) == len(set(site.paths))
     schema = json.loads((ROOT / "crawler/record.schema.json").read_text())
     jsonschema.validate(record := output.by_path["/report.pdf"], schema)
-    assert (record["title"], record["template"]["siblings"], record["warnings"]) == ("Mill report", [], [])
+    assert (record["title"], record["warnings"]) == ("Mill report", [])
+    assert record["template"] == {"siblings": [], "layout": None}
     assert record["blocks"][-1]["page"] == 3 and "parish" not in record["text"]
     assert OPENING in output.by_path["/get?id=1"]["text"]
     assert output.by_path["/scan.pdf"]["warnings"] == ["needs-ocr"]

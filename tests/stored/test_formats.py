@@ -17,6 +17,7 @@ import pytest
 import crawler
 from crawler.store.maintenance.verification import Verification
 from crawler.store.records.reader import archived_page, records
+from crawler.tools.rules.teach import teach
 from crawler.tools.scrapyd.orders import order_for
 from crawler.tools.scrapyd.schedule import read_jobs
 from crawler.tools.scrapyd.shards import shards_of
@@ -197,3 +198,13 @@ def test_a_schedule_sends_its_sites_to_the_same_folders(stored):
         "news@north": "gazette.example/",
         "news@south": "https://herald.example/news/",
     }
+
+
+@each_format_with("finished.zip")
+def test_layouts_keep_the_names_that_their_records_have(stored, tmp_path):
+    shutil.unpack_archive(stored / "finished.zip", out := tmp_path / "out")
+    (record,) = records(out, f"{SITE}/news/7")
+    (examples := tmp_path / "examples.jsonl").write_text(json.dumps({"url": record["url"], "text": prose(7, 8)}))
+    ((layout, rules),) = teach(out, examples, tmp_path / "taught.toml").layouts
+    assert (rules.name, rules.drop) == (record["template"]["layout"], ("p.ps",))
+    assert f"{SITE}/news/8" in layout.urls

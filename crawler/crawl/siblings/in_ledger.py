@@ -25,7 +25,7 @@ class LedgerPool:
             self._wanted -= self._pools.size(page.task.host) - size
 
     def has_a_sibling(self) -> bool:
-        return bool(self._pools.siblings(self._ticket))
+        return any(map(self._ticket.capture.differs_from, self._pools.siblings(self._ticket)))
 
     def wants_more(self, *, has_like: bool) -> bool:
         return self._wanted > 0 and not self._shutdown.is_near

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
-from crawler.core.layout.frames.parts import body_of
 from crawler.tools.migration.derivation import Selectors
+from crawler.tools.migration.frames.parts import body_of
 from crawler.tools.migration.judged import JudgedPage
 from crawler.tools.rules.tree import Loose, RuleTree
 

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from crawler.core.dom.nodes import Element
-from crawler.core.layout.frames.frame import Fitting, Frame, name_of
-from crawler.core.layout.frames.signature import whole_signature
 from crawler.tools.migration.derivation import derive
+from crawler.tools.migration.frames.frame import Fitting, Frame, name_of
+from crawler.tools.migration.frames.signature import whole_signature
 from crawler.tools.migration.grouping import best_fit, find_frames, least_pages
 from crawler.tools.migration.judged import JudgedPage, trail_of
 from crawler.tools.migration.rules import Group, Rules

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from crawler.core.layout.frames.frame import Fitting, Frame, Level, difference, name_of
-from crawler.core.layout.frames.parts import tag_of
+from crawler.tools.migration.frames.frame import Fitting, Frame, Level, difference, name_of
+from crawler.tools.migration.frames.parts import tag_of
 from crawler.tools.migration.judged import JudgedPage, PathStep
 
 # Two pages may be alike by chance, unless the site has hardly any more.

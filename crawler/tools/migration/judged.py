@@ -6,8 +6,8 @@ from itertools import accumulate, islice
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
-from crawler.core.layout.frames.frame import ANYTHING, MAX_PARTS, Level
-from crawler.core.layout.frames.parts import Part, body_of, parts_of
+from crawler.tools.migration.frames.frame import ANYTHING, MAX_PARTS, Level
+from crawler.tools.migration.frames.parts import Part, body_of, parts_of
 
 # The way leads on into a part with this share of the content. The rest may be a byline, or the content step's mistake.
 _BULK = 0.85

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from crawler.core.layout.frames.frame import Frame
 from crawler.tools.migration.derivation import Selectors
+from crawler.tools.migration.frames.frame import Frame
 from crawler.tools.migration.grouping import best_fit
 from crawler.tools.migration.judged import JudgedPage
 from crawler.tools.rules.tree import RuleTree

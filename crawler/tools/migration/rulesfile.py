@@ -11,11 +11,11 @@ from msgspec import Meta, Struct
 
 from crawler.core.dom.selectors import to_xpath
 from crawler.core.errors import SitemillError, within
-from crawler.core.layout.frames.frame import Level
 from crawler.core.textfile import read_text
 from crawler.core.validation import Strings, Table, Trimmed, read_toml, validate
 from crawler.tools.migration.derivation import Selectors
 from crawler.tools.migration.discovery import Grouping
+from crawler.tools.migration.frames.frame import Level
 from crawler.tools.migration.rules import DEFAULT_RESCUE, Group, Rules
 from crawler.tools.migration.templates import SHIPPED
 

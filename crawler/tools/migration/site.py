@@ -134,7 +134,7 @@ class Site:
             yield old
 
     def removed(self) -> RemovedText:
-        layouts = sort_into_layouts((old.record["url"], old.page.document) for old in self.pages())
+        layouts = sort_into_layouts((old.record, old.page.document) for old in self.pages())
         sample = {url for layout in layouts for url in some(layout.urls, SAMPLE)}
         return removed_text(layouts, ((old.record["url"], old.judged) for old in self.pages(sample)))
 

@@ -16,6 +16,7 @@ from crawler.tools.report.panels import details, metadata, paragraphs, removal
 from crawler.tools.report.rendering import asset, render
 from crawler.tools.report.search import folding
 from crawler.tools.report.traits import form_of, rights_of
+from crawler.tools.rules.catalog import layout_name
 
 _DIFFERS = (
     "Extracting this page again gives another text than its record has, as after an upgrade or a step of your own. "
@@ -69,7 +70,7 @@ def inspect(
         record=record,
         notices=notices,
         overview=report and report.overview,
-        layout=offers and offers.layout,
+        layout=layout_name(record),
         form=form_of(record),
         rights=rights_of(record),
         metadata=list(metadata(document, record)),

@@ -11,7 +11,16 @@ from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
 from crawler.core.page import Page
 from crawler.store.replay import Record, Replay
-from crawler.tools.rules.catalog import Layout, all_selectors, binding_of, host_of, some, sort_into_layouts
+from crawler.tools.rules.catalog import (
+    Layout,
+    all_selectors,
+    binding_of,
+    host_of,
+    layout_name,
+    some,
+    sort_into_layouts,
+    with_variants,
+)
 from crawler.tools.rules.pages import readable
 from crawler.tools.rules.profile import layouts_header, profile_lines
 from crawler.tools.rules.propose import by_class, by_name, by_words, is_xpath
@@ -99,8 +108,8 @@ def _try(replay: Replay, site: TriedSite, inspected: Iterable[Record], records: 
     documents = (page.document for page in readable(replay, inspected, judged=False))
     proposals = Proposals(chain.from_iterable(chain.from_iterable(_proposed(RuleTree(d), d) for d in documents)))
 
-    def tried() -> Iterator[tuple[str, Document]]:
-        for page in readable(replay, records):
+    def tried() -> Iterator[tuple[Record, Document]]:
+        for record, page in ((one, page) for one in records for page in readable(replay, [one])):
             site.pages[page["url"]] = page["word_count"], all_selectors(page.document)
             # A layout's rules do not apply to a document.
             if not is_converted(page.document):
@@ -109,9 +118,9 @@ def _try(replay: Replay, site: TriedSite, inspected: Iterable[Record], records: 
                     for rule in Rule(selector, keeps=False), Rule(selector, keeps=True):
                         if change := sample.change(rule):
                             site.changes[rule].append(change)
-                yield page["url"], page.document
+                yield record, page.document
 
-    site.layouts = sort_into_layouts(tried())
+    site.layouts = with_variants(sort_into_layouts(tried()))
 
 
 def _proposed(tree: RuleTree, document: Document) -> list[list[str]]:
@@ -130,7 +139,7 @@ def _proposed(tree: RuleTree, document: Document) -> list[list[str]]:
     return [[*islice(by_words(tree.node_for(block)), 1), *named(block)] for block in document.blocks]
 
 
-def offers_for(replay: Replay, site: TriedSite, page: Page) -> Offers | None:
+def offers_for(replay: Replay, site: TriedSite, page: Page, record: Record) -> Offers | None:
     """``page`` is judged, and is one of those that the site was tried for. A document has no offers."""
     layout = next((layout for layout in site.layouts if page.url in layout.urls), None)
     if layout is None or page.selection is None:
@@ -146,9 +155,10 @@ def offers_for(replay: Replay, site: TriedSite, page: Page) -> Offers | None:
         turning = [rule for rule in own if index in turned[rule] and index not in sample.settled]
         by_block.append([numbers.setdefault(rule, len(numbers)) for rule in turning])
     changes, words = {rule: [c for c in site.changes[rule] if c.url in bound] for rule in numbers}, sum(bound.values())
-    table = {"name": layout.name, **binding._asdict()}
+    name = layout_name(record) or layout.name
+    table = {"name": name, **binding._asdict()}
     return Offers(
-        layout.name,
+        name,
         site.size,
         len(site.pages),
         sum(words for words, _ in site.pages.values()),

@@ -21,6 +21,7 @@ from crawler.tools.analysis.sites import site_of
 from crawler.tools.report.panels import removal
 from crawler.tools.report.search import WordIndex
 from crawler.tools.report.traits import form_of, posts_of, rights_of
+from crawler.tools.rules.catalog import layout_name
 
 # Measuring what was removed means parsing the page. This many give the mean to within a few points.
 MEASURED = 300
@@ -32,7 +33,7 @@ NONE = "none"
 
 
 class Row(NamedTuple):
-    """A line of the page list. The overview's script reads the fields in this order, and is not given the last."""
+    """A line of the page list. The overview's script reads the fields in this order."""
 
     #: The name of the page's inspector, or nothing for a URL that was skipped.
     name: str
@@ -42,7 +43,6 @@ class Row(NamedTuple):
     site: str
     status: str
     language: str = ""
-    #: The record's signature, until ``with_layout_names`` has put a name in its place.
     layout: str = ""
     words: int | None = None
     confidence: float | None = None
@@ -54,8 +54,6 @@ class Row(NamedTuple):
     form: str = ""
     posts: int | None = None
     rights: tuple[str, ...] = ()
-    #: The first, which is the same for most pages of a layout.
-    sibling: str = ""
 
 
 @dataclass(slots=True)
@@ -120,8 +118,7 @@ def status_of(reason: str) -> str:
 
 def _row(record: Mapping[str, Any], number: int) -> Row:
     url, words, confidence = str(record.get("url")), record.get("word_count"), record.get("confidence")
-    template = record.get("template") or {}
-    kinds = record.get("status"), record.get("language"), template.get("layout"), record.get("page_type")
+    kinds = record.get("status"), record.get("language"), layout_name(record), record.get("page_type")
     status, language, layout, page_type = (intern(str(value or NONE)) for value in kinds)
     return Row(
         name_of(url),
@@ -139,7 +136,6 @@ def _row(record: Mapping[str, Any], number: int) -> Row:
         form=form_of(record),
         posts=posts_of(record),
         rights=rights_of(record),
-        sibling=intern(str(next(iter(template.get("siblings") or ()), ""))),
     )
 
 

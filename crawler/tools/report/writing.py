@@ -20,13 +20,12 @@ from crawler.tools.report.advice import commands
 from crawler.tools.report.charts import charts
 from crawler.tools.report.comparison import Comparison, compare, source_folder
 from crawler.tools.report.inspector import Surroundings, inspect
-from crawler.tools.report.layout_names import with_layout_names
 from crawler.tools.report.lookup import RecordsByUrl
 from crawler.tools.report.offers import offers_for, try_sites
 from crawler.tools.report.rendering import render, to_json
 from crawler.tools.report.search import WordIndex, folding
 from crawler.tools.report.summary import Row, Summary, name_of, skipped_urls, take_census
-from crawler.tools.rules.catalog import Layout, host_of
+from crawler.tools.rules.catalog import host_of
 
 FOLDER = "report"
 INDEX = "index.html"
@@ -66,8 +65,7 @@ def write_report(
         chosen.update(change.url for change in (comparison.largest if comparison else [])[: min(sample, _CHANGED)])
         chosen.difference_update(record["url"] for record in asked)
         inspected = [*asked, *_records_of(out, by_url, chosen.intersection(row.url for row in summary.pages))]
-        pages, layouts = _write_inspectors(folder, replay, by_url, inspected, tried)
-        summary.pages = with_layout_names(summary.pages, layouts)
+        pages = _write_inspectors(folder, replay, by_url, inspected, tried)
         written += pages + _write_overview(folder, summary, {path.stem for path in pages}, index.finish(), comparison)
         for path in {*folder.glob("pages/*"), *folder.glob("list/*"), *folder.glob(CHANGES)}.difference(written):
             if _OURS.fullmatch(path.name):
@@ -79,13 +77,13 @@ def add_pages(out: Path, urls: Sequence[str], tried: int = sys.maxsize) -> list[
     """Add inspectors to the report that is there, and leave the rest of it alone."""
     asked = _asked_for(out, urls)
     with _writing(out) as (folder, replay):
-        return _write_inspectors(folder, replay, RecordsByUrl(out), asked, tried)[0]
+        return _write_inspectors(folder, replay, RecordsByUrl(out), asked, tried)
 
 
 def choose(pages: Sequence[Row], count: int) -> list[Row]:
     """Take the most doubtful pages for one half. For the other, go round the sites, and in each round its layouts."""
     doubtful, rest = pages[: (count + 1) // 2], sorted(pages[(count + 1) // 2 :])
-    for kind in (lambda row: (row.site, row.layout, row.sibling)), (lambda row: row.site):
+    for kind in (lambda row: (row.site, row.layout)), (lambda row: row.site):
         taken, turns = Counter[object](), {}
         for row in rest:
             turns[row.name] = taken[kind(row)] = taken[kind(row)] + 1
@@ -121,7 +119,7 @@ def _writing(out: Path) -> Iterator[tuple[Path, Replay]]:
 
 def _write_inspectors(
     folder: Path, replay: Replay, by_url: RecordsByUrl, inspected: list[dict[str, Any]], tried: int
-) -> tuple[list[Path], list[Layout]]:
+) -> list[Path]:
     sites, advice, written = try_sites(replay, by_url, inspected, tried), commands(replay.out), []
     for record in inspected:
         try:
@@ -129,10 +127,10 @@ def _write_inspectors(
             notices = [f"The sibling {url} cannot be read, so the reasons may differ from the crawl's." for url in lost]
         except PageError as error:
             page, notices = Page("", record["url"]), [f"The archived page cannot be shown ({error})."]
-        offers = offers_for(replay, sites[host_of(record["url"])], page) if sites else None
+        offers = offers_for(replay, sites[host_of(record["url"])], page, record) if sites else None
         inspector = inspect(page, record, [*replay.notices, *notices], Surroundings(f"../{INDEX}", advice, offers))
         written.append(_write(folder / "pages" / f"{name_of(record['url'])}.html", inspector))
-    return written, [layout for site in sites.values() for layout in site.layouts]
+    return written
 
 
 def _write_overview(
@@ -177,7 +175,7 @@ def _write_overview(
 
 def _packed(rows: list[Row]) -> str:
     """A browser reads JSON in a string faster than the same as a script."""
-    return to_json([row[:-1] for row in rows])
+    return to_json([tuple(row) for row in rows])
 
 
 def _write_part(folder: Path, name: str, function: str, *values: object) -> Path:

@@ -1,28 +1,28 @@
-"""Sorts a folder's pages into layouts by their skeletons, as a crawl does for siblings, and names each layout."""
+"""Sorts a folder's pages into the layouts that their records name, and finds the selectors that tell those apart."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
-from crawler.core.layout.template.choice import SAME_LAYOUT, likeness
+from crawler.core.layout.template.choice import NEAR_LAYOUT, SAME_LAYOUT, likeness
 from crawler.core.layout.template.places import Skeleton, places_of
+from crawler.store.replay import Record
 from crawler.tools.rules.propose import by_class
 
 # A page is held against so many of a layout's first pages.
 _MODELS = 4
-# A host with more layouts than this has pages that are each of their own make. They join the nearest.
+# A host with more layouts than this has pages that are each of their own make. For a rule, they join the nearest.
 _MAX_LAYOUTS = 200
-# Pages are no layout of their own if they are this near to a larger one, and are fewer than this or in its folder.
-_FEW_PAGES, _NEAR = 4, 0.55
-# A layout's names are counted on so many of its pages.
+# A layout with fewer pages than this is likely a variant of a near one, such as a product that is sold out.
+_FEW_PAGES = 4
+# A layout's selectors are counted on so many of its pages.
 _COUNTED = 50
-# The share of a layout's pages that its name's folder must hold, and that must have a name for it to be the layout's.
-_MOST = 0.8
 # A condition must hold on this share of a layout's pages. So many conditions are enough to tell one from the others.
 _RELIABLE, _CONDITIONS = 0.9, 4
 
@@ -30,13 +30,13 @@ _RELIABLE, _CONDITIONS = 0.9, 4
 @dataclass(eq=False)
 class Layout:
     host: str
+    name: str
     urls: list[str] = field(default_factory=list)
-    name: str = ""
     skeletons: list[Skeleton] = field(default_factory=list, repr=False)
     #: For each of its first pages, the simple selectors that match on it.
     selectors: list[set[str]] = field(default_factory=list, repr=False)
 
-    def usual_selectors(self, share: float = _MOST) -> set[str]:
+    def usual_selectors(self, share: float) -> set[str]:
         counts = Counter(selector for page in self.selectors for selector in page)
         return {selector for selector, count in counts.items() if count >= share * len(self.selectors)}
 
@@ -66,66 +66,46 @@ def some(urls: Sequence[str], count: int) -> list[str]:
     return ordered if len(ordered) <= count else [ordered[i * len(ordered) // count] for i in range(count)]
 
 
-def sort_into_layouts(pages: Iterable[tuple[str, Document]]) -> list[Layout]:
-    """Give the largest layout first."""
-    hosts = defaultdict[str, list[Layout]](list)
-    for url, document in pages:
-        layouts, skeleton = hosts[host_of(url)], places_of(document).skeleton
-        layout = _nearest(skeleton, layouts, SAME_LAYOUT if len(layouts) < _MAX_LAYOUTS else 0)
-        if layout is None:
-            layouts.append(layout := Layout(host_of(url)))
+def layout_name(record: Record) -> str | None:
+    """A document has none, and nor has a page of a profile with no ``template`` step."""
+    name: str | None = (record.get("template") or {}).get("layout")
+    return name
+
+
+def sort_into_layouts(pages: Iterable[tuple[Record, Document]]) -> list[Layout]:
+    """Give the largest layout first. A page whose record names none goes with its like, or else names a new one."""
+    hosts = defaultdict[str, dict[str, Layout]](dict)
+    for record, document in pages:
+        url, name, skeleton = record["url"], layout_name(record), places_of(document).skeleton
+        layouts = hosts[host_of(url)]
+        if not name:
+            name = like.name if (like := _nearest(skeleton, layouts.values(), SAME_LAYOUT)) else url
+        layout = layouts.setdefault(name, Layout(host_of(url), name))
         layout.urls.append(url)
         if len(layout.skeletons) < _MODELS:
             layout.skeletons.append(skeleton)
         if len(layout.selectors) < _COUNTED:
             layout.selectors.append(all_selectors(document))
-    found = [layout for layouts in hosts.values() for layout in named(_merged(layouts))]
-    return sorted(found, key=lambda layout: -len(layout.urls))
+    return sorted((one for layouts in hosts.values() for one in layouts.values()), key=lambda one: -len(one.urls))
 
 
-def _nearest(skeleton: Skeleton, layouts: list[Layout], least: float) -> Layout | None:
-    shares = [max(likeness(skeleton, layout.skeletons)) for layout in layouts]
-    return layouts[shares.index(max(shares))] if shares and max(shares) >= least else None
-
-
-def _merged(layouts: list[Layout]) -> list[Layout]:
-    merged, folders = list[Layout](), {layout: _folder(layout) for layout in layouts}
-    for layout in sorted(layouts, key=lambda layout: -len(layout.urls)):
-        is_few = len(layout.urls) < _FEW_PAGES
-        path = unquote(urlsplit(layout.urls[0]).path)
-        beside = [other for other in merged if folders[other] != "/" and path.startswith(folders[other])]
-        skeleton = layout.skeletons[0]
-        if larger := _nearest(skeleton, merged, _NEAR if is_few else SAME_LAYOUT) or _nearest(skeleton, beside, _NEAR):
+def with_variants(layouts: Iterable[Layout]) -> list[Layout]:
+    """Give what a rule is to reach: each layout with the tiny ones that are near it. Both lists go by size."""
+    hosts = defaultdict[str, list[Layout]](list)
+    for layout in layouts:
+        least = NEAR_LAYOUT if len(layout.urls) < _FEW_PAGES else SAME_LAYOUT
+        if larger := _nearest(layout.skeletons[0], hosts[layout.host], least):
             larger.urls += layout.urls
             larger.selectors += layout.selectors
         else:
-            merged.append(layout)
-    return merged
+            hosts[layout.host].append(replace(layout, urls=layout.urls[:], selectors=layout.selectors[:]))
+    return sorted(chain.from_iterable(hosts.values()), key=lambda layout: -len(layout.urls))
 
 
-def named(layouts: list[Layout]) -> list[Layout]:
-    """A name is where the pages are. Where that is not enough, a class that only this layout has is added."""
-    folders = {
-        one: one.host + (f"{_folder(one)}*" if len(one.urls) > 1 else unquote(urlsplit(one.urls[0]).path))
-        for one in layouts
-    }
-    counts, taken = Counter(folders.values()), Counter[str]()
-    spread = Counter(selector for layout in layouts for selector in layout.usual_selectors(1 - _MOST))
-    for layout, name in folders.items():
-        own = [one for one in layout.usual_selectors() if spread[one] == 1 and not re.search(r"\d", one)]
-        if own and len(layouts) > 1 and (counts[name] > 1 or name.endswith(f"{layout.host}/*")):
-            telling = min(own, key=lambda one: (not one.startswith(("body", "main", "article")), len(one), one))
-            name += f" ({re.split('[.#]', telling)[1]})"
-        taken[name] += 1
-        layout.name = name if taken[name] == 1 else f"{name} {taken[name]}"
-    return layouts
-
-
-def _folder(layout: Layout) -> str:
-    """Find the deepest folder that holds most of a layout's pages."""
-    paths = [unquote(urlsplit(url).path) for url in some(layout.urls, _COUNTED)]
-    folders = Counter(path[: slash.end()] for path in paths for slash in re.finditer("/", path))
-    return max((folder for folder, count in folders.items() if count >= _MOST * len(paths)), key=len, default="/")
+def _nearest(skeleton: Skeleton, layouts: Collection[Layout], least: float) -> Layout | None:
+    shares = {layout: max(likeness(skeleton, layout.skeletons)) for layout in layouts}
+    nearest = max(shares, key=shares.__getitem__, default=None)
+    return nearest if nearest and (shares[nearest] >= least or len(layouts) >= _MAX_LAYOUTS) else None
 
 
 def binding_of(layout: Layout, examples: list[Document], layouts: list[Layout]) -> Binding:

@@ -16,7 +16,16 @@ from crawler.core.validation import Strings, Trimmed
 from crawler.store.ledger.parts import replace_file
 from crawler.store.records.reader import records
 from crawler.store.replay import Record, Replay
-from crawler.tools.rules.catalog import Layout, all_selectors, binding_of, host_of, some, sort_into_layouts
+from crawler.tools.rules.catalog import (
+    Layout,
+    all_selectors,
+    binding_of,
+    host_of,
+    layout_name,
+    some,
+    sort_into_layouts,
+    with_variants,
+)
 from crawler.tools.rules.examples import Example, read_examples
 from crawler.tools.rules.learning import Lesson, learn_rules
 from crawler.tools.rules.pages import readable
@@ -87,7 +96,8 @@ class _Teacher:
     def learn(self) -> dict[str, list[LayoutRules]]:
         """Give the layouts that have any rules, by site."""
         pages = (page for page in self._pages(self._urls, judged=False) if not is_converted(page.document))
-        layouts, by_site = sort_into_layouts((page["url"], page.document) for page in pages), defaultdict(list)
+        layouts = with_variants(sort_into_layouts((self._records[page["url"]], page.document) for page in pages))
+        by_site = defaultdict(list)
         for layout in layouts:
             if not self._lessons.keys().isdisjoint(layout.urls):
                 self.outcome.layouts.append((layout, rules := self._learn(layout, layouts)))
@@ -128,7 +138,8 @@ class _Teacher:
         others = [PageSample.of(self._replay, page) for page in pages if binding.holds(all_selectors(page.document))]
         rules = learn_rules(lessons, others)
         keep, drop = ([rule.selector for rule in rules if rule.keeps is way] for way in (True, False))
-        return LayoutRules(layout.name, *map(_strings, (urls, *binding, keep, drop)))
+        name = layout_name(self._records[urls[0]]) or layout.name
+        return LayoutRules(name, *map(_strings, (urls, *binding, keep, drop)))
 
     def _lesson(self, example: Example) -> Lesson:
         try:

@@ -45,10 +45,7 @@ def distill(request, tmp_path):
 def test_what_all_siblings_share_goes(distill, texts, count):
     record = distill(post("Rye", texts), *[post("Oats", OATS), post("Corn", CORN)][:count])
     assert (record["title"], record["text"]) == ("Rye", "\n\n".join(texts))
-    assert record["template"] == {
-        "siblings": [None] * count,
-        "layout": distill(post("Rye", texts))["template"]["layout"],
-    }
+    assert record["template"] == {"siblings": [None] * count, "layout": None}
     assert record["warnings"] == []
 
 

@@ -19,8 +19,9 @@ turbohtml.parse = counted
 
 def outcome(result):
     return {
-        path: (record["text"], list(map(path_of, record["template"]["siblings"])))
+        path: (record["text"], list(map(path_of, template["siblings"])), path_of(template["layout"]))
         for path, record in result.by_path.items()
+        for template in [record["template"]]
     }
 
 
@@ -36,10 +37,12 @@ def test_the_first_page_of_a_layout_has_its_siblings_like_the_last(serve, crawl)
     found = outcome(crawl(site))
 
     assert sorted(found) == sorted(site.paths) == sorted(site.pages)
-    for path, (text, siblings) in found.items():
+    for path, (text, siblings, layout) in found.items():
         if folder := path.rpartition("/")[0]:
             assert {sibling.rpartition("/")[0] for sibling in siblings[:5]} == {folder}
             assert 5 < len(siblings) <= 8
+            assert layout == f"{folder}/0"
+            assert path not in siblings
         assert PROMISE not in text
     assert found["/about"][1][0] == "/"
 
@@ -63,6 +66,7 @@ def test_siblings_depend_on_the_site_alone(serve, crawl, scrapy):
     written, again = len(second.records), crawl(site, out="second")
     assert [path_of(record["url"]) for record in again.records[written:]] == ["/item/new"]
     assert set(outcome(again)["/item/new"][1][:5]) <= set(outcome(first)["/item/20"][1])
+    assert outcome(again)["/item/new"][2] == outcome(first)["/item/20"][2]
 
 
 def test_a_folder_is_pooled_by_layout_too(scrapy):

@@ -1,7 +1,7 @@
 from crawler.core.dom.document import Document
-from crawler.core.layout.frames.frame import Fitting, Level
-from crawler.core.layout.frames.signature import layout_signature, whole_signature
 from crawler.tools.migration.derivation import derive
+from crawler.tools.migration.frames.frame import Fitting, Level
+from crawler.tools.migration.frames.signature import whole_signature
 from crawler.tools.migration.grouping import best_fit, find_frames
 from crawler.tools.migration.judged import JudgedPage, trail_of
 from crawler.tools.migration.margins import Margins
@@ -30,15 +30,12 @@ def rules_of(pages):
     return derive([(one, Fitting(one.document).fit(found).window) for one in judged_pages])
 
 
-def test_the_layout_signature_ignores_the_content_and_the_whole_one_does_not():
-    documents = {layout: list(map(Document, old_pages(layout, 8).values())) for layout in LAYOUTS}
-    signatures = [set(map(layout_signature, pages)) for pages in documents.values()]
-    assert (list(map(len, signatures)), len(set.union(*signatures))) == ([1, 1, 1], 3)
-    assert len(set(map(whole_signature, documents["left"]))) > 4
+def test_the_whole_signature_takes_in_the_content():
+    assert len({whole_signature(Document(html)) for html in old_pages("left", 8).values()}) > 4
 
 
-def test_an_empty_page_has_signatures():
-    assert layout_signature(Document("")) != layout_signature(Document(old_page("a")))
+def test_an_empty_page_has_a_signature():
+    assert whole_signature(Document("")) != whole_signature(Document(old_page("a")))
 
 
 def test_a_layout_is_one_however_editors_wrote_it():

@@ -56,7 +56,7 @@ def test_an_offer_shows_its_effect_and_the_changes_then_bear_it_out(town, show, 
 
     tab.frames[1].get_by_text("£4.50").click()
     offer = tab.locator(".offer").first
-    assert offer.locator("h3").inner_text() == "A rule to drop p.price in the layout shop.example/item/*"
+    assert offer.locator("h3").inner_text() == f"A rule to drop p.price in the layout {SHOP}/item/0"
     share = ITEMS / sum(record["word_count"] for record in records(town) if SHOP in record["url"])
     assert f"It removes 8 words ({share:.1%} of all) on 8 of the site's 12 pages." in offer.inner_text()
     assert offer.locator("li").first.inner_text().split() == ["£3.50", f"{SHOP}/item/0", "·", "1", "word"]

@@ -7,10 +7,7 @@ import pytest
 from crawler.core.text.folding import fold
 from crawler.store.records.reader import records
 from crawler.tools.analysis.health import cells, health_of
-from crawler.tools.report.layout_names import with_layout_names
-from crawler.tools.report.summary import Row
 from crawler.tools.report.writing import write_report
-from crawler.tools.rules.catalog import Layout
 from tests.tools.report.browsing import found, listed, marked, marks_in_view
 from tests.tools.report.town import CLUB, ITEMS, LONG_TITLE, ODD, SHOP, inspector_of
 from tests.web import WORDS, prose
@@ -96,7 +93,7 @@ def test_a_search_says_so_if_the_index_is_not_all_there(town, show, tmp_path):
 @pytest.mark.parametrize(
     ("chart", "bar", "urls", "note"),
     [
-        ("Pages by layout", "shop.example/item/*", [f"{SHOP}/item/{n}" for n in range(ITEMS)], "shop.example/item/*"),
+        ("Pages by layout", f"{SHOP}/item/0", [f"{SHOP}/item/{n}" for n in range(ITEMS)], f"{SHOP}/item/0"),
         ("Pages by type", "forum", [THREAD], "forum"),
         ("Posts on a page", "2 – 9", [THREAD], "4 posts"),
         ("Rights", "ai-train refused", [f"{CLUB}/odd"], "ai-train refused"),
@@ -115,22 +112,12 @@ def test_each_kind_of_page_is_shown_and_can_be_filtered_by(town, show, chart, ba
 
 def test_a_layout_has_an_example_and_a_thread_its_posts(town, show):
     tab = show(town / "report/index.html")
-    tab.get_by_role("button", name="shop.example/shelf/*").press("ArrowDown")
+    tab.get_by_role("button", name=f"{SHOP}/shelf/0").press("ArrowDown")
     tab.keyboard.press("Enter")
     tab.get_by_role("heading", name="Shelf").wait_for()
     show(inspector_of(town, THREAD)).get_by_role("tab", name="Posts 4").click()
     tab.get_by_role("row", name="bob 2024-05-02").get_by_role("button").click()
     assert prose("bob") in marked(tab)[0] and prose("ann") not in marked(tab)[0]
-
-
-def test_a_page_that_was_not_tried_has_the_layout_of_its_like():
-    def row(url, signature, sibling=""):
-        return Row("", f"https://{url}", "", url.partition("/")[0], "200", layout=signature, sibling=sibling)
-
-    rows = [row("a/1", "x", "s"), row("a/2", "x", "s"), row("a/3", "x", "t"), row("a/4", "x", "t"), row("a/5", "x")]
-    layouts = [Layout("a", ["https://a/1", "https://a/2"], "posts"), Layout("a", ["https://a/3"], "lists")]
-    named = with_layout_names([*rows, row("b/news/1", "y"), row("b/news/2", "y")], layouts)
-    assert [row.layout for row in named] == ["posts", "posts", "lists", "lists", "posts", "b/news/*", "b/news/*"]
 
 
 @pytest.mark.parametrize(

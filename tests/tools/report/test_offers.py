@@ -33,6 +33,8 @@ PROFILE = """extends = "text"
 add = ["language"]
 [sites."soup.example".content]
 engine = "verbatim"
+[sites."copied.example".content]
+engine = "verbatim"
 [sites."nihon.example".content]
 engine = "verbatim"
 [sites."ports.example".content]
@@ -74,8 +76,8 @@ def index(number):
 
 
 PAGES = {
-    **{f"https://blog.example/post/{n}": post(n) for n in range(8)},
-    **{f"https://blog.example/index/{n}": index(n) for n in range(4)},
+    **{f"https://{site}.example/post/{n}": post(n) for site in ("blog", "copied") for n in range(8)},
+    **{f"https://{site}.example/index/{n}": index(n) for site in ("blog", "copied") for n in range(4)},
     "https://www.mill.example/story": build()["/journal/dressing-a-millstone"].decode(),
     "https://mill.example/awkward": AWKWARD,
     "https://sub.mill.example/awkward": AWKWARD + "<p>Below",
@@ -150,11 +152,12 @@ def test_a_rule_that_would_do_harm_is_not_offered(out, text, selector, harm):
 
 
 def test_a_rule_is_bound_to_its_layout_and_a_line_is_known_whatever_its_date(out):
-    data = shown(out, "https://blog.example/post/0")
+    """This site's engine keeps both lines, which a model may or may not."""
+    data = shown(out, "https://copied.example/post/3")
     offer = offered(data, "Written by")["p.byline"]
     assert (offer["harm"], offer["pages"], offer["words"], data["offers"]["size"]) == ("", 8, 40, 12)
-    (table,) = tomllib.loads(profile_of(data["offers"], offer))["sites"]["blog.example"]["content"]["layouts"]
-    assert table == {"name": "blog.example/post/*", "when": ["body.post"], "drop": ["p.byline"]}
+    (table,) = tomllib.loads(profile_of(data["offers"], offer))["sites"]["copied.example"]["content"]["layouts"]
+    assert table == {"name": "https://copied.example/post/0", "when": ["body.post"], "drop": ["p.byline"]}
     dated = "//p[starts-with(normalize-space(), 'This post was last changed on')]"
     assert offered(data, "last changed")[dated]["pages"] == 8
 

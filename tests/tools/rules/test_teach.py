@@ -45,7 +45,7 @@ def test_one_example_teaches_its_layout_and_no_other(crawled, tmp_path):
     file = examples(tmp_path, ("http://www.shop.example/item/3.html#top", f"Sack number 3 {wanted(3)}"))
     done = crawled("teach", "out", "--examples", file, "--to", tmp_path / "taught.toml")
     assert (done.returncode, done.stderr) == (0, "")
-    assert "Layout shop.example/item/*: pages 12, examples 1" in done.stdout
+    assert f"Layout {SITE}/item/0.html: pages 12, examples 1" in done.stdout
     assert "The rules change 12 of 18 pages" in done.stdout
 
     before = crawled.crawl("warc", path="out", profile="mine.toml", out=tmp_path / "before").by_path
@@ -147,13 +147,13 @@ def test_a_users_own_file_is_not_overwritten(crawled, tmp_path):
 def test_layouts_shows_each_by_name_and_the_frame_once(crawled):
     shown = crawled("layouts", "out").stdout
     assert shown.count(FOOTER) == shown.count(PROMISE) == 1
-    assert f"Layout shop.example/shelf/*: 4 pages\n  example  {SITE}/shelf/0.html" in shown
+    assert f"Layout {SITE}/shelf/0.html: 4 pages\n  example  {SITE}/shelf/0.html" in shown
 
     found = json.loads(crawled("layouts", "out", "--json").stdout)
     assert {layout["name"]: layout["size"] for layout in found["layouts"]} == {
-        "shop.example/item/*": 12,
-        "shop.example/shelf/*": 4,
-        "shop.example/* (plain)": 2,
+        f"{SITE}/item/0.html": 12,
+        f"{SITE}/shelf/0.html": 4,
+        f"{SITE}/about.html": 2,
     }
     assert {PROMISE, FOOTER} <= set(found["layouts"][0]["template"])
     assert found["frames"] == {"shop.example": ["Home Flour About", FOOTER]}

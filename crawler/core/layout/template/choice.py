@@ -7,6 +7,8 @@ from crawler.core.layout.template.places import Skeleton
 #: Two pages are of one layout if they have this share of their skeletons in common. A product and a category of one
 #: shop have up to 0.65, and two posts of one blog seldom less than 0.8.
 SAME_LAYOUT = 0.75
+#: A page that has less than this in common with another is never counted to its layout, whatever lies between them.
+NEAR_LAYOUT = 0.55
 #: Pages of a page's own layout that it is compared with. More add nothing measurable.
 SIBLINGS = 5
 # Pages of one site share a fifth of their skeletons or more, and those of two sites seldom this much. Below it, no page
@@ -41,6 +43,24 @@ def choose_siblings(page: Skeleton, pool: Sequence[Skeleton], count: int = SIBLI
         if is_wanted and not same_layout(pool[position], [page, *(pool[other] for other in others)]):
             others.append(position)
     return near + others
+
+
+def first_of_layout(page: Skeleton, earlier: Sequence[Skeleton]) -> int | None:
+    """Find the page that names a layout: the first that is like ``page``, or the first like that one, and so on.
+
+    ``None`` means the page itself. It only looks backwards, so no later page changes the answer.
+    """
+    first, skeleton = None, page
+    while akin := same_layout(skeleton, earlier[:first]):
+        skeleton = earlier[akin[0]]
+        if not is_near(page, skeleton):
+            break
+        first = akin[0]
+    return first
+
+
+def is_near(page: Skeleton, other: Skeleton) -> bool:
+    return likeness(page, [other])[0] >= NEAR_LAYOUT
 
 
 def may_be_chosen(page: Skeleton, pool: Sequence[Skeleton]) -> bool:

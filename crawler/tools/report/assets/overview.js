@@ -45,7 +45,7 @@ function searchable(row) {
   } catch {
     // Its escapes are not UTF-8.
   }
-  return fold(`${row.url} ${shown} ${row.title} ${row.layout} ${row.reason} ${row.warnings} ${row.rights}`);
+  return fold(`${row.url} ${shown} ${row.title} ${row.reason} ${row.warnings} ${row.rights}`);
 }
 
 async function search() {

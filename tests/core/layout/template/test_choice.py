@@ -1,7 +1,7 @@
 from array import array
 
 from crawler.core.dom.document import Document
-from crawler.core.layout.template.choice import choose_siblings, same_layout
+from crawler.core.layout.template.choice import choose_siblings, first_of_layout, same_layout
 from crawler.core.layout.template.places import places_of
 from tests.shop import item, shelf, story
 from tests.web import prose
@@ -50,3 +50,9 @@ def test_a_page_that_is_like_no_other_takes_the_first():
     page, unrelated = parts(*range(20)), [parts(0, *range(30, 50)), parts(0, 1, 2, *range(60, 80))]
     assert choose_siblings(page, unrelated, 1) == [0, 1]
     assert choose_siblings(page, [*unrelated, parts(*range(10))], 1) == [2, 0]
+
+
+def test_a_layouts_first_page_is_found_through_those_between_but_only_while_it_is_near():
+    drifting = [array("I", range(start, start + 20)).tobytes() for start in range(0, 10, 2)]
+    assert [first_of_layout(page, drifting[:at]) for at, page in enumerate(drifting)] == [None, 0, 0, 1, 2]
+    assert first_of_layout(ITEM, [STORY, SHELF]) is None

@@ -9,7 +9,7 @@ from hashlib import blake2b
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
-from crawler.core.layout.frames.parts import Part, body_of, parts_of, tag_of
+from crawler.tools.migration.frames.parts import Part, body_of, parts_of, tag_of
 
 #: In place of one part: the content is whatever lies between the level's start and its end.
 ANYTHING = "..."
