@@ -15,6 +15,7 @@ from crawler.core.content.error_pages import error_page_warning
 from crawler.core.content.learned import judged_places, learned
 from crawler.core.content.model.groups import BlockGroups, block_groups
 from crawler.core.content.model.weights import load_model
+from crawler.core.content.placed_title import title_in
 from crawler.core.content.rules import LayoutRules, apply_rules
 from crawler.core.content.selection import KEPT, Lean, Selection, Verdict
 from crawler.core.content.shell import shell_warning
@@ -26,6 +27,7 @@ from crawler.core.content.types.shaping import LISTS, settle
 from crawler.core.documents.marks import headline_of, is_converted, place_of, reasons_of
 from crawler.core.dom.selectors import to_xpath
 from crawler.core.errors import within
+from crawler.core.layout.template import spots
 from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
@@ -73,7 +75,7 @@ class Content(Step):
             title = Title(document.title or None, headline_of(document))
             page.selection = self._select_all(page, title.block)
         else:
-            title = find_title(document, [sibling.title for sibling in template.siblings] if template else ())
+            title = title_in(document, template)
             page.selection = self._select(page, title.block, replies, order)
         passage, source_of = page.passage, document.source_of
         page["title"] = title.text
@@ -107,7 +109,8 @@ class Content(Step):
         believed = groups.page.indices[np.flatnonzero(places.values[2] > 0.5)].tolist() if groups and places else []
         page.selection = Selection(believed, [], 0.0, headline=headline)
         chances = chances_of(document, page.url, groups) if groups else None
-        return replace(known, places=places, chances=chances, date_orders=orders_in(document))
+        place = None if headline is None else spots.place_of(document, document.blocks[headline].element)
+        return replace(known, headline=place, places=places, chances=chances, date_orders=orders_in(document))
 
     def _select(self, page: Page, headline: int | None, replies: list[range], order: DayFirst) -> Selection:
         document, groups = page.document, block_groups(page.document, page.url, headline, *replies)

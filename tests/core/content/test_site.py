@@ -95,3 +95,12 @@ def test_a_terse_product_keeps_its_facts_and_loses_the_longer_cards_beside_it():
         "2 kg",
     ]
     assert record["metadata"]["product"]["name"] == "Anvil"
+
+
+def test_a_headline_is_found_where_the_layouts_other_pages_have_theirs():
+    def entry(name, number):
+        title = f"{name} | Tools" if number else "Tools"
+        body = f'<div class="name">{name}</div><div class="text"><h1>Uses</h1><p>{prose(name, 3)}</div>'
+        return f'<title>{title}</title>{MENU}<div class="page">{body}</div>'
+
+    assert pages_of(entry)["title"] == "Anvil"

@@ -61,7 +61,8 @@ class Fingerprint:
     pictures: frozenset[int] = frozenset()
     #: Where it shows the fields that it is sure of, such as ``price``.
     spots: Mapping[str, Spot] = field(default_factory=dict)
-    #: The place of the records of its main list.
+    #: The place of its headline, and that of the records of its main list.
+    headline: int | None = None
     main_list: int | None = None
 
     @cached_property

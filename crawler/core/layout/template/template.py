@@ -121,7 +121,9 @@ def template_for(page: Fingerprint, siblings: Sequence[Fingerprint], threshold: 
     shares = likeness(page.skeleton, (sibling.skeleton for sibling in usable))
     # A bare error page has nothing of the site's, and must not make it seem that all of that varies.
     rows = [row for row, one in enumerate(usable) if shares[row] >= SAME_LAYOUT or not texts.isdisjoint(one.texts)]
-    nearest = [usable[row] for row in sorted(rows or range(len(usable)), key=lambda row: -min(shares[row], SAME_LAYOUT))]
+    nearest = [
+        usable[row] for row in sorted(rows or range(len(usable)), key=lambda row: -min(shares[row], SAME_LAYOUT))
+    ]
     akin = sum(share >= SAME_LAYOUT for share in shares)
     count = akin if akin >= _ENOUGH_AKIN else SIBLINGS
     return _known(Template(tuple(nearest[:count]), akin, tuple(nearest[count:]), threshold))
