@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from crawler.core.content.comments import sections_about_comments
-from crawler.core.content.selection import KEPT
+from crawler.core.content.selection import KEPT, Verdict
 from crawler.core.declared.jsonld import json_ld
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
@@ -29,6 +29,8 @@ _GROUP_BLOCKS = 24
 _DEFINITION_SPACES = 3
 # A sentence that introduces a list is longer than "Read more:" and its like.
 _INTRODUCTION = 50
+# The engine is sure of a block above the first belief, and has not ruled one out above the second.
+_SURE, _DOUBTED = 0.8, 0.1
 
 _RESTORED = {"boilerplate": "content", "template": "label"}
 _PART_TAGS = frozenset({"details", "dl", "ol", "table", "tr", "ul"})
@@ -43,9 +45,9 @@ _NUMBERED = re.compile(r"(?:[^\W\d]{3,12}\.? ?\d+(?:[.:\-–]| [-–—]|$)|(?:f
 _ELSEWHERE = re.compile(r"\b(?:also|related|more|other|might|share|follow)\b", re.I)
 
 
-def complete(document: Document, reasons: list[str]) -> None:
-    """Change the ``reasons`` of the blocks that are put back."""
-    text = _Text(document, reasons)
+def complete(document: Document, verdict: Verdict) -> None:
+    """Change the reasons of the blocks that are put back."""
+    text = _Text(document, reasons := verdict.reasons)
     if not text.kept:
         return
     for block in _ingredients(document):
@@ -77,6 +79,21 @@ def complete(document: Document, reasons: list[str]) -> None:
     for block in [document.blocks[index] for index in text.kept if document.blocks[index].calls]:
         for note in (note for _, mark in block.calls for note in document.notes_of(mark)):
             text.restore(note, True)
+    _settle_last_heading(document, verdict, text)
+
+
+def _settle_last_heading(document: Document, verdict: Verdict, text: "_Text") -> None:
+    """A text does not end in the heading of a list that is left out. Either both are the author's, or neither is."""
+    heading, *following = document.blocks[text.kept[-1] : text.kept[-1] + 2]
+    is_heading = (heading.kind == "heading" or heading.tag == "summary") and not heading.link_length
+    if not (is_heading and text.kept[1:] and following and _is_item(following[0])):
+        return
+    items = next((e for e in following[0].element.ancestors() if e.tag in ("ol", "ul")), following[0].element)
+    is_believed = verdict.scores[heading.index] > _SURE and verdict.scores[following[0].index] > _DOUBTED
+    if is_believed and items.parent is heading.element.parent and not _ELSEWHERE.search(heading.text):
+        text.restore(items, False)
+    elif verdict.reasons[heading.index] == "content":
+        verdict.reasons[heading.index] = "boilerplate"
 
 
 def _parts(document: Document, text: "_Text") -> Iterator[tuple[Element, bool]]:

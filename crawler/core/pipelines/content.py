@@ -124,7 +124,7 @@ class Content(Step):
                 thread.complete()
             elif kind in LISTS:
                 restore_titles(document, reasons)
-            complete(document, reasons)
+            complete(document, verdict)
         if self.layouts or self.keep or self.drop:
             apply_rules(document, reasons, self._layouts, self.keep, self.drop)
         if headline is not None and reasons[headline] != "drop-rule":

@@ -36,7 +36,7 @@ def test_a_page_that_poses_as_content_is_named_and_not_trusted(title, body, warn
 @pytest.mark.parametrize(
     ("title", "body"),
     [
-        ("404 Not Found", f"<h1>404 Not Found</h1><p>{PROSE * 5}<p>{PROSE * 5}"),
+        ("404 Not Found", f"<h1>404 Not Found</h1><p>{PROSE * 5}<p>{PROSE * 6}"),
         ("The Peugeot 404", "<h1>The Peugeot 404</h1><p>It was built from 1960."),
         ("Maintenance", "<h1>Maintenance</h1><p>Grease the wheel's bearings once a month."),
         ("Forbidden fruit", "<h1>Forbidden fruit</h1><p>The miller's apples were not found until May."),

@@ -137,8 +137,9 @@ class LayoutSite(PracticeSite):
     def _shelf(self, heading: str, names: str, entry: Callable[[float], str], most: int = 6) -> str:
         """Entries of the site's stock, or ones that change from page to page."""
         seeds = self._some_stock(2, most)
-        seeds = [self.random.random() for _ in seeds] if self._trait("fresh", 0.4) else seeds
-        return self._part(names, f"<h2>{self._label(heading)}</h2><div>{''.join(map(entry, seeds))}</div>")
+        seeds = [self.random.random() for _ in seeds] if self._trait("fresh", 0.55) else seeds
+        title = self._if(f"{names} heading", 0.55, lambda: f"<h2>{self._label(heading)}</h2>")
+        return self._part(names, f"{title}<div>{''.join(map(entry, seeds))}</div>")
 
     def _neighbours(self) -> str:
         links = (f"<li>{self._label(step)}: <a href=/m>{self.filler.words(2, 8)}</a>" for step in _STEPS)

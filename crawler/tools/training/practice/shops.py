@@ -95,7 +95,7 @@ class Shop(LayoutSite):
     def _card(self, seed: float, is_content: bool = False) -> str:
         filler, part = self.filler.seeded(seed), self._part
         name = f'<a href="/{seed}">{filler.words(2, 9)}</a>'
-        text = f"<h3>{name}</h3>" if self._trait("card headings", 0.6) else part("name|product-title|title", name)
+        text = f"<h3>{name}</h3>" if self._trait("card headings", 0.5) else part("name|product-title|title", name)
         text = self._if("card brand", 0.25, lambda: part("brand|vendor", self._value("brand"))) + text
         text += part("price|product-price|amount", self._price(seed))
         # A theme has the description in each card for its list view, and the style sheet hides it in the grid.
@@ -103,7 +103,7 @@ class Shop(LayoutSite):
             "card blurbs", 0.25, lambda: part("short-description|excerpt|desc", f"<p>{filler.sentences(8)}</p>")
         )
         buy = self._standing(
-            "card button", 0.7, "button|add|actions", lambda: f"<a href=?a>{self.filler.label(_BUYING)}</a>"
+            "card button", 0.5, "button|add|actions", lambda: f"<a href=?a>{self.filler.label(_BUYING)}</a>"
         )
         text = part("card-body|caption|info", (self._gold(text) if is_content else text) + blurb + buy)
         return part("product-card|card|item", part("thumb|image", f'<a href="/{seed}"><img src=a></a>') + text)

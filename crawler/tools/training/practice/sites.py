@@ -8,7 +8,7 @@ from crawler.tools.training.practice.shops import Shop
 
 _PLAIN_SITES = 230
 # How many there are of each kind with several layouts.
-_SITES = {LayoutSite: 60, Shop: 60, Board: 50}
+_SITES = {LayoutSite: 60, Shop: 80, Board: 50}
 
 
 def practice_samples() -> list[Sample]:

@@ -71,9 +71,8 @@ def test_an_empty_sibling_and_one_with_the_pages_url_are_not_used():
 
 
 def test_a_bare_error_page_is_no_part_of_the_template():
-    template = template_of(
-        f"<nav>{menu()}</nav><h1>Rye</h1>", f"<nav>{menu()}</nav><h1>Oats</h1>", "<title>Error</title><h1>Bad gateway</h1>"
-    )
+    rye, oats = (f"<nav>{menu()}</nav><h1>{name}</h1>" for name in ("Rye", "Oats"))
+    template = template_of(rye, oats, "<title>Error</title><h1>Bad gateway</h1>")
     assert [sibling.title for sibling in template.siblings] == [""]
 
 
