@@ -5,6 +5,7 @@ A block that starts with a comment that names a file is saved under that name. O
 The tutorial and the task pages, whose output is checked too, are in test_manual.py.
 """
 
+import json
 import re
 import shlex
 from contextlib import chdir
@@ -14,6 +15,7 @@ import pytest
 
 from crawler import settings
 from crawler.core.profiles.profile import SHIPPED, load_profile
+from crawler.core.reasons import STATUSES
 from crawler.crawl.defaults import OWN, SCRAPY
 from tests.conftest import ROOT
 from tests.manual import BLOCK, FILE, WALKS
@@ -97,6 +99,13 @@ def test_every_command_and_option_is_described():
             flags = re.findall(r'"(--[\w-]+)"', source)
             named = [flag for flag in flags if path.stem == "crawl" and f"`{flag[2:].replace('-', '_')}" in manual]
             assert [flag for flag in flags if flag not in manual and flag not in named] == []
+
+
+def test_every_reason_for_skipping_and_every_key_is_listed():
+    text = PAGES["crawling.md"].read_text() + PAGES["serving.md"].read_text()
+    assert [name for name in STATUSES if not name.startswith("http-") and f"`{name}`" not in text] == []
+    keys = json.loads((ROOT / "crawler" / "record.schema.json").read_text())["properties"]
+    assert [name for name in keys if f"`{name}`" not in PAGES["record.md"].read_text()] == []
 
 
 def test_every_step_and_page_is_listed():
