@@ -38,7 +38,7 @@ def json_ld(document: Document) -> SchemaGraph:
 
 @per_document
 def json_ld_scripts(document: Document) -> list[Element]:
-    return document.select('script[type*="ld+json" i]')
+    return [script for script in document.find("script") if "ld+json" in script.get("type").lower()]
 
 
 def parse_json(text: str) -> list[Any]:

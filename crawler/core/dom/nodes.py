@@ -1,17 +1,21 @@
-"""The parts of a parsed page. They point only upwards, so a page is freed without the cycle collector."""
+"""The parts of a parsed page. They point only upwards, so a page is freed without the cycle collector.
+
+A page has thousands of them, and a ``Struct`` is built several times as fast as a dataclass.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from msgspec import Struct
 
 from crawler.core.dom import parser
 
 Range = tuple[int, int]
 
 
-@dataclass(slots=True, eq=False)
-class Element:
+class Element(Struct, eq=False):
     """An element. What it holds is three slices of its document's lists.
 
     ``elements[index + 1:end]`` are its descendants, ``texts[first_text:end_text]`` its text nodes, and
@@ -20,9 +24,9 @@ class Element:
 
     index: int
     tag: str
-    parent: Element | None = field(repr=False)
+    parent: Element | None
     #: The parser's own node, which only this package may touch.
-    _node: parser.ElementNode = field(repr=False)
+    _node: parser.ElementNode
     first_text: int
     first_block: int
     #: The ``class`` attribute, which so many steps read that it is kept at hand.
@@ -30,6 +34,9 @@ class Element:
     end: int = 0
     end_text: int = 0
     end_block: int = 0
+
+    def __repr__(self) -> str:
+        return f"<Element {self.index} {self.tag}>"
 
     def get(self, name: str) -> str:
         """Give an attribute's value, or an empty string."""
@@ -82,12 +89,11 @@ class Element:
         return self.index <= other.index < self.end
 
 
-@dataclass(slots=True, eq=False)
-class Text:
+class Text(Struct, eq=False):
     """A text node that is not blank. It is ``blocks[block].text[start:end]``, unless ``block`` is -1."""
 
     data: str
-    parent: Element = field(repr=False)
+    parent: Element
     #: The index of the last element that starts before this node.
     anchor: int
     block: int = -1
@@ -97,8 +103,7 @@ class Text:
     role: str = ""
 
 
-@dataclass(slots=True, eq=False)
-class Block:
+class Block(Struct, eq=False):
     """A stretch of text between two block-level tags, with its inline tags folded in.
 
     White space is collapsed, except in code, and a single ``<br>`` is a newline. ``text`` neither starts nor ends
@@ -109,8 +114,8 @@ class Block:
     text: str
     kind: str
     #: The nearest block-level element around the text.
-    element: Element = field(repr=False)
-    texts: list[Text] = field(repr=False)
+    element: Element
+    texts: list[Text]
     #: How many characters are inside links.
     link_length: int
     #: Why a reader does not see this block, or ``None``.

@@ -1,11 +1,11 @@
 """The one module that imports the HTML parser, so that it can be replaced."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
 import turbohtml
 import turbohtml.detect
+from msgspec import Struct
 from turbohtml import Comment as CommentNode
 from turbohtml import Element as ElementNode
 from turbohtml import Node, unescape
@@ -27,8 +27,7 @@ __all__ = [
 ]
 
 
-@dataclass(slots=True)
-class Tags:
+class Tags(Struct):
     """Where an element's tags are. ``closing`` and ``end`` are ``None`` when the end tag is implied."""
 
     start: int

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
@@ -12,8 +13,7 @@ from crawler.core.dom.nodes import Block, Element, Range
 _TIGHT_KINDS = frozenset({"item", "cell"})
 
 
-@dataclass(slots=True)
-class Span:
+class Span(Struct):
     """An inline element and the range of a passage's text that it holds."""
 
     start: int

@@ -7,7 +7,7 @@ import numpy as np
 
 # About four words, or eight Chinese characters. Bytes need no idea of what a word is.
 _WINDOW = 24
-# With 128 bins the estimate is off by about 0.03.
+# With 128 bins the estimate is off by about 0.03. It is a power of two.
 _BINS = 128
 # Texts that are 80% alike share at least one band of six bins 998 times in 1,000.
 _BAND = 6
@@ -30,13 +30,14 @@ def sketch_of(text: str, subject: str = "") -> bytes:
     Texts with different subjects have nothing in common.
     """
     data = " ".join(text.lower().split()).encode(errors="replace").ljust(_WINDOW)
-    words = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
+    words = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,)).copy()
     hashes = np.zeros(len(data) - _WINDOW + 1, np.uint64)
     for part, mixer in enumerate(_MIXERS):
-        hashes = (hashes ^ words[8 * part : 8 * part + len(hashes)]) * mixer
+        hashes ^= words[8 * part : 8 * part + len(hashes)]
+        hashes *= mixer
         hashes ^= hashes >> np.uint64(32)
     sketch = np.full(_BINS, _EMPTY, "<u4")
-    np.minimum.at(sketch, (hashes >> np.uint64(32)).astype(np.intp) % _BINS, hashes.astype("<u4"))
+    np.minimum.at(sketch, (hashes >> np.uint64(32)).astype(np.intp) & (_BINS - 1), hashes.astype("<u4"))
     if subject:
         salt = blake2b(subject.encode(errors="replace"), digest_size=4).digest()
         sketch[sketch != _EMPTY] ^= np.frombuffer(salt, "<u4")[0]

@@ -7,6 +7,8 @@ from functools import cached_property
 from heapq import merge
 from operator import attrgetter
 
+from msgspec import structs
+
 from crawler.core.dom.nodes import Block, Element, Range
 from crawler.core.dom.passage import Passage
 from crawler.core.render.chunks.cutting import Chunk, shared_depth
@@ -88,12 +90,13 @@ def _blocks_in(passage: Passage, span: Range) -> Iterator[Block]:
 
 def _clipped(block: Block, start: int, end: int) -> Block:
     texts = [
-        replace(text, start=max(text.start, start) - start, end=min(text.end, end) - start)
+        structs.replace(text, start=max(text.start, start) - start, end=min(text.end, end) - start)
         for text in block.texts[bisect_right(block.texts, start, key=_end) : bisect_left(block.texts, end, key=_start)]
     ]
     line = block.text.rfind("\n", 0, start) + 1
     before = ("" if line else block.indent) + block.text[line:start]
-    return replace(block, text=block.text[start:end], texts=texts, indent=before if before.isspace() else "", calls=())
+    indent = before if before.isspace() else ""
+    return structs.replace(block, text=block.text[start:end], texts=texts, indent=indent, calls=())
 
 
 def _cut_tables(rows: Rows, elements: list[Element]) -> list[Table]:
