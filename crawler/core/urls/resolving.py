@@ -40,11 +40,18 @@ class Resolver:
     """Resolves against the page's URL and its ``<base>``. With neither, a relative reference stays relative."""
 
     def __init__(self, document: Document, url: str | None) -> None:
-        self._base, self._encoding, self._root = url and join(url, ""), document.encoding, None
+        self._base, self._encoding = url and _remembered(url, ""), document.encoding
+        self._root = self._folder = None
         if (base := self(_base_href(document))) and _SCHEME.match(base):
             self._base = base
         if self._base and self._base.startswith(_WEB_STARTS):
-            self._root = join(self._base, "/")
+            self._root, self._folder = _remembered(self._base, "/"), _remembered(self._base, "./")
+        #: Pages that have the same one resolve alike whatever ``is_site_wide``.
+        self.site = f"{self._encoding} {self._root}"
+
+    def is_site_wide(self, reference: str) -> bool:
+        """Tell whether a reference does not depend on the page's path, and is short enough to be remembered."""
+        return self._root is not None and reference.startswith(_PATHLESS) and len(reference) <= _USUAL_LENGTH
 
     def __call__(self, reference: str) -> str | None:
         """Give the URL of a link, or ``None`` if it is empty, malformed, or would run a script."""
@@ -63,8 +70,9 @@ class Resolver:
             return None
         if not (self._base or scheme or reference.startswith("//")):
             return reference
-        # What does not depend on the page's path is worked out once for a whole site.
-        base = (reference.startswith(_PATHLESS) and self._root) or self._base
+        # What does not depend on the page's path is worked out once for a whole site, and most else once for a folder.
+        nearest = None if scheme or reference[0] in "?#" else self._folder
+        base = (self._root if reference.startswith(_PATHLESS) else nearest) or self._base
         resolve = _remembered if len(reference) <= _USUAL_LENGTH else join
         return resolve(base or ("about:blank" if scheme else "https://host/"), reference, self._encoding)
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Any, Literal
 from zlib import crc32
 
 from crawler.core.documents.sniffing import names_document
@@ -26,6 +28,11 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+x
 _REFRESH = re.compile(r"""\s*(?=[\d.])(\d{0,9})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?(["']?)(.*)""", re.I | re.S)
 _PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]+)(?::[0-9]*)?(?:[/?#]|$)")
 _WORD = re.compile(r"[^\W\d_]{1,20}")
+# These bound the memory to a few megabytes.
+_REMEMBERED_SITES, _REMEMBERED_LINKS = 500, 20_000
+
+#: Where the references that a site has shown lead, if anywhere.
+_shown: dict[tuple[str, tuple[str, ...], bool], dict[str, Address | Literal[False]]] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +61,22 @@ class FoundLinks:
     #: One bit for each run of three words. Numbers are left out, since they are all that a calendar changes.
     gist: int = 0
 
+    def __getstate__(self) -> tuple[Any, ...]:
+        """A page has hundreds of links, and pickle is several times as quick with plain tuples as with named ones."""
+        return (
+            list(map(tuple, self.links)),
+            self.relative,
+            self.feeds,
+            self.assets,
+            self.refresh,
+            self.noindex,
+            self.gist,
+        )
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        links, self.relative, self.feeds, self.assets, self.refresh, self.noindex, self.gist = state
+        self.links = list(map(tuple.__new__, repeat(Address), links))
+
 
 def find_links(document: Document, url: str, robots_header: str, options: LinkOptions) -> FoundLinks:
     resolver, found = Resolver(document, url), FoundLinks()
@@ -66,9 +89,16 @@ def find_links(document: Document, url: str, robots_header: str, options: LinkOp
         rest, anchor = split_anchor(reference)
         return rest if anchor and anchor in _headings(document) else reference
 
-    def targets(references: Iterable[str]) -> dict[str, Address]:
-        distinct = dict.fromkeys(map(trimmed, references))
-        return {reference: link for reference in distinct if (link := address_of(resolver.web(reference)))}
+    def targets(references: Iterable[str], hosts: tuple[str, ...] = ()) -> dict[str, Address]:
+        shown, links = _shown_by(resolver.site, hosts, options.routes), {}
+        for reference in dict.fromkeys(map(trimmed, references)):
+            if (link := shown.get(reference)) is None:
+                link = (_is_near(reference, hosts) and address_of(resolver.web(reference))) or False
+                if resolver.is_site_wide(reference):
+                    shown[reference] = link
+            if link:
+                links[reference] = link
+        return links
 
     def resolve(references: Iterable[str]) -> list[Address]:
         return _distinct(targets(references).values())
@@ -76,7 +106,7 @@ def find_links(document: Document, url: str, robots_header: str, options: LinkOp
     directives = set(_directives(document, robots_header, options.robot)) if options.robot else set()
     found.noindex = bool(directives & {"noindex", "none"})
     if not directives & {"nofollow", "none"}:
-        links = targets(_near(_links(document, obey=bool(options.robot)), options.hosts))
+        links = targets(_links(document, obey=bool(options.robot)), options.hosts)
         found.links, found.relative = _distinct(links.values()), own and relative_links(document, own, links)
         found.feeds = resolve(_feeds(document))
     if options.assets:
@@ -114,11 +144,16 @@ def _links(document: Document, *, obey: bool) -> Iterator[str]:
             yield element.get("href")
 
 
-def _near(references: Iterable[str], hosts: tuple[str, ...]) -> Iterator[str]:
-    for reference in references:
-        plain = hosts and _PLAIN_HOST.match(reference)
-        if not plain or plain[1].rstrip(".").endswith(hosts):
-            yield reference
+def _is_near(reference: str, hosts: tuple[str, ...]) -> bool:
+    plain = hosts and _PLAIN_HOST.match(reference)
+    return not plain or plain[1].rstrip(".").endswith(hosts)
+
+
+def _shown_by(site: str, hosts: tuple[str, ...], routes: bool) -> dict[str, Address | Literal[False]]:
+    """Most links are a menu's, which is on every page. Each of those costs one look-up in what this gives."""
+    if len(_shown) > _REMEMBERED_SITES or sum(map(len, _shown.values())) > _REMEMBERED_LINKS:
+        _shown.clear()
+    return _shown.setdefault((site, hosts, routes), {})
 
 
 def _feeds(document: Document) -> Iterator[str]:

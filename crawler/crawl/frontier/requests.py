@@ -68,8 +68,9 @@ def redirect_target(response: Response) -> Address | None:
 
 def refresh_target(response: Response) -> Address | None:
     """Give the other page that a ``Refresh`` header leads to."""
-    reference = refresh_reference(_text(response.headers.get("Refresh") or b""))
-    target, own = address(join(response.url, reference)) if reference else None, address(response.url)
+    if not (reference := refresh_reference(_text(response.headers.get("Refresh") or b""))):
+        return None
+    target, own = address(join(response.url, reference)), address(response.url)
     return target if target and own and target.key != own.key else None
 
 
