@@ -18,6 +18,12 @@ PACKAGES = (
     "crawler.crawl.spiders",
 )
 MODULES = (
+    "crawler.tools.analysis.health",
+    "crawler.tools.export.exporting",
+    "crawler.tools.mapping.outline",
+    "crawler.tools.mapping.survey",
+    "crawler.tools.search.searching",
+    "crawler.tools.search.where",
     "itemadapter",
     "scrapy.cmdline",
     "scrapy.extensions.feedexport",

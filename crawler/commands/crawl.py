@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import json
 import logging
 import os
@@ -9,6 +10,7 @@ import re
 import sys
 from contextlib import suppress
 from difflib import get_close_matches
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +63,9 @@ _OPTIONS: dict[str, list[tuple[str, str | None, str]]] = {
 }
 _SHORTER = {"output": "also add the records to a feed", "overwrite_output": "also write them as a new feed"}
 _LISTS = ("include", "exclude", "languages", "obey")
+# At the default of 700, the cycle collector takes a tenth of the main process's time. The older generations follow
+# sooner than by default, so that what a response leaves behind is kept no longer for that.
+_COLLECT_AFTER = 20_000, 2, 2
 
 
 class _Formatter(ScrapyHelpFormatter, argparse.RawDescriptionHelpFormatter):
@@ -95,6 +100,7 @@ class Command(crawl.Command):
             if not re.search(r"\.\w+$|:", feed):
                 raise _misuse(f"-o names a feed, such as items.jsonl; for the output folder, say --out {feed}")
         super().process_options(args, opts)
+        _hasten_start()
         settings = self.settings
         assert settings is not None
         for flag, *_ in (option for options in _OPTIONS.values() for option in options):
@@ -115,6 +121,8 @@ class Command(crawl.Command):
         assert process is not None
         crawler = self._create_crawler(_spider_for(args, opts.spargs, sorted(process.spider_loader.list())))
         crawling = process.crawl(crawler, **opts.spargs)
+        # What is loaded by now stays, and need not be searched for cycles again and again.
+        gc.freeze()
         process.start()
         error = crawling.exception() if isinstance(crawling, asyncio.Task) and crawling.done() else None
         if run := _run_of(crawler):
@@ -138,6 +146,14 @@ class Command(crawl.Command):
             brief = {key: report[key] for key in report if key not in ("profile", "stats")}
             with suppress(OSError), Path(path).open("a", encoding="utf-8") as log:
                 print(ENDING + json.dumps(brief, default=str), file=log)
+
+
+def _hasten_start() -> None:
+    gc.freeze()
+    gc.set_threshold(*_COLLECT_AFTER)
+    # These inspect the stack as they load, and go through all modules for each import that is under way.
+    for name in "tls", "contextfactory":
+        import_module(f"scrapy.core.downloader.{name}")
 
 
 def _spider_for(words: list[str], arguments: dict[str, str], spiders: list[str]) -> str:

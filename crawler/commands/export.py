@@ -3,7 +3,6 @@
 import argparse
 
 from crawler.commands.base import Command
-from crawler.tools.export.exporting import export
 from crawler.tools.export.filters import PAGE_TYPES
 from crawler.tools.export.request import FORMS, OPTIONS, Request
 
@@ -37,6 +36,8 @@ class Export(Command):
         add("--exclude", action="append", metavar="RE", help="no page whose URL has a match")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler.tools.export.exporting import export
+
         request = Request.read(opts.to, opts.form, {name: getattr(opts, name) for name in OPTIONS})
         for notice in export(self.folder(args), request):
             self.warn(notice)

@@ -10,7 +10,6 @@ from crawler.commands.base import Command
 from crawler.core.errors import SitemillError
 from crawler.store.ledger.database import Ledger
 from crawler.store.records.reader import records
-from crawler.tools.analysis.sheets import write_sheets
 
 
 class Groups(Command):
@@ -25,6 +24,8 @@ class Groups(Command):
         parser.add_argument("--to", type=Path, metavar="DIR", help="a new or empty folder")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler.tools.analysis.sheets import write_sheets
+
         out = self.folder(args)
         if opts.to is None:
             raise UsageError("name a folder for the files with --to", print_help=False)

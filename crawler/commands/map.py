@@ -14,8 +14,6 @@ from crawler.core.errors import PageError
 from crawler.crawl.fetching import Fetcher, with_network
 from crawler.crawl.frontier.seeds import Seed, read_seeds
 from crawler.store.records.writer import to_line
-from crawler.tools.mapping.outline import outline
-from crawler.tools.mapping.survey import survey
 
 # At a request a second, the answer then comes within twenty.
 PAGES = 8
@@ -53,6 +51,9 @@ class Map(Command):
         with_network(self.settings, partial(self._map, seeds, opts), hosts={seed.address.host for seed in seeds})
 
     async def _map(self, seeds: list[Seed], opts: argparse.Namespace, fetcher: Fetcher) -> None:
+        from crawler.tools.mapping.outline import outline
+        from crawler.tools.mapping.survey import survey
+
         places, shown = asyncio.Semaphore(_SITES_AT_ONCE), False
 
         async def mapped(seed: Seed) -> dict[str, Any] | PageError:

@@ -1,15 +1,19 @@
 """``sitemill search OUT QUERY``"""
 
+from __future__ import annotations
+
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command, printable
 from crawler.store.records.writer import to_line
-from crawler.store.search.chunks import Row
-from crawler.store.search.index import Upkeep
-from crawler.tools.search.searching import Results, search
+
+if TYPE_CHECKING:
+    from crawler.store.search.chunks import Row
+    from crawler.tools.search.searching import Results
 
 HITS = 10
 
@@ -29,6 +33,9 @@ class Search(Command):
         parser.add_argument("--limit", type=int, default=HITS, metavar="N", help=f"the most hits (default: {HITS})")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler.store.search.index import Upkeep
+        from crawler.tools.search.searching import search
+
         if len(args) < 2:
             raise UsageError("name an output folder and what to search for", print_help=False)
         if opts.limit < 1:

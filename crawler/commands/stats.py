@@ -1,12 +1,17 @@
 """``sitemill stats OUT``"""
 
+from __future__ import annotations
+
 import argparse
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from crawler.commands.base import Command, printable
 from crawler.store.records.writer import to_line
-from crawler.tools.analysis.health import Row, cells, health_of
+
+if TYPE_CHECKING:
+    from crawler.tools.analysis.health import Row
 
 
 class Stats(Command):
@@ -22,6 +27,8 @@ class Stats(Command):
         parser.add_argument("--json", action="store_true", help="a line of JSON for each row")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler.tools.analysis.health import health_of
+
         if not (rows := health_of(out := self.folder(args), by_layout=opts.layouts)):
             self.warn(f"{out} has no page")
         elif opts.json:
@@ -31,6 +38,8 @@ class Stats(Command):
 
 
 def _table(rows: list[Row]) -> Iterator[str]:
+    from crawler.tools.analysis.health import cells
+
     table = [{name: name for name in cells(rows[0])}, *map(cells, rows)]
     widths = {name: max(len(line[name]) for line in table) for name in table[0]}
     for row, line in zip([{}, *rows], table, strict=True):

@@ -1,15 +1,19 @@
 """``sitemill where OUT TEXT``"""
 
+from __future__ import annotations
+
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command, printable
 from crawler.core.errors import SitemillError
 from crawler.store.records.writer import to_line
-from crawler.store.search.index import Upkeep
-from crawler.tools.search.where import Hit, Search
+
+if TYPE_CHECKING:
+    from crawler.tools.search.where import Hit
 
 
 class Where(Command):
@@ -27,6 +31,9 @@ class Where(Command):
         parser.add_argument("--all-versions", action="store_true", help="also search what was replaced or is gone")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler.store.search.index import Upkeep
+        from crawler.tools.search.where import Search
+
         if len(args) < 2:
             raise UsageError("name an output folder and the text to find", print_help=False)
         out, count = self.folder(args[:1]), 0

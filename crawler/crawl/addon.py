@@ -57,6 +57,13 @@ _FOR_OTHER_SPIDERS: dict[str, dict[str, Any]] = {
     "SPIDER_MIDDLEWARES": {"crawler.crawl.middlewares.add_on_pages.PageMiddleware": 950}
 }
 
+# Scrapy imports a component in order to ask whether it is wanted. These bring aiohttp, requests and Twisted's SSH.
+_SLOW_TO_IMPORT = {
+    "REMOTE_CONTROL_ENABLED": ("EXTENSIONS_BASE", "scrapy.extensions.remote_control.RemoteControl"),
+    "TELNETCONSOLE_ENABLED": ("EXTENSIONS_BASE", "scrapy.extensions.telnet.TelnetConsole"),
+    "COOKIES_ENABLED": ("DOWNLOADER_MIDDLEWARES_BASE", "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"),
+}
+
 
 class Addon:
     def __init__(self, crawler: Crawler) -> None:
@@ -102,9 +109,17 @@ def _set_up_our_spider(spider: OwnSpider, settings: BaseSettings) -> None:
     if spider.crawl_mode.goes_online:
         _add_components(settings, _FOR_THE_SITE_SPIDER)
     spider.check_settings(settings)
+    _leave_out_unwanted(settings)
     if settings["JOBDIR"]:
         logger.warning("JOBDIR is ignored: the same command resumes from the output folder")
         settings.set("JOBDIR", None, settings.getpriority("JOBDIR") or 0)
+
+
+def _leave_out_unwanted(settings: BaseSettings) -> None:
+    """Scrapy imports even a component that is set to ``None``. Another add-on may yet switch one on."""
+    for switch, (base, path) in _SLOW_TO_IMPORT.items():
+        if not settings.getbool(switch) and len(settings.getdict("ADDONS")) == 1:
+            settings[base].pop(path, None)
 
 
 def _add_components(settings: BaseSettings, components: dict[str, dict[str, Any]]) -> None:

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from http.cookiejar import http2time  # type: ignore[attr-defined]
 from math import inf
 from time import time
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from tldextract import TLDExtract
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
-# With the list of public suffixes that it ships, since it would otherwise fetch one.
-_split = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 # What browsers keep at most: for a site, and of a name with its value.
 _MAX_COOKIES, _MAX_SIZE = 180, 4096
 
@@ -42,10 +42,19 @@ class Cookie:
         return is_for_host and is_for_path and (parts.scheme == "https" or not self.is_secure) and self.expires > time()
 
 
+@cache
+def _splitter() -> "TLDExtract":
+    """It is slow to import, and few crawls have cookies."""
+    from tldextract import TLDExtract
+
+    # With the list of public suffixes that it ships, since it would otherwise fetch one.
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
+
+
 @lru_cache(maxsize=4096)
 def domain_of(name: str) -> str:
     """Give the domain that a host's owner has registered. No cookie reaches beyond it."""
-    parts = _split(name)
+    parts = _splitter()(name)
     if parts.ipv4 or ":" in name:
         return name
     return parts.top_domain_under_public_suffix or (name if parts.suffix else ".".join(name.split(".")[-2:]))
