@@ -25,7 +25,7 @@ from crawler.store.records.dropped import DroppedRecord, DroppedRecords
 from crawler.store.records.versions import content_digest
 from crawler.store.records.writer import Records, to_line
 from crawler.store.warc.archive import Archive
-from crawler.store.warc.captures import Ticket
+from crawler.store.warc.captures import ArchivedPage, Ticket
 
 _PER_ROUND = ("queue", "sources", "choices", "scans", "rewrites")
 # A folder notes the steps that the shipped profiles had. Those of format 1 did not.
@@ -124,7 +124,8 @@ class Store:
             self.archive.prepare()
             self.records.prepare()
             # Nothing may fail once the page is an original, so the record must be known to be writable before.
-            line = to_line(record := page.to_dict())
+            record = page.to_dict()
+            line = (isinstance(page, ArchivedPage) and page.line) or to_line(record)
             text.original, is_dropped = self._originals.guess(text)
             if not is_dropped or self._dropped.response(key) != capture.identity:
                 # All of them, used or not: which are used depends on the whole set.

@@ -14,7 +14,7 @@ from crawler.crawl.frontier.settler import DONE, HELD, UNCHANGED, Outcome
 from crawler.crawl.options import Options
 from crawler.store.folder import Store
 from crawler.store.records.versions import is_hollow
-from crawler.store.warc.captures import Ticket
+from crawler.store.warc.captures import ArchivedPage, Ticket
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +37,8 @@ class Export:
             self._stats.inc_value(f"sitemill/seconds/{step}", seconds)  # type: ignore[arg-type]
         if self._options.timings:
             page["timings"] = {step: round(seconds, 6) for step, seconds in page.timings.items()}
+            if isinstance(page, ArchivedPage):
+                page.line = None
         if self._may_advise and "needs-javascript" in page.get("warnings", ()):
             self._may_advise = False
             logger.warning("%s is empty without JavaScript: crawl with -a render=auto", page.url)

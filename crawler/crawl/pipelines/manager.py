@@ -48,6 +48,8 @@ class _Steps:
     workers: Workers
     first: int
     end: int
+    #: Whether export comes next.
+    is_final: bool = False
 
     async def process_item(self, item: Any) -> Any:
         if (page := _page.get()) is None:
@@ -59,7 +61,7 @@ class _Steps:
             page.clear()
             page.update(record)
         if self.first < self.end:
-            _page.set(page := await self.workers.run_steps(self.first, self.end, page))
+            _page.set(page := await self.workers.run_steps(self.first, self.end, page, self.is_final))
         return page
 
 
@@ -90,7 +92,7 @@ class PipelineManager(ItemPipelineManager):
                 stages.append(_portable(component) if run.workers.size else component)
                 continue
             if first < len(stages) or isinstance(component, Export):
-                pipelines.append(_Steps(run.workers, first, len(stages)))
+                pipelines.append(_Steps(run.workers, first, len(stages), isinstance(component, Export)))
             pipelines.append(component)
             first = len(stages)
         if first < len(stages):

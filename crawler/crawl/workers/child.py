@@ -20,8 +20,6 @@ from crawler.crawl.workers import jobs
 LENGTH = struct.Struct("!Q")
 
 _PR_SET_PDEATHSIG = 1
-# A page makes tens of thousands of objects and no cycles. At the default of 700, collecting takes a tenth of its time.
-_COLLECT_AFTER = 100_000
 
 
 def serve(descriptor: int, parent: int) -> None:
@@ -29,7 +27,8 @@ def serve(descriptor: int, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _die_with(parent)
-    gc.set_threshold(_COLLECT_AFTER)
+    # What is loaded stays, and need not be searched for cycles.
+    gc.freeze()
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as requests:
         while len(header := requests.read(LENGTH.size)) == LENGTH.size:
             reply = _answer(requests.read(*LENGTH.unpack(header)))

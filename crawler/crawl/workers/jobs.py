@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,13 +10,14 @@ from crawler.core.content.error_pages import is_block_page
 from crawler.core.distiller import sibling_of
 from crawler.core.documents.marks import is_converted
 from crawler.core.errors import PageError
-from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.layout.template.places import Skeleton, places_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step, run_stages
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
 from crawler.crawl.frontier.sitemaps import Entry, read_sitemap
 from crawler.crawl.workers import trees
+from crawler.crawl.workers.packed import Packed
+from crawler.store.records.writer import to_line
 from crawler.store.warc.captures import ArchivedPage, Capture, read_page
 from crawler.store.warc.http import decode_body
 
@@ -50,7 +52,8 @@ def read(page: Page, options: LinkOptions | None) -> tuple[FoundLinks, Skeleton 
     return links, places_of(document).skeleton if has_layout else None
 
 
-def run_steps(run: str, first: int, end: int, page: Page) -> Page:
+def run_steps(run: str, first: int, end: int, page: Page, is_final: bool = False) -> Page:
+    """``is_final`` says that nothing comes between these steps and export."""
     trees.take(page)
     for stage in stages[run][first:end]:
         try:
@@ -66,6 +69,11 @@ def run_steps(run: str, first: int, end: int, page: Page) -> Page:
     if end == len(stages[run]):
         # No step is left to need them, so they are spared the way back.
         page.siblings, page.template = (), None
+    if is_final and isinstance(page, ArchivedPage):
+        page.selection, page.pagination_candidates, page.entities = None, {}, []
+        # Export tells what is wrong with a record, if it comes to write it.
+        with suppress(PageError):
+            page.line = to_line(page.to_dict())
     return page
 
 
@@ -75,9 +83,10 @@ def is_drop(error: Exception) -> bool:
     return exceptions is not None and isinstance(error, exceptions.DropItem)
 
 
-def fingerprint_of(run: str, out: Path, capture: Capture, max_size: int, max_elements: int) -> Fingerprint:
+def fingerprint_of(run: str, out: Path, capture: Capture, max_size: int, max_elements: int) -> Packed | None:
     trees.keep(page := read_page(out, capture, max_size, max_elements))
-    return sibling_of(stages[run], page)
+    fingerprint = sibling_of(stages[run], page)
+    return Packed.of(fingerprint) if fingerprint.texts else None
 
 
 def sitemap_entries(body: bytes, url: str, max_size: int) -> tuple[list[Entry] | None, bool]:

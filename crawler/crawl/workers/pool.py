@@ -23,9 +23,11 @@ from crawler.crawl.workers import child, jobs, trees
 
 T = TypeVar("T")
 
+# A page makes tens of thousands of objects and no cycles. At the default of 700, collecting takes a tenth of its time.
+_COLLECT_AFTER = 100_000
 # Not "-m", which cannot find a module in scrapyd's egg.
 _BOOT = (
-    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    f"import gc, json, sys; gc.set_threshold({_COLLECT_AFTER}); sys.path[:] = json.loads(sys.argv[1]); "
     "from crawler.crawl.workers.child import serve; serve(int(sys.argv[2]), int(sys.argv[3]))"
 )
 # Each worker has a core to itself, so a library's own threads would only get in the way.
@@ -98,9 +100,10 @@ class Workers:
     async def read(self, page: Page, options: LinkOptions | None = None) -> tuple[FoundLinks, Skeleton | None]:
         return await self.call(jobs.read, page, options, tree=trees.key_of(page))
 
-    async def run_steps(self, first: int, end: int, page: Page) -> Page:
+    async def run_steps(self, first: int, end: int, page: Page, is_final: bool = False) -> Page:
+        tree = trees.key_of(page)
         try:
-            return await self.call(jobs.run_steps, self.run, first, end, page, tree=(tree := trees.key_of(page)))
+            return await self.call(jobs.run_steps, self.run, first, end, page, is_final, tree=tree)
         finally:
             self._holders.pop(tree, None)
 

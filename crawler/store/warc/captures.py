@@ -38,6 +38,10 @@ class Capture:
     ip: str | None = None
     digest: str | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A page takes those of its siblings to a worker and back. A dataclass's own way is several times as slow."""
+        return Capture, self.row
+
     @property
     def pointer(self) -> dict[str, Any]:
         return {"file": self.file, "offset": self.offset, "length": self.length, "record_id": self.record_id}
@@ -80,6 +84,8 @@ class ArchivedPage(Page):
 
     #: Set in a crawl: what the ledger needs to know of the page.
     ticket: Ticket | None = None
+    #: Its finished record as JSON, if a worker has made that.
+    line: bytes | None = None
 
 
 #: The columns of the ledger's ``captures`` and ``sources`` that make a ``Capture``.

@@ -2,7 +2,7 @@
 
 import os
 
-from tests.web import page, prose, star
+from tests.web import page, prose, rows, star
 
 STEPS = """
 import os, signal, time
@@ -29,6 +29,12 @@ class Again(Stamp):
     def process_item(self, page):
         page["first_word"] = page.source[slice(*page.source_range(0, 3))]
         return super().process_item(page)
+
+
+class Unwritable(Step):
+    def process_item(self, page):
+        page["extra"] = None if page.url.endswith("/") else b"bytes"
+        return page
 
 
 class Plain:
@@ -94,6 +100,16 @@ def test_item_pipelines_from_the_settings_run_before_export(serve, crawl, scrapy
 
     assert result.records[0]["trail"] == [["step", result.report["pid"]], ["plain", result.report["pid"]]]
     assert result.records[0]["text"] == prose("/")
+
+
+def test_a_record_that_a_worker_cannot_write_names_the_cause(serve, crawl, scrapy):
+    write(scrapy, 'pipelines = ["content", "mine.Unwritable", "export"]')
+    result = crawl(serve(star(1)), profile="mine.toml")
+
+    assert len(result.records) == 1
+    (skipped,) = rows(scrapy.folder / "out", "skipped-*.jsonl")
+    assert skipped["reason"] == "step-failed"
+    assert "cannot be written as JSON" in skipped["detail"]
 
 
 def test_trouble_with_a_page_costs_only_its_record(serve, crawl, scrapy):
