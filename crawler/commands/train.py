@@ -23,7 +23,7 @@ class Train(Command):
             'Train a model. For content, each FOLDER has a gold.jsonl with a line {"file", "url", "text"} for each '
             "page, or has subfolders that do. To use the model, set model = FILE under [content] in a profile. "
             'For names, the lines have "entities" in place of "text", and the model is set under [entities]. '
-            "types, lists and vocabularies rebuild what Sitemill ships, from one FOLDER that holds the public sets."
+            "The other kinds rebuild what Sitemill ships, from one FOLDER that holds the public sets."
         )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ class Train(Command):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args or not opts.to:
             raise UsageError("give at least one FOLDER, and --to FILE")
-        if len(args) > 1 and opts.kind in ("types", "lists", "vocabularies"):
+        if len(args) > 1 and opts.kind in ("types", "authors", "lists", "vocabularies"):
             raise UsageError(f"--kind {opts.kind} takes one FOLDER, which holds the public sets", print_help=False)
         is_folder = opts.kind == "vocabularies"
         if opts.to.is_dir() != is_folder or not opts.to.parent.is_dir():
@@ -68,6 +68,12 @@ def _types(folders: list[Path], to: Path) -> None:
     train(typed_pages(folders[0])).save(to)
 
 
+def _authors(folders: list[Path], to: Path) -> None:
+    from crawler.tools.training.authors import authored_pages, save, train
+
+    save(train(authored_pages(folders[0])), to)
+
+
 def _lists(folders: list[Path], to: Path) -> None:
     from crawler.tools.training.lists import listings, save, train
 
@@ -90,6 +96,7 @@ def _vocabularies(folders: list[Path], to: Path) -> None:
 _TRAINERS: dict[str, Callable[[list[Path], Path], None]] = {
     "content": _content,
     "types": _types,
+    "authors": _authors,
     "lists": _lists,
     "names": _names,
     "vocabularies": _vocabularies,

@@ -8,6 +8,8 @@ import pytest
 
 import crawler
 from crawler.core.content.types.model import TYPES, TypeModel
+from crawler.core.forest import Forest
+from crawler.tools.training import authors
 from crawler.tools.training.corpus import Sample
 from crawler.tools.training.types import described
 
@@ -73,3 +75,14 @@ def test_wrong_input_is_named_and_nothing_is_written(scrapy, kind, labels, to, c
     done = scrapy("train", "labels", "--kind", kind, "--to", to)
     assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
     assert [path.name for path in scrapy.folder.iterdir()] == ["labels"]
+
+
+def test_the_choice_of_authors_is_rebuilt_from_the_sets(tmp_path):
+    prose = "<p>The barge was moored off the point until the morning, when the tide had turned at last.</p>" * 5
+    html = f"<article><h1>The barge</h1><p>Peter Holm</p>{prose}<p>Marta Quillon</p></article>"
+    for name in "pages", "snippets":
+        write_set(tmp_path / name, [(html, {"author": "Marta Quillon"})] * 12)
+    authors.save(authors.train(examples := authors.authored_pages(tmp_path)), tmp_path / "authors.npz")
+
+    forest = Forest(**np.load(tmp_path / "authors.npz"))
+    assert list(forest.scores(examples[0].features) > 0) == examples[0].is_right == [False, True]

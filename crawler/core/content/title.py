@@ -6,16 +6,16 @@ the declared title is the headline, because it is what readers saw and has no si
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from itertools import filterfalse, pairwise, takewhile
 
 from crawler.core.content.entries import entry_lists
 from crawler.core.declared.jsonld import json_ld
 from crawler.core.declared.meta_tags import meta_tags
 from crawler.core.declared.microdata import microdata
-from crawler.core.declared.site_name import SiteName
+from crawler.core.declared.site_name import SiteName, letters, title_parts
 from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Block, Element
+from crawler.core.dom.nodes import Block, Element, Text
 from crawler.core.lexicon.unspaced import CJK
 
 # A headline is among the first headings of a page, even after a large menu, unless it is an <h1>.
@@ -38,6 +38,8 @@ _LEAD_OF_FIRST = 0.02
 # An <h1> that agrees less than this with a declared title of this many words is about something else.
 _SLOGAN = 0.3
 _DESCRIPTIVE_WORDS = 3
+# On a page that is known to offer a service, one that agrees less than this is a slogan already.
+_PITCH = 0.7
 # One of a heading's few pieces is the headline if it agrees this well with a declared title, and the whole does not.
 _OWN_PIECE = 0.9
 _MAX_PIECES = 6
@@ -53,6 +55,11 @@ _ASIDES = frozenset({"nav", "aside", "footer", "dialog", "button"})
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _HEADLINE_NAME = re.compile(r"(?:entry|post|article|page|product|topic|thread|story)[-_]*(?:title|name)|headline", re.I)
 _SITE_CLASS = re.compile(r"logo|(?:site|blog)[-_]?(?:title|name)|navbar-brand", re.I)
+_BESIDE_HEADLINE = re.compile(
+    r"kicker|eyebrow|dachzeile|(?:over|top)-?line|(?:sub|super|pre|sur)[-_]?(?:title|head)"
+    r"|(?<![\w-])(?:label|badge)(?![\w-])",
+    re.I,
+)
 _NUMBERED = re.compile(r"\d{1,2}(?:\.\d+)*\.?\s")
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?(?:/(?:index\.\w+)?)?")
 
@@ -62,6 +69,15 @@ class Title:
     text: str | None
     #: The index of the block that shows it, if one does.
     block: int | None = None
+    #: Where the heading and the declared title say different things, the one that was not taken.
+    rival: "Title | None" = None
+
+    def on(self, page_type: str) -> "Title":
+        """A service's heading is a slogan. A list or a product is named by its heading, and declares search terms."""
+        if self.rival is None or page_type in ("article", "documentation", "forum"):
+            return self
+        shown, declared = (self.rival, self) if self.block is None else (self, self.rival)
+        return declared if page_type == "service" or shown.block is None else shown
 
 
 def find_title(document: Document, sibling_titles: Sequence[str] = ()) -> Title:
@@ -73,6 +89,11 @@ def find_title(document: Document, sibling_titles: Sequence[str] = ()) -> Title:
     declared = list(dict.fromkeys(map(site.remove_from, written)))
     specific = [title for title in declared if title not in site]
     headings = [block for block in document.blocks if block.kind == "heading" and len(block.text) <= _MAX_LENGTH]
+    # A manual may show its own name in an <h1>, and the chapter's below it. The <title> has them the other way round.
+    parts = [letters(part) for part in reversed(title_parts(own))]
+    for above, block in pairwise(headings[:_MAX_HEADINGS] if len(parts) == 2 and own in specific else ()):
+        if _is_h1(above) and [letters(above.text), letters(block.text)] == parts:
+            return _shown(block)
     contest = _Contest(document, site, specific or declared, list(written))
     headlines = list(filter(_is_h1, headings))
     for block in headlines:
@@ -84,23 +105,28 @@ def find_title(document: Document, sibling_titles: Sequence[str] = ()) -> Title:
             contest.enter(block, _H2 if block.tag == "h2" else 0.0)
         for block in _exact_blocks(document.blocks, specific):
             contest.enter(block, 0.0)
+    # A title that other pages have too says nothing of this one.
+    is_open = own not in sibling_titles and contest.agreement < _PITCH
+    rival = _declared_rival(contest.best, specific) if is_open else None
     if contest.best is not None and contest.agreement >= _SLOGAN:
-        return _shown(contest.best, specific)
+        return replace(_shown(contest.best, specific), rival=rival)
     if headline := _schema_headline(document):
         headline = headline if any(block.text == headline for block in headings) else site.remove_from(headline)
         shown = _exact_blocks(headings, [headline])
         return _shown(shown[0]) if shown else Title(headline)
     if contest.best is None:
         # A title that is only the site's name says less than the heading above the text.
-        if not specific and (opening := _opening_heading(document, headings, site)):
+        # So does one word, such as "Home", beside an <h1>.
+        is_vague = all(len(_words(title)) == 1 for title in specific)
+        if is_vague and (opening := _opening_heading(document, headings, site)) and (not specific or _is_h1(opening)):
             return _shown(opening)
         return Title((specific or declared)[0]) if declared else _first_heading(document)
     # A landing page's <h1> is a slogan. What it declares for sharing, if that is its own, says what the page is.
     shared = site.remove_from(tags.first("og:title") or "")
     is_slogan = tags.first("article:published_time") is None and own not in sibling_titles
     if is_slogan and shared in specific and len(_words(shared)) >= _DESCRIPTIVE_WORDS:
-        return Title(shared)
-    return _shown(contest.best, specific)
+        return Title(shared, rival=_shown(contest.best, specific))
+    return replace(_shown(contest.best, specific), rival=rival)
 
 
 class _Contest:
@@ -124,6 +150,13 @@ class _Contest:
             score += _standing(self._document, block, is_site_name, agreement)
             if score > self.score:
                 self.best, self.score, self.agreement = block, score + _LEAD_OF_FIRST, agreement
+
+
+def _declared_rival(heading: Block | None, declared: list[str]) -> Title | None:
+    """A heading that is a part of a declared title is the page's plain name."""
+    if heading is None or not declared or any(_words(heading.text) <= _words(title) for title in declared):
+        return None
+    return Title(declared[0]) if len(_words(declared[0])) > 1 else None
 
 
 def _is_h1(block: Block) -> bool:
@@ -195,6 +228,8 @@ def _shown(block: Block, declared: Sequence[str] = ()) -> Title:
     text = block.text
     if len(block.texts) > 1 and block.texts[-1].parent.tag == "button":
         text = text[: block.texts[-1].start]
+    elif 1 < len(block.texts) <= _MAX_PIECES and (main := _main_part(block)):
+        text = main
     elif declared and 1 < len(block.texts) <= _MAX_PIECES:
         pieces = [text[piece.start : piece.end] for piece in block.texts]
         wanted = [_words(title) for title in declared]
@@ -204,6 +239,18 @@ def _shown(block: Block, declared: Sequence[str] = ()) -> Title:
             text = best
     text = " ".join(text.split())
     return Title(text, None if block.hidden else block.index)
+
+
+def _main_part(block: Block) -> str | None:
+    """Give what is left of a heading without the pieces at its ends that the markup calls something else."""
+
+    def is_beside(piece: Text) -> bool:
+        inner = takewhile(lambda element: element is not block.element, (piece.parent, *piece.parent.ancestors()))
+        return any(element.tag == "time" or _BESIDE_HEADLINE.search(element.classes) for element in inner)
+
+    own = list(filterfalse(is_beside, block.texts))
+    text = block.text[own[0].start : own[-1].end].strip(" \n:|–—-") if own else ""
+    return text if len(own) < len(block.texts) and 3 * len(text) > len(block.text) else None
 
 
 def _agreement(words: set[str], titles: list[set[str]]) -> float:

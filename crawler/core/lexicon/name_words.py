@@ -53,6 +53,16 @@ def is_given_name(text: str) -> bool:
     return _sorted(text)[-1] == "given"
 
 
+def may_be_name(text: str) -> bool:
+    """Tell whether a word can be part of a person's name."""
+    return (sort := sort_of(text)) in PERSONAL or sort in ("initial", "particles", "honorifics")
+
+
+@lru_cache(maxsize=1 << 12)
+def sort_of(text: str) -> str:
+    return _sorted(text)[-1]
+
+
 def is_ordinary(text: str) -> bool:
     """Tell whether a word is a common one that is nobody's given name, and seldom a family's."""
     *_, use, sort = _sorted(text)

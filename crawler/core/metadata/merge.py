@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from crawler.core.content.selection import Selection
 from crawler.core.content.types.shaping import LISTS
 from crawler.core.declared.fields import DeclaredMetadata
 from crawler.core.declared.pictures import declared_images
-from crawler.core.declared.schema import as_text, type_names
-from crawler.core.declared.site_name import letters
+from crawler.core.declared.schema import type_names
 from crawler.core.dom.document import Document
 from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.layout.template.spots import Spot, literal, spot_of
-from crawler.core.lexicon import terms
-from crawler.core.metadata.byline import Byline
+from crawler.core.metadata.authorship import Authorship, publisher_of
+from crawler.core.metadata.credits import Credits
 from crawler.core.metadata.shown import ShownMetadata
 from crawler.core.metadata.sources import metadata_sources, same_day
 from crawler.core.urls.resolving import Resolver
 from crawler.core.values.authors import declared_names
 from crawler.core.values.date_order import Orders, day_first, order_of
 from crawler.core.values.dates import DayFirst, in_local_time, parse_date
-from crawler.core.values.locale import host_name
-from crawler.core.values.owners import owner_names
 
 # A copyright line is among this many last blocks, and is no longer than this.
 _FOOTER_BLOCKS = 12
@@ -31,8 +29,6 @@ _MAX_NOTICE = 200
 _DATE_IN_URL = re.compile(r"(?<![\da-zA-Z])((?:19|20)\d\d)([/-])(\d\d?)\2(\d\d?)(?=[/._-]|$)")
 _NOTICE = re.compile(r"(?:copyright\s*)?©|copyright\s+(?:\(c\)|\d{4})", re.I)
 _DIRECTIVE = re.compile(r"[a-z-]+(?:\s*:\s*[^,;]+)?")
-_RELEASE = re.compile(r" v?\d| [-(]")
-_WORD = re.compile(r"\w+")
 _WITH_VALUE = ("max-", "unavailable")
 
 
@@ -48,11 +44,11 @@ def read_metadata(
     declared, resolve = DeclaredMetadata(document, selection.page_type in LISTS), Resolver(document, url)
     order = day_first(document, url, [sibling.date_orders for sibling in siblings])
     shown = ShownMetadata(document, selection, order, akin)
-    publisher = declared.first("publisher") or _publisher_attribute(document)
+    publisher = publisher_of(declared, document)
     link = document.select_one('link[rel~="canonical" i][href]')
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
     found = {
-        "authors": _without_programs(_authors(declared, shown, publisher, url or canonical), declared),
+        "authors": Authorship(document, selection, declared, shown, url or canonical).authors(),
         "published": _published(declared, shown, url or canonical, order),
         "modified": _date(declared, "modified", order) or shown.modified(),
         "expires": _date(declared, "expires", order),
@@ -71,7 +67,7 @@ def read_metadata(
 
 def spots_in(document: Document, selection: Selection) -> tuple[dict[str, Spot], Orders]:
     """Note where a sibling shows the author and the date that it declares, and how it writes that date."""
-    declared, byline = DeclaredMetadata(document), Byline(document, (), selection.headline, lambda: None)
+    declared, byline = DeclaredMetadata(document), Credits(document, (), selection.headline, lambda: None)
     if selection.headline is None:
         return {}, (0, 0)
     lines = [block for block in byline.lines if not byline.is_foreign(block)]
@@ -85,57 +81,27 @@ def spots_in(document: Document, selection: Selection) -> tuple[dict[str, Spot],
     return {field: spot for field, spot in spots.items() if spot}, orders
 
 
-def _publisher_attribute(document: Document) -> str | None:
-    """IE Reading View also takes the publisher from an attribute of any element."""
-    named = document.select_one("[publisher], [source_organization]")
-    return None if named is None else as_text(named.get("publisher") or named.get("source_organization"))
-
-
-def _authors(declared: DeclaredMetadata, byline: ShownMetadata, publisher: str | None, url: str | None) -> list[str]:
-    """The site's own name, or the name of an account, is believed only if nothing names a person."""
-    own = {letters(name) for name in (publisher, declared.tags.first("og:site_name")) if name}
-    own.update(owner_names([host_name(url)]))
-
-    def is_own(name: str) -> bool:
-        words = [word for word in _WORD.findall(name.lower()) if word not in terms("bylines", "collectives")]
-        return not words or letters(name) in own or "".join(words) in own
-
-    doubtful: list[str] = []
-    for values in declared.values("authors"):
-        names = declared_names(values)
-        if any(not is_own(name) and (" " in name or not name.isascii()) for name in names):
-            return names
-        if not doubtful or (names and is_own(doubtful[0])):
-            doubtful = names
-    shown = byline.authors()
-    if not shown and not doubtful and declared.tags.first("twitter:label1") in ("Written by", "Author"):
-        return declared_names(declared.tags.all("twitter:data1"))
-    if not shown and not doubtful and declared.tags.first("og:type") == "profile":
-        return declared_names([" ".join(declared.tags.all("profile:first_name", "profile:last_name"))])
-    return (
-        shown
-        if shown and (not doubtful or " " in shown[0] or (is_own(doubtful[0]) and shown[0][0] != "@"))
-        else doubtful
-    )
-
-
-def _without_programs(names: list[str], declared: DeclaredMetadata) -> list[str]:
-    """The program that made a page may name itself as the author, where nobody has filled that in."""
-    programs = {letters(_RELEASE.split(value)[0]) for value in declared.tags.all("generator")} if names else set()
-    return [name for name in names if letters(name) not in programs]
-
-
 def _published(declared: DeclaredMetadata, shown: ShownMetadata, url: str | None, order: DayFirst) -> str | None:
     if found := _date(declared, "published", order):
+        modified = _date(declared, "modified", order) or ""
         # Some site builders write the time of their last build into both fields.
-        if found == _date(declared, "modified", order) and (shown.published or found)[:7] < found[:7]:
+        if found == modified and (shown.published or found)[:7] < found[:7]:
             return shown.published
+        # Others declare when a draft was made, or a site was moved. A later day may be that of the last change.
+        top = shown.headline_date()
+        if top and top[:10] != found[:10] and (top < found or (modified and _days_apart(top, modified) > 1)):
+            local = in_local_time(found, top) if found.endswith("+00:00") else found
+            return local if local[:10] == top[:10] else top
         return in_local_time(found, shown.published) if found.endswith("+00:00") else found
     if shown.published:
         return shown.published
     if (match := _DATE_IN_URL.search(url or "")) and (found := parse_date("-".join(match.group(1, 3, 4)))):
         return found
     return _date(declared, "published", order, partial=True) or shown.only_date()
+
+
+def _days_apart(one: str, other: str) -> int:
+    return abs(datetime.fromisoformat(one[:10]) - datetime.fromisoformat(other[:10])).days
 
 
 def _date(declared: DeclaredMetadata, field: str, order: DayFirst | None, partial: bool = False) -> str | None:

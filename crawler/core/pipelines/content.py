@@ -76,7 +76,8 @@ class Content(Step):
             page.selection = self._select_all(page, title.block)
         else:
             title = title_in(document, template)
-            page.selection = self._select(page, title.block, replies, order)
+            page.selection = self._select(page, title, replies, order)
+            title = title.on(page.selection.page_type)
         passage, source_of = page.passage, document.source_of
         page["title"] = title.text
         page["page_type"] = page.selection.page_type
@@ -112,7 +113,8 @@ class Content(Step):
         place = None if headline is None else spots.place_of(document, document.blocks[headline].element)
         return replace(known, headline=place, places=places, chances=chances, date_orders=orders_in(document))
 
-    def _select(self, page: Page, headline: int | None, replies: list[range], order: DayFirst) -> Selection:
+    def _select(self, page: Page, title: Title, replies: list[range], order: DayFirst) -> Selection:
+        headline = title.block
         document, groups = page.document, block_groups(page.document, page.url, headline, *replies)
         verdict = self._judge(page, groups)
         votes = [s.chances for s in page.template.akin if s.chances is not None] if page.template else []
@@ -127,7 +129,10 @@ class Content(Step):
             complete(document, verdict)
         if self.layouts or self.keep or self.drop:
             apply_rules(document, reasons, self._layouts, self.keep, self.drop)
+        # A heading that turns out not to be the title stays in the text.
         if headline is not None and reasons[headline] != "drop-rule":
+            reasons[headline] = "content"
+        if (headline := title.on(kind).block) is not None and reasons[headline] != "drop-rule":
             reasons[headline] = "content" if self.headline else "headline"
         kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
         comments = [left for blocks in comments if (left := [i for i in blocks if reasons[i] == "comment"])]

@@ -25,7 +25,7 @@ class Metadata(Step):
         page["metadata"], page["metadata_sources"] = found, sources
         is_article = found["type"] == "article" and page.selection.page_type not in LISTS
         if self.fallback == "always" or (self.fallback == "articles" and is_article):
-            fallback = FallbackExtractor(page.source)
+            fallback = FallbackExtractor(page.document)
             found["published"] = found["published"] or fallback.published()
             if self.fallback == "always":
                 found["authors"] = found["authors"] or fallback.authors()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from crawler.core.lexicon import any_of, terms
-from crawler.core.lexicon.name_words import is_given_name, is_ordinary
+from crawler.core.lexicon.name_words import is_given_name, is_ordinary, may_be_name, sort_of
 from crawler.core.values.dates import find_dates, is_month
 
 # The longest names of people and of editorial teams have about this many words.
@@ -22,13 +22,13 @@ LEAD = re.compile(
     re.I,
 )
 _END = re.compile(
-    rf"\s[-–—/]+\s|\s?[|•·⋅»<\n]|\s[(\[@]|\s\d|\sfor the\s"
+    rf"\s[-–—/]+\s|\s?[|•·⋅∙●»<\n]|\s[(\[@]|\s\d|\sfor the\s"
     rf"|\s\w+ ?:\s|(?<=\w{{4}})\.\s|\s{any_of(terms('bylines', 'stops'))}\b(?!['’-])"
 )
 _BETWEEN = re.compile(rf"\s*[,;、]\s*(?:(?:and|&)\s)?|\s(?:&|\+|{any_of(terms('bylines', 'conjunctions'))})\s")
 _NOT_A_NAME = re.compile(r"https?:|www\.|\w@\w|\[|[{}<>=?!%:]|^\W*\d+\W*$|^[/#]")
 _DEGREE = re.compile(r"(?:[A-Z][a-z]?\.){2,}[A-Z]?|[A-Z][A-Z®™/.-]{1,8}")
-_EDGES = " ,;:|/-–—~*•·\"'“”"
+_EDGES = " ,;:|/-–—~*•·∙●\"'“”"
 
 
 def declared_names(values: Iterable[str]) -> list[str]:
@@ -41,7 +41,10 @@ def shown_names(text: str) -> list[str]:
     names = list[str]()
     for part in _split(text):
         name = _capitalised(part)
-        if not _is_name(name) or _is_job(name) or is_month(name) or (names and " " not in name and " " in names[0]):
+        if not _is_name(name) or is_job(name) or is_month(name) or (names and " " not in name and " " in names[0]):
+            break
+        # After a person, a comma may lead to their post or their town.
+        if names and may_be_person(names[0]) and not may_be_name(name.split()[-1]) and f", {name}" in text:
             break
         names.append(name)
         if name != part:
@@ -52,13 +55,24 @@ def shown_names(text: str) -> list[str]:
 def is_personal(name: str) -> bool:
     """Tell whether a few capitalised words start with a known given name."""
     first, *rest = name.split() or [""]
-    return 0 < len(rest) <= _MAX_PERSON and rest[-1][0].isupper() and rest[-1][-1].isalpha() and is_given_name(first)
+    if not (0 < len(rest) <= _MAX_PERSON and rest[-1][0].isupper() and rest[-1][-1].isalpha() and is_given_name(first)):
+        return False
+    # Streets and institutions are named after people, or after words that are given names too.
+    return len(rest) == 1 or sort_of(rest[-1]) not in ("streets", "towns", "organisations", "legal_forms")
+
+
+def may_be_person(name: str) -> bool:
+    """Tell whether a name is a person's for all that is known: the lists have few of the world's given names."""
+    words = [word.strip(".") for word in name.partition(",")[0].split() if word.strip(".")]
+    if not 1 < len(words) <= _MAX_PERSON + 2 or not (words[0][0].isupper() and words[-1][0].isupper()):
+        return False
+    return is_personal(" ".join(words)) or all(map(may_be_name, words))
 
 
 def is_phrase(name: str) -> bool:
     """Tell whether what is capitalised like a name has only everyday words, none of them for a team or a job."""
     words = name.lower().split()
-    is_team = _is_job(name) or not terms("bylines", "collectives").isdisjoint(set(words) - {"the"})
+    is_team = is_job(name) or not terms("bylines", "collectives").isdisjoint(set(words) - {"the"})
     return not is_team and all(word in terms("bylines", "particles") or is_ordinary(word) for word in words)
 
 
@@ -70,7 +84,7 @@ def _split(value: str) -> list[str]:
         value = value[: dated.start]
     value = _END.split(value, maxsplit=1)[0]
     parts = [part for part in (part.strip(_EDGES) for part in _BETWEEN.split(value)) if part]
-    parts[1:] = takewhile(lambda part: not _is_job(part), parts[1:])
+    parts[1:] = takewhile(lambda part: not is_job(part), parts[1:])
     if len(parts) == 2 and ", ".join(parts) == value and " " not in parts[0] and not _is_suffix(parts[1]):
         return [value]  # Family name first, as in citations.
     if ";" in value and all(name.count(",") == 1 for name in value.split(";")):
@@ -84,7 +98,7 @@ def _split(value: str) -> list[str]:
     return names
 
 
-def _is_job(part: str) -> bool:
+def is_job(part: str) -> bool:
     return not terms("bylines", "jobs").isdisjoint(part.lower().split())
 
 

@@ -75,3 +75,33 @@ def test_a_page_may_have_no_title():
 def test_a_numbered_section_is_no_headline_though_each_has_an_h1():
     html = "<title>Belts and gears</title><div>Belts and gears</div><h1>1. Overview</h1><h1>2. Gears</h1>"
     assert title(html) == ("Belts and gears", "Belts and gears")
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "<span class=kicker>After the drought</span> <span>Rye is back on the shelves</span>",
+        "<time>1 May 2024</time> Rye is back on the shelves",
+        "Rye is back on the shelves <span class=page__subtitle>Spelt follows</span>",
+    ],
+)
+def test_what_the_markup_sets_beside_the_headline_is_no_part_of_it(heading):
+    assert title(f"<h1>{heading}</h1>")[0] == "Rye is back on the shelves"
+
+
+def test_the_name_of_a_manual_is_not_the_title_of_its_chapter():
+    html = "<title>Belts - The Miller's Own Handbook</title><h1>The Miller's Own Handbook</h1><h2>Belts</h2>"
+    assert title(html) == ("Belts", "Belts")
+
+
+@pytest.mark.parametrize(
+    ("head", "heading", "page_type", "wanted"),
+    [
+        ("<title>Flour delivery</title>", "Flour that gets you baking", "service", "Flour delivery"),
+        ("<title>Flour delivery</title>", "Flour that gets you baking", "article", "Flour that gets you baking"),
+        ("<title>Cheap flour delivery in town</title>", "Flour delivery", "service", "Flour delivery"),
+        ("<meta property=og:title content='Buy the best flour online'>", "Grains", "collection", "Grains"),
+    ],
+)
+def test_the_type_of_a_page_settles_between_its_heading_and_what_it_declares(head, heading, page_type, wanted):
+    assert find_title(Document(f"{head}<h1>{heading}</h1>")).on(page_type).text == wanted

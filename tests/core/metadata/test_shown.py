@@ -139,10 +139,10 @@ def test_the_place_where_other_pages_show_their_declared_author_and_date_gives_t
         page(n, top(name, f"{n} May 2024"), head=declaring(author=name, datePublished=f"2024-05-0{n}"))
         for n, name in enumerate(["Marta Quillon", "Tomas Eldergrove"], 1)
     ]
-    own = page(0, top("Quarrel Varrow", "9 May 2024"))
+    own = page(0, top("The Mill Desk", "9 May 2024"))
     alone, found = read(own)["metadata"], read(own, *siblings)["metadata"]
     assert (alone["authors"], alone["published"]) == ([], "2020-06-01")
-    assert (found["authors"], found["published"]) == (["Quarrel Varrow"], "2024-05-09")
+    assert (found["authors"], found["published"]) == (["The Mill Desk"], "2024-05-09")
 
 
 def test_the_same_holds_for_a_price_and_a_code():
@@ -246,3 +246,66 @@ def test_a_program_is_no_author():
     assert read(page(head=head))["metadata"]["authors"] == []
     assert read(page(below="<p>Created by Pagemill 4.2</p>"))["metadata"]["authors"] == []
     assert read(page(top="<p>By Marsh 12.05.24</p>"))["metadata"]["authors"] == ["Marsh"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "parts", "authors"),
+    [
+        ("Peter Holm", {"top": '<p class="byline">By Marta Quillon</p><p>14 May 2024</p>'}, ["Marta Quillon"]),
+        ("Peter Holm", {"top": '<p>Reviewed by</p><p class="author">Marta Quillon</p>'}, ["Peter Holm"]),
+        ("", {"top": '<p class="img-author">Marta Quillon</p><p class="author">Peter Holm</p>'}, ["Peter Holm"]),
+        ("", {"top": '<p class="byline">Get in touch</p>'}, []),
+        ("", {"top": "<p>By Marta Quillon, Valley News</p>"}, ["Marta Quillon"]),
+        ("", {"top": "<p>By Marta Quillon ● 6 min read</p>"}, ["Marta Quillon"]),
+    ],
+)
+def test_the_writer_is_told_from_the_other_names_of_an_article(declared, parts, authors):
+    html = page(head=declaring(author=declared), **parts)
+    record = read(html)
+    assert record["metadata"]["authors"] == authors
+    assert [html[slice(*source)] for key, source in record["metadata_sources"].items() if "author" in key] == authors
+
+
+@pytest.mark.parametrize(
+    ("line", "modified", "published"),
+    [
+        ("Friday, 3 March 2023", None, "2023-03-03"),
+        ("The weir broke on 3 March 2023", None, "2024-05-01"),
+        ("9 June 2024", "2024-06-09", "2024-05-01"),
+        ("9 June 2024", None, "2024-05-01"),
+        ("9 June 2024", "2024-09-01", "2024-06-09"),
+    ],
+)
+def test_a_date_at_the_headline_beats_the_declared_one_unless_it_may_be_a_change(line, modified, published):
+    head = declaring(datePublished="2024-05-01", dateModified=modified)
+    assert read(page(top=f"<p>{line}</p>", head=head))["metadata"]["published"] == published
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"head": '<meta property="article:modified_time" content="2024-05-03T10:00:00Z">'},
+        {"head": '<script>state = {"dateModified": "2024-05-03"}</script>'},
+        {"below": '<p class="date">Last modified on <time datetime="2024-05-03">3 May 2024</time></p>'},
+        {"below": '<p class="date">Apply by 3 May 2024</p>'},
+    ],
+)
+def test_htmldate_does_not_bring_the_date_of_something_else_back(parts):
+    html = page(**parts).replace("<title>", '<meta property="og:type" content="article"><title>')
+    assert read(html)["metadata"]["published"] is None
+
+
+@pytest.mark.parametrize("place", ["top", "below"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Lake Orrin",
+        "North Harbour Road",
+        "San Marino, 14 May 2024",
+        "Photo: Marta Quillon",
+        "Contact: <b>Marta Quillon</b>",
+        "Translated by <a href=/x>Marta Quillon</a>",
+    ],
+)
+def test_a_place_or_a_person_with_another_role_is_no_author(line, place):
+    assert read(page(**{place: f"<p>{line}</p>"}))["metadata"]["authors"] == []
