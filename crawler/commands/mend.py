@@ -14,6 +14,7 @@ from crawler.commands.base import Command
 from crawler.commands.report import SAMPLE, TRIED
 from crawler.commands.teach import show_outcome
 from crawler.core.errors import SitemillError
+from crawler.crawl.options import worker_count
 
 
 class Mend(Command):
@@ -54,7 +55,7 @@ class Mend(Command):
             crawl += ["-a", argument]
         if subprocess.run(crawl, check=False).returncode:
             raise SitemillError("the pages could not be extracted again, so there are no changes to show")
-        written = write_report(new, SAMPLE, against=out, tried=TRIED)
+        written = write_report(new, SAMPLE, against=out, tried=TRIED, workers=worker_count(self.settings))
         print(new / FOLDER / INDEX, flush=True)
         for notice in written.notices:
             self.warn(notice)

@@ -6,6 +6,7 @@ from pathlib import Path
 from scrapy.exceptions import UsageError
 
 from crawler.commands.base import Command
+from crawler.crawl.options import worker_count
 
 # More than anyone looks at in one sitting, and written in seconds.
 SAMPLE = 100
@@ -35,12 +36,12 @@ class Report(Command):
         for option, number in ("--sample", opts.sample), ("--try-on", opts.try_on):
             if number is not None and number < 0:
                 raise UsageError(f"{option} must be 0 or more, not {number}", print_help=False)
-        index = out / FOLDER / INDEX
+        index, workers = out / FOLDER / INDEX, worker_count(self.settings)
         if opts.page and opts.sample is None and not opts.against and index.is_file():
-            print(*(path.absolute() for path in add_pages(out, opts.page, opts.try_on)), sep="\n")
+            print(*(path.absolute() for path in add_pages(out, opts.page, opts.try_on, workers)), sep="\n")
             return
         sample, against = SAMPLE if opts.sample is None else opts.sample, opts.against and opts.against.expanduser()
-        written = write_report(out, sample, opts.page, against, opts.try_on)
+        written = write_report(out, sample, opts.page, against, opts.try_on, workers)
         print(*(path.absolute() for path in (index, *written.pages)), sep="\n")
         for notice in written.notices:
             self.warn(notice)

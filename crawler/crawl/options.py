@@ -69,8 +69,6 @@ class Options:
         def whole(name: str) -> int:
             return number(name, settings[name], int)
 
-        workers = settings["SITEMILL_WORKERS"]
-        workers = os.environ.get("SITEMILL_WORKERS") or available_cores() if workers is None else workers
         profile = _argument(spider, "profile") or "default"
         documents, ocr = reads_documents(spider), ocr_languages(_switch(spider, "ocr"))
         if ocr and not documents:
@@ -85,7 +83,7 @@ class Options:
             profile=profile,
             languages=language_codes(getattr(spider, "languages", None)),
             obey=uses(getattr(spider, "obey", None)),
-            workers=number("SITEMILL_WORKERS", workers, int),
+            workers=worker_count(settings),
             siblings=whole("SITEMILL_SIBLINGS"),
             max_size=whole("DOWNLOAD_MAXSIZE"),
             max_elements=whole("SITEMILL_MAX_ELEMENTS") or 1 << 62,
@@ -107,6 +105,12 @@ class Options:
             separate_records=truth("SITEMILL_SEPARATE_RECORDS", settings["SITEMILL_SEPARATE_RECORDS"])
             and not mode.uses_ledger,
         )
+
+
+def worker_count(settings: BaseSettings | None) -> int:
+    if settings is None or (workers := settings["SITEMILL_WORKERS"]) is None:
+        workers = os.environ.get("SITEMILL_WORKERS") or available_cores()
+    return number("SITEMILL_WORKERS", workers, int)
 
 
 def available_cores() -> int:

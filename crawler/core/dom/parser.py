@@ -1,7 +1,9 @@
 """The one module that imports the HTML parser, so that it can be replaced."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
 
 import turbohtml
 import turbohtml.detect
@@ -22,6 +24,7 @@ __all__ = [
     "likely_encodings",
     "meta_attributes",
     "parse",
+    "tag_starts",
     "tags_of",
     "unescape",
 ]
@@ -52,6 +55,15 @@ def tags_of(node: ElementNode) -> Tags | None:
     if end is None:
         return Tags(start.start_offset, start.end_offset, None, None)
     return Tags(start.start_offset, start.end_offset, end.start_offset, end.end_offset)
+
+
+def tag_starts(markup: str, nodes: list[ElementNode]) -> list[int | None]:
+    """Give ``tags_of(node).start`` for many nodes, without the places of all their attributes that it brings."""
+    lines = [0, 0, *accumulate(len(line) + 1 for line in markup.split("\n"))]
+    starts = [None if (line := node.source_line) is None else lines[line] + (node.source_col or 0) for node in nodes]
+    # A clone has the line and the column of its original.
+    counts = Counter(starts)
+    return [None if counts[at] > 1 and not tags_of(node) else at for at, node in zip(starts, nodes, strict=True)]
 
 
 def is_foreign(node: ElementNode) -> bool:

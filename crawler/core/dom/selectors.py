@@ -74,8 +74,8 @@ class SelectorTree:
         return self._elements.get(node) or next(iter(implied), None)
 
     def _marked_source(self) -> str:
-        source, ranges = self._document.source, self._document.source_map.element_ranges
-        starts = {ranges(e)[0][0]: e.index for e in reversed(self._document.elements) if not e.is_implied}
+        source, placed = self._document.source, list(enumerate(self._document.source_map.tag_starts()))
+        starts = {start: index for index, start in reversed(placed) if start is not None}
         parts, copied = list[str](), 0
         for start in sorted(starts):
             if name := _TAG_NAME.match(source, start):

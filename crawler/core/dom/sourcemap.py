@@ -68,6 +68,11 @@ class SourceMap:
         start, opened, closing, end = extent
         return self._markup.source_range(start, end), self._markup.source_range(opened, closing)
 
+    def tag_starts(self) -> list[int | None]:
+        """Give where each element's start tag is in the source, or ``None`` if the parser made the element up."""
+        starts = parser.tag_starts(self._markup.text, [element._node for element in self._elements])
+        return [start if start is None else self._markup.source_range(start, start)[0] for start in starts]
+
     def _character(self, block: Block, offset: int) -> Range:
         members = block.texts
         text = members[min(bisect_right(members, offset, key=_end), len(members) - 1)]

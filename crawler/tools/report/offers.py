@@ -2,23 +2,25 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, takewhile
+from typing import NamedTuple
 
 from crawler.core.documents.marks import is_converted
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
 from crawler.core.page import Page
 from crawler.store.replay import Record, Replay
+from crawler.tools.report.sharing import Crew, Folder
 from crawler.tools.rules.catalog import (
     Layout,
-    all_selectors,
+    PageTraits,
     binding_of,
     host_of,
     layout_name,
+    layouts_of,
     some,
-    sort_into_layouts,
     with_variants,
 )
 from crawler.tools.rules.pages import readable
@@ -82,45 +84,64 @@ class TriedSite:
     changes: dict[Rule, list[Change]] = field(default_factory=lambda: defaultdict(list))
 
 
-def try_sites(
-    replay: Replay, by_url: Mapping[str, Record], inspected: Sequence[Record], most: int
-) -> dict[str, TriedSite]:
+class _Tried(NamedTuple):
+    """What all that is proposed does to one page."""
+
+    words: int
+    traits: PageTraits
+    #: ``None`` for a document, to which a layout's rules do not apply.
+    changes: dict[Rule, Change] | None
+
+
+def try_sites(crew: Crew, inspected: Sequence[Record], most: int) -> dict[str, TriedSite]:
     """Try the site of each inspected page, and give them by host. They share ``most`` pages."""
+    replay = crew.folder.replay
     if not any(stage.name == "content" for stage in replay.stages):
         return {}
     own, urls_of = defaultdict[str, dict[str, Record]](dict), defaultdict[str, list[str]](list)
     for record in inspected:
         own[host_of(record["url"])][record["url"]] = record
-    for url in by_url:
+    for url in crew.folder.by_url:
         urls_of[host_of(url)].append(url)
-    sites = dict[str, TriedSite]()
+    sites, chosen = dict[str, TriedSite](), list[list[Record | str]]()
     # What a small site leaves of its share goes to the larger ones.
     for done, host in enumerate(sorted(own, key=lambda host: len(urls_of[host]))):
         others, share = [url for url in urls_of[host] if url not in own[host]], most // (len(own) - done)
         urls = sorted([*own[host], *some(others, max(share - len(own[host]), _LEAST_TRIED))])
         most -= len(urls)
         sites[host] = TriedSite(host, len(others) + len(own[host]), profile_lines(replay, {host: []}, urls_of))
-        _try(replay, sites[host], own[host].values(), filter(None, (own[host].get(u) or by_url.get(u) for u in urls)))
+        chosen.append([own[host].get(url, url) for url in urls])
+    selectors = crew.map(_selectors_for, [(None, list(own[host].values())) for host in sites])
+    proposals = [Proposals(chain.from_iterable(of_site)) for of_site in selectors]
+    for site, pages in zip(sites.values(), crew.map(_try, list(zip(proposals, chosen, strict=True))), strict=True):
+        _sum_up(site, list(filter(None, pages)))
     return sites
 
 
-def _try(replay: Replay, site: TriedSite, inspected: Iterable[Record], records: Iterable[Record]) -> None:
-    documents = (page.document for page in readable(replay, inspected, judged=False))
-    proposals = Proposals(chain.from_iterable(chain.from_iterable(_proposed(RuleTree(d), d) for d in documents)))
+def _selectors_for(folder: Folder, _: None, record: Record) -> set[str]:
+    documents = (page.document for page in readable(folder.replay, [record], judged=False))
+    return {selector for one in documents for of_block in _proposed(RuleTree(one), one) for selector in of_block}
 
-    def tried() -> Iterator[tuple[Record, Document]]:
-        for record, page in ((one, page) for one in records for page in readable(replay, [one])):
-            site.pages[page["url"]] = page["word_count"], all_selectors(page.document)
-            # A layout's rules do not apply to a document.
-            if not is_converted(page.document):
-                sample = PageSample.of(replay, page)
-                for selector in sample.reach_all(proposals):
-                    for rule in Rule(selector, keeps=False), Rule(selector, keeps=True):
-                        if change := sample.change(rule):
-                            site.changes[rule].append(change)
-                yield record, page.document
 
-    site.layouts = with_variants(sort_into_layouts(tried()))
+def _try(folder: Folder, proposals: Proposals, named: Record | str) -> _Tried | None:
+    """A page is named by its record or by its URL. One that cannot be read gives nothing."""
+    record = folder.by_url.get(named) if isinstance(named, str) else named
+    if not record or (page := next(readable(folder.replay, [record]), None)) is None:
+        return None
+    changes = None
+    if not is_converted(page.document):
+        sample = PageSample.of(folder.replay, page)
+        rules = (Rule(selector, keeps) for selector in sample.reach_all(proposals) for keeps in (False, True))
+        changes = {rule: change for rule in rules if (change := sample.change(rule))}
+    return _Tried(page["word_count"], PageTraits.of(record, page.document), changes)
+
+
+def _sum_up(site: TriedSite, pages: list[_Tried]) -> None:
+    for words, traits, changes in pages:
+        site.pages[traits.url] = words, traits.selectors
+        for rule, change in (changes or {}).items():
+            site.changes[rule].append(change)
+    site.layouts = with_variants(layouts_of(page.traits for page in pages if page.changes is not None))
 
 
 def _proposed(tree: RuleTree, document: Document) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -14,16 +14,16 @@ from crawler.core.page import Page
 from crawler.core.urls.routes import routed_address
 from crawler.store.ledger.parts import replace_file
 from crawler.store.records.reader import records
-from crawler.store.replay import Replay
 from crawler.tools.analysis.health import cells
 from crawler.tools.report.advice import commands
 from crawler.tools.report.charts import charts
 from crawler.tools.report.comparison import Comparison, compare, source_folder
 from crawler.tools.report.inspector import Surroundings, inspect
 from crawler.tools.report.lookup import RecordsByUrl
-from crawler.tools.report.offers import offers_for, try_sites
+from crawler.tools.report.offers import TriedSite, offers_for, try_sites
 from crawler.tools.report.rendering import render, to_json
 from crawler.tools.report.search import WordIndex, folding
+from crawler.tools.report.sharing import Crew, Folder
 from crawler.tools.report.summary import Row, Summary, name_of, skipped_urls, take_census
 from crawler.tools.rules.catalog import host_of
 
@@ -48,24 +48,24 @@ class Written:
 
 
 def write_report(
-    out: Path, sample: int, urls: Sequence[str] = (), against: Path | None = None, tried: int = sys.maxsize
+    out: Path, sample: int, urls: Sequence[str] = (), against: Path | None = None, tried: int = sys.maxsize, workers: int = 0
 ) -> Written:
     """Write the whole report anew, with an inspector for ``sample`` pages and for ``urls``.
 
     It is compared with the folder ``against``, or else with the one that it was extracted from, if there is one.
-    Offers are tried on about ``tried`` pages in all.
+    Offers are tried on about ``tried`` pages in all, by so many ``workers``.
     """
-    asked, by_url = _asked_for(out, urls), RecordsByUrl(out)
+    asked = _asked_for(out, urls)
     comparison, notices = _compared(out, against)
-    with _writing(out) as (folder, replay):
-        written = list[Path]()
+    with _writing(out, workers) as (folder, crew):
+        by_url, written = crew.folder.by_url, list[Path]()
         index = WordIndex(lambda name, words: written.append(_write_part(folder, name, "addWords", name, words)))
         summary = take_census(out, index)
         chosen = {row.url for row in choose(summary.pages, sample)}
         chosen.update(change.url for change in (comparison.largest if comparison else [])[: min(sample, _CHANGED)])
         chosen.difference_update(record["url"] for record in asked)
         inspected = [*asked, *_records_of(out, by_url, chosen.intersection(row.url for row in summary.pages))]
-        pages = _write_inspectors(folder, replay, by_url, inspected, tried)
+        pages = _write_inspectors(crew, inspected, tried)
         written += pages + _write_overview(folder, summary, {path.stem for path in pages}, index.finish(), comparison)
         for path in {*folder.glob("pages/*"), *folder.glob("list/*"), *folder.glob(CHANGES)}.difference(written):
             if _OURS.fullmatch(path.name):
@@ -73,11 +73,11 @@ def write_report(
     return Written(pages[: len(asked)], notices)
 
 
-def add_pages(out: Path, urls: Sequence[str], tried: int = sys.maxsize) -> list[Path]:
+def add_pages(out: Path, urls: Sequence[str], tried: int = sys.maxsize, workers: int = 0) -> list[Path]:
     """Add inspectors to the report that is there, and leave the rest of it alone."""
     asked = _asked_for(out, urls)
-    with _writing(out) as (folder, replay):
-        return _write_inspectors(folder, replay, RecordsByUrl(out), asked, tried)
+    with _writing(out, workers) as (_, crew):
+        return _write_inspectors(crew, asked, tried)
 
 
 def choose(pages: Sequence[Row], count: int) -> list[Row]:
@@ -104,33 +104,42 @@ def _compared(out: Path, against: Path | None) -> tuple[Comparison | None, list[
 
 
 @contextmanager
-def _writing(out: Path) -> Iterator[tuple[Path, Replay]]:
+def _writing(out: Path, workers: int) -> Iterator[tuple[Path, Crew]]:
     """Make the folders, and afterwards tell the overview which pages have an inspector."""
     folder = out / FOLDER
-    with closing(Replay(out)) as replay:
+    with closing(Crew(out, workers)) as crew:
         try:
             for name in "pages", "list":
                 (folder / name).mkdir(parents=True, exist_ok=True)
-            yield folder, replay
+            yield folder, crew
             _write_part(folder, "inspected", "addInspected", sorted(path.stem for path in folder.glob("pages/*.html")))
         except OSError as error:
             raise SitemillError(f"cannot write {error.filename or folder}: {error.strerror}") from None
 
 
-def _write_inspectors(
-    folder: Path, replay: Replay, by_url: RecordsByUrl, inspected: list[dict[str, Any]], tried: int
-) -> list[Path]:
-    sites, advice, written = try_sites(replay, by_url, inspected, tried), commands(replay.out), []
+def _write_inspectors(crew: Crew, inspected: list[dict[str, Any]], tried: int) -> list[Path]:
+    sites, advice = try_sites(crew, inspected, tried), commands(crew.folder.replay.out)
+    by_host = defaultdict[str, dict[str, dict[str, Any]]](dict)
     for record in inspected:
-        try:
-            lost = replay.judge(page := replay.page(record), record)
-            notices = [f"The sibling {url} cannot be read, so the reasons may differ from the crawl's." for url in lost]
-        except PageError as error:
-            page, notices = Page("", record["url"]), [f"The archived page cannot be shown ({error})."]
-        offers = offers_for(replay, sites[host_of(record["url"])], page, record) if sites else None
-        inspector = inspect(page, record, [*replay.notices, *notices], Surroundings(f"../{INDEX}", advice, offers))
-        written.append(_write(folder / "pages" / f"{name_of(record['url'])}.html", inspector))
-    return written
+        by_host[host_of(record["url"])][record["url"]] = record
+    crew.map(_write_inspector, [((sites.get(host), advice), list(own.values())) for host, own in by_host.items()])
+    return [_inspector_path(crew.folder, record) for record in inspected]
+
+
+def _write_inspector(folder: Folder, common: tuple[TriedSite | None, dict[str, str]], record: dict[str, Any]) -> None:
+    replay, (site, advice) = folder.replay, common
+    try:
+        lost = replay.judge(page := replay.page(record), record)
+        notices = [f"The sibling {url} cannot be read, so the reasons may differ from the crawl's." for url in lost]
+    except PageError as error:
+        page, notices = Page("", record["url"]), [f"The archived page cannot be shown ({error})."]
+    offers = offers_for(replay, site, page, record) if site else None
+    inspector = inspect(page, record, [*replay.notices, *notices], Surroundings(f"../{INDEX}", advice, offers))
+    _write(_inspector_path(folder, record), inspector)
+
+
+def _inspector_path(folder: Folder, record: dict[str, Any]) -> Path:
+    return folder.replay.out / FOLDER / "pages" / f"{name_of(record['url'])}.html"
 
 
 def _write_overview(

@@ -72,11 +72,27 @@ def layout_name(record: Record) -> str | None:
     return name
 
 
+class PageTraits(NamedTuple):
+    """All that it takes to sort a page into a layout."""
+
+    url: str
+    layout: str | None
+    skeleton: Skeleton
+    selectors: set[str]
+
+    @classmethod
+    def of(cls, record: Record, document: Document) -> "PageTraits":
+        return cls(record["url"], layout_name(record), places_of(document).skeleton, all_selectors(document))
+
+
 def sort_into_layouts(pages: Iterable[tuple[Record, Document]]) -> list[Layout]:
+    return layouts_of(PageTraits.of(record, document) for record, document in pages)
+
+
+def layouts_of(pages: Iterable[PageTraits]) -> list[Layout]:
     """Give the largest layout first. A page whose record names none goes with its like, or else names a new one."""
     hosts = defaultdict[str, dict[str, Layout]](dict)
-    for record, document in pages:
-        url, name, skeleton = record["url"], layout_name(record), places_of(document).skeleton
+    for url, name, skeleton, selectors in pages:
         layouts = hosts[host_of(url)]
         if not name:
             name = like.name if (like := _nearest(skeleton, layouts.values(), SAME_LAYOUT)) else url
@@ -85,7 +101,7 @@ def sort_into_layouts(pages: Iterable[tuple[Record, Document]]) -> list[Layout]:
         if len(layout.skeletons) < _MODELS:
             layout.skeletons.append(skeleton)
         if len(layout.selectors) < _COUNTED:
-            layout.selectors.append(all_selectors(document))
+            layout.selectors.append(selectors)
     return sorted((one for layouts in hosts.values() for one in layouts.values()), key=lambda one: -len(one.urls))
 
 

@@ -13,6 +13,7 @@ from crawler.core.content.rules import apply_rules, hider_of
 from crawler.core.content.selection import KEPT
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element, Text
+from crawler.core.layout.template.fingerprint import digest
 from crawler.core.page import Page
 from crawler.core.text.words import count_words, tally, words_of
 from crawler.store.replay import Replay
@@ -151,7 +152,7 @@ class PageSample(Sample):
             return None
         turned, texts = self._tallies[blocks].sum(0), [self.document.blocks[index].text for index in blocks]
         had, has = words_of(*self._tally), words_of(*(self._tally + (turned if rule.keeps else -turned)).round(6))
-        prose = tuple(map(hash, compress(texts, self._is_prose[blocks])))
+        prose = tuple(map(digest, compress(texts, self._is_prose[blocks])))
         framing = int(self.words[blocks] @ self._is_framing[blocks])
         return Change(self.url, had, abs(has - had), framing, prose, excerpt(max(texts, key=len)))
 

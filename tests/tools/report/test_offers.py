@@ -2,6 +2,8 @@
 
 import json
 import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 import tomllib
 
 import pytest
@@ -10,6 +12,7 @@ import crawler
 from crawler.core.profiles.profile import load_profile
 from crawler.store.records.reader import records
 from crawler.tools.report.comparison import compare
+from crawler.core.errors import SitemillError
 from crawler.tools.report.writing import add_pages, write_report
 from crawler.tools.rules.teach import teach
 from demo.site import build
@@ -98,6 +101,24 @@ def out(tmp_path_factory):
     out = Scrapy(folder).crawl("warc", path="a.warc", profile="own.toml").out
     write_report(out, 99)
     return out
+
+
+def test_workers_write_the_same_report_and_name_what_cannot_be_written(out, tmp_path):
+    def inspectors(workers):
+        write_report(copy, 99, workers=workers)
+        return {path.name: path.read_bytes() for path in copy.glob("report/pages/*")}
+
+    copy = shutil.copytree(out, tmp_path / "out")
+    alone = inspectors(0)
+    shutil.rmtree(copy / "report")
+    # Playwright may have a loop running in this thread.
+    with ThreadPoolExecutor() as thread:
+        assert thread.submit(inspectors, 2).result() == alone
+        (blocked := copy / "report/pages" / min(alone)).unlink()
+        blocked.mkdir()
+        with pytest.raises(SitemillError, match=r"^cannot write .*: Is a directory"):
+            thread.submit(inspectors, 2).result()
+    assert len(alone) == len(PAGES)
 
 
 def shown(out, url):
