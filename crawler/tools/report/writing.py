@@ -48,7 +48,12 @@ class Written:
 
 
 def write_report(
-    out: Path, sample: int, urls: Sequence[str] = (), against: Path | None = None, tried: int = sys.maxsize, workers: int = 0
+    out: Path,
+    sample: int,
+    urls: Sequence[str] = (),
+    against: Path | None = None,
+    tried: int = sys.maxsize,
+    workers: int = 0,
 ) -> Written:
     """Write the whole report anew, with an inspector for ``sample`` pages and for ``urls``.
 

@@ -3,16 +3,16 @@
 import json
 import random
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import crawler
+from crawler.core.errors import SitemillError
 from crawler.core.profiles.profile import load_profile
 from crawler.store.records.reader import records
 from crawler.tools.report.comparison import compare
-from crawler.core.errors import SitemillError
 from crawler.tools.report.writing import add_pages, write_report
 from crawler.tools.rules.teach import teach
 from demo.site import build
