@@ -120,6 +120,8 @@ def read_cell(cell: ElementNode) -> Reading | None:
     text = cell.text.strip()
     if len(text) > _LABEL_LENGTH or (icon := cell.select_one("svg,img,i,span,[aria-label],[title]")) is None:
         return None
+    if cell.select_one("a,button,input,table") is not None:
+        return None
     unseen = [
         node
         for node in cell.select("svg title,[class]")
@@ -132,7 +134,7 @@ def read_cell(cell: ElementNode) -> Reading | None:
     ]
     if len("".join(text.split())) > sum(len("".join(node.text.split())) for node in (*drawn, *unseen)):
         return None
-    if cell.select_one("a,button,input,table") is not None or not _is_in_data_row(cell):
+    if not _is_in_data_row(cell):
         return None
     labelled = cell.select(_LABELLED)
     if icon.tag == "img" and not _is_small(icon):
