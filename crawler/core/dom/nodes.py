@@ -1,6 +1,7 @@
 """The parts of a parsed page. They point only upwards, so a page is freed without the cycle collector.
 
-A page has thousands of them, and a ``Struct`` is built several times as fast as a dataclass.
+A page has thousands of them, and a ``Struct`` is built faster than a dataclass. Do not give it ``gc=False``: streamed
+parts can nest without limit, and freeing such a chain of parents would then overflow the stack.
 """
 
 from __future__ import annotations
