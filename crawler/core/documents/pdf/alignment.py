@@ -76,6 +76,7 @@ def is_tabular(rows: list[Row], rules: list[float], *, is_ruled: bool = False) -
     is_contents = len(numbers) == len(full) > 3 and numbers == sorted(numbers) and columns <= 2 + bool(marked)
     is_contents = is_contents and sum(len(run.text) for run in runs) > 16 * len(full)
     is_list = columns == 2 and marked > 0.6 * len(full) and not all(NUMERIC.fullmatch(row[-1].text) for row in full[1:])
+    is_list = is_list and not (has_head and len(filled[0]) > 1 and rows[0][0].text[1:].isalpha())
     # The gaps of stretched lines are narrow, and meet only by chance.
     gaps = sorted((b.left - a.right) / a.style.size for row in full for a, b in pairwise(row) if b.left > a.right)
     is_stretched = len(full) < 4 and (not gaps or gaps[len(gaps) // 2] < 1.3)
@@ -100,14 +101,15 @@ def _edges(rows: list[Row]) -> list[float]:
             spans = stretches([*spans, (run.left, run.right)])
     # A heading that is set off from its column's text makes no column of its own.
     users = [{n for n, row in enumerate(rows) for run in row if start <= run.x <= end} for start, end in spans]
-    edges = []
+    edges, held = [], set[int]()
     for index, (left, right) in enumerate(pairwise(spans)):
         a, b = users[index], users[index + 1]
-        edge = (left[1] + right[0]) / 2
+        edge, held = (left[1] + right[0]) / 2, held | a
         # The gap of a stretched line has more lines that run through it than that stop at it.
         crossing = sum(run.left < left[1] and right[0] < run.right for row in rows for run in row)
-        if (a & b or min(len(a), len(b)) > 1 or 0 not in a | b) and crossing <= max(1, min(len(a), len(b))):
+        if (held & b or min(len(a), len(b)) > 1 or 0 not in a | b) and crossing <= max(1, min(len(a), len(b))):
             edges.append(edge)
+            held = set()
     return edges
 
 
@@ -118,6 +120,21 @@ def with_outer_rows(table: list[Row], rows: list[Row]) -> list[Row]:
         return table
     starts = [run.left for row in table for run in row] if len(edges) > 1 else []
 
+    # A heading may be wider than the text of its column.
+    extents = [
+        bounds(own)[::2]
+        for column in range(len(edges) + 1)
+        if (
+            own := [
+                r for row in table for r in row if bisect(edges, r.left + 2) == column == bisect(edges, r.right - 2)
+            ]
+        )
+    ]
+
+    def is_in_column(run: Line) -> bool:
+        is_within = bisect(edges, run.left + 2) == bisect(edges, run.right - 2)
+        return is_within or (run.width < 12 * size and sum(run.left < b and a < run.right for a, b in extents) < 2)
+
     def fitting(last: Row, others: list[Row]) -> Iterator[Row]:
         lines, columns = list[Row](), set[int]()
         for row in others:
@@ -125,7 +142,9 @@ def with_outer_rows(table: list[Row], rows: list[Row]) -> list[Row]:
                 abs(row[0].base - last[0].base) / size,
                 [p for run in row for p in _parted(run, edges, starts)],
             )
-            is_in_columns = all(bisect(edges, run.left + 2) == bisect(edges, run.right - 2) for run in parts)
+            is_in_columns = all(map(is_in_column, parts))
+            # Some space of a sentence often falls where a column starts.
+            is_in_columns &= len(parts) == len(row) or not (row[0].text[0].islower() or row[-1].text.endswith("."))
             # The upper lines of headings, one of which may span columns, and the last lines of cells.
             is_rest = not lines and step < 1.7 and row[0].left > edges[0] and row[0].style.size == last[0].style.size
             is_rest = is_rest and (row[0].base > last[0].base or not row[-1].text.endswith("."))
@@ -176,10 +195,15 @@ def _groups(rows: list[Row], edges: list[float], rules: list[float]) -> list[lis
     bands = [list(band) for _, band in groupby(rows, lambda row: bisect(rules, row[0].y))]
     groups = []
     for number, band in enumerate(bands):
-        is_head = number == 0 and len(bands) > 1 and len(band) < 5
-        is_one = (is_head or len(bands) > 3) and not has_records(band, edges)
+        is_bold_head = number == 0 and len(bands) > 1 and _is_bold(band) and not _is_bold(bands[1])
+        is_head = is_bold_head or (number == 0 and len(bands) > 1 and len(band) < 5)
+        is_one = is_bold_head or ((is_head or len(bands) > 3) and not has_records(band, edges))
         groups += _head_rows(band, edges) if is_one and is_head else [band] if is_one else records_of(band, edges)
     return groups
+
+
+def _is_bold(band: list[Row]) -> bool:
+    return all(run.style.bold for row in band for run in row)
 
 
 def _head_rows(band: list[Row], edges: list[float]) -> list[list[Row]]:
@@ -214,7 +238,9 @@ def records_of(band: list[Row], edges: list[float]) -> list[list[Row]]:
         if step < 0.8 * size:
             is_new = not groups
         elif is_spaced:
-            is_new = step > tight or (is_full and 0 in columns)
+            # Where that space is slight, some rows seem to have none.
+            opens = step > tight - 0.15 * size and len(columns) > 1 and not runs[0].text[0].islower()
+            is_new = step > tight or ((is_full or opens) and 0 in columns)
         else:
             wraps = runs[0].text[0].islower() and len(columns) < len(held)
             is_new = step > 1.7 * size or (0 in columns and not wraps) or is_full

@@ -17,6 +17,7 @@ CAPTION = re.compile(
 _NUMBERED = re.compile(r"(?:(\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.?|[IVX]{1,4}\.|[A-Z]\.) +[^\W\da-z]")
 _LABEL = re.compile(r"(?:[^\W\d]+ )?(?:[\dA-Z]{1,3}(?:\.\d+)*|[IVXL]+)[.:]?(?: |$)")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_INITIALS = re.compile(r"(?:\b[A-Z]\.){2}$")
 _MAX_LINES, _MAX_LENGTH = 4, 200
 # Text that is this many times as large as the body's stands out by that alone.
 _LARGER = 1.12
@@ -107,7 +108,7 @@ def _mark_bookmarked(blocks: list[Block], bookmark: Bookmark) -> None:
 
 
 def _stands_out(blocks: list[Block], index: int, edges: tuple[float, float], body: Style, is_strict: bool) -> bool:
-    block, following = blocks[index], blocks[index + 1] if index + 1 < len(blocks) else None
+    block, following = blocks[index], _below(blocks, index)
     text, style = block.text, block.style
     if (
         not _WORD.search(text)
@@ -122,6 +123,7 @@ def _stands_out(blocks: list[Block], index: int, edges: tuple[float, float], bod
     scale, numbered = style.size / body.size, _NUMBERED.match(text)
     is_bold = all(word.style.bold or word.style.mono for word in words) and not body.bold and block.kind != "code"
     is_sentence = text[-1] in (".,;:" if len(words) > 9 else ".,;") and not (numbered and len(words) < 10)
+    is_sentence = is_sentence and not _INITIALS.search(text)
     if (text[0].islower() and (scale < 1.3 or is_sentence)) or "=" in text or _has_page_number(block):
         return False
     if not numbered and sum(map(str.isdecimal, text)) > 0.45 * sum(map(str.isalnum, text)):
@@ -135,7 +137,7 @@ def _stands_out(blocks: list[Block], index: int, edges: tuple[float, float], bod
     if following is None or is_edge or len(block.lines) > 2 or len(words) > 16 or scale < 0.88 or is_sentence:
         return False
     # It heads the text below it, and stands apart from that above.
-    above = blocks[index - 1] if index else None
+    above = blocks[index - 1] if index and blocks[index - 1].shared_width(block) > -3 * style.size else None
     gap_above = block.top - above.bottom if above and above.top < block.top else edges[1]
     if following.top < block.y or following.shared_width(block) < -3 * style.size or gap_above < 0.4 * style.size:
         return False
@@ -144,11 +146,21 @@ def _stands_out(blocks: list[Block], index: int, edges: tuple[float, float], bod
     if is_bold:
         return True
     is_set_off = all(_look(word.style) != _look(body) and not word.link and not word.style.mono for word in words)
-    heads_prose = following.kind != "table" and len(following.text) > 80 and len(words) <= 12
-    is_spaced = gap_above > following.top - block.bottom - 1
+    has_text = len(following.text) > 40 if text.isupper() else following.kind != "table" and len(following.text) > 80
+    heads_prose = has_text and len(words) <= 12
+    is_spaced = gap_above > following.top - block.bottom - (style.size / 2 if text.isupper() else 1)
     if numbered and numbered[2]:
         return is_set_off or (heads_prose and is_spaced and len(block.lines) == 1)
     return heads_prose and is_spaced and (text.isupper() or (is_set_off and (bool(numbered) or not style.italic)))
+
+
+def _below(blocks: list[Block], index: int) -> Block | None:
+    """Give the next block. If that stands in another column, give the one right under this, if there is one."""
+    block, later = blocks[index], blocks[index + 1 :]
+    under = (
+        other for other in later if 0 < other.top - block.y < 4 * block.style.size and other.shared_width(block) > 0
+    )
+    return next(under, later[0] if later else None)
 
 
 def _has_page_number(block: Block) -> bool:

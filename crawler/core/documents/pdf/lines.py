@@ -75,7 +75,8 @@ def _unspaced(words: list[Word]) -> list[Word]:
 def _is_stretched(words: list[Word]) -> bool:
     """The spaces of a justified line are all as wide, which those between cells are not."""
     gaps = sorted(word.left - last.right for last, word in pairwise(words) if not word.attached)
-    is_prose = 2 * sum(word.text[0].islower() for word in words) >= len(words)
+    # A line that is full of names still has a few small words.
+    is_prose = sum(word.text[0].islower() for word in words) >= min(len(words) / 2, 4)
     return is_prose and len(gaps) > 1 and gaps[len(gaps) // 2] < 1.08 * gaps[0] and gaps[-1] < 2 * gaps[0]
 
 
@@ -165,21 +166,36 @@ def columns_of(runs: list[Line]) -> list[list[Line]]:
     return columns
 
 
+def is_drawn_by_cell(rows: list[list[Line]]) -> bool:
+    """Tell whether the file draws all lines of a cell before the next cell, and a row before the next row.
+
+    Columns of prose are drawn one after the other, or else line by line.
+    """
+    runs = sorted((run for row in rows for run in row), key=lambda run: run.order)
+    climbs = sum(b.left > a.right and b.base < a.base - a.style.size / 3 for a, b in pairwise(runs))
+    returns = sum(b.right < a.left and b.base > a.base for a, b in pairwise(runs))
+    return climbs > 1 and returns > 1 and runs[-1].order - runs[0].order < len(runs)
+
+
 def flows_of(runs: list[Line]) -> list[list[Line]]:
     """Part the runs where the drawing goes on at the top of another column. Some tables are drawn so too."""
     flows = [runs[:1]]
     for last, run in pairwise(runs):
-        if run.left > last.right and last.top - run.top > _COLUMN_HEIGHT * run.style.size and _is_flow(flows[-1]):
+        if run.left > last.right and last.top > run.bottom and _ends_flow(flows[-1], run):
             flows.append([])
         flows[-1].append(run)
     return flows
 
 
-def _is_flow(runs: list[Line]) -> bool:
+def _ends_flow(runs: list[Line], following: Line) -> bool:
     """Tell whether the last runs are prose, or rows with several cells, and so no single column of a table."""
-    last = runs[-2 * _COLUMN_LINES :]
+    last, size = runs[-2 * _COLUMN_LINES :], following.style.size
     is_prose = sum(run.text[0].islower() and run.width > _COLUMN_WIDTH * run.style.size for run in last) > 2
-    return is_prose or sum(abs(a.base - b.base) < 1 for a, b in pairwise(last)) > 3
+    if runs[-1].top - following.top <= _COLUMN_HEIGHT * size:
+        # A short column has nothing above it that the next one is not beside.
+        return is_prose and following.top < runs[0].top + 2 * size and all(run.right < following.left for run in runs)
+    is_across = sum(abs(a.base - b.base) < 1 for a, b in pairwise(last)) > 3
+    return is_prose or is_across or is_drawn_by_cell([runs[-8 * _COLUMN_LINES :]])
 
 
 def lines_of(rows: list[list[Line]]) -> list[Line]:

@@ -1,6 +1,6 @@
 """Takes a page's tables out of its text: first those with drawn cells, then those between rules, then bare ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from crawler.core.documents.pdf.alignment import (
@@ -16,7 +16,7 @@ from crawler.core.documents.pdf.alignment import (
 )
 from crawler.core.documents.pdf.grids import cells_of, grids_of, one_column_of, shading_edges, straightened
 from crawler.core.documents.pdf.headings import CAPTION
-from crawler.core.documents.pdf.lines import columns_of, flows_of, rows_of
+from crawler.core.documents.pdf.lines import columns_of, flows_of, is_drawn_by_cell, rows_of
 from crawler.core.documents.pdf.shapes import Block, Box, Cell, Drawing, Line, bounds, stretches
 
 # In points: the rules of one table start and end this close to each other, and are at least this long.
@@ -64,13 +64,20 @@ class _Page:
 
     def take_bare(self, across: list[Box]) -> None:
         flows = flows_of([run for run in self.left if not run.style.turned])
-        for column in (column for flow in flows for column in columns_of(flow)):
-            for found in list(aligned_rows(rows := rows_of(column))):
-                text = [row for row in with_outer_rows(found, rows[: rows.index(found[0])]) if row[0] in self.left]
-                area = Box(*bounds(own := [run for row in text for run in row]))
-                if not _is_chart(area, self._drawing):
-                    heights = [rule.top for rule in across if area.holds(rule) and rule.width > 0.8 * area.width]
-                    self._take(cells_from(text, heights), own)
+        for flow in flows:
+            # A table may span the page's columns, and its own may look like columns of prose.
+            if len(columns_of(flow)) > 1:
+                self._take_aligned(flow, across, is_drawn_by_cell)
+            for column in columns_of([run for run in flow if run in self.left]):
+                self._take_aligned(column, across, bool)
+
+    def _take_aligned(self, runs: list[Line], across: list[Box], is_sure: Callable[[list[Row]], bool]) -> None:
+        for found in list(filter(is_sure, aligned_rows(rows := rows_of(runs)))):
+            text = [row for row in with_outer_rows(found, rows[: rows.index(found[0])]) if row[0] in self.left]
+            area = Box(*bounds(own := [run for row in text for run in row]))
+            if not _is_chart(area, self._drawing):
+                heights = [rule.top for rule in across if area.holds(rule) and rule.width > 0.8 * area.width]
+                self._take(cells_from(text, heights), own)
 
     def _head_above(self, grid: Box, columns: list[Cell]) -> Row:
         """The names of the columns may stand outside their rules."""
@@ -163,7 +170,9 @@ def _is_part(band: list[Row], area: Box) -> bool:
         return area.height < 25
     runs = [run for row in band for run in row]
     left, _, right, _ = bounds(runs)
-    if left < area.left - _FLUSH or right > area.right + _FLUSH or (len(columns_of(runs)) > 1 and len(band) > 15):
+    if left < area.left - _FLUSH or right > area.right + _FLUSH:
+        return False
+    if len(band) > 15 and len(columns_of(runs)) > 1 and not is_drawn_by_cell(band):
         return False
     heights = [area.top, *(row[0].y for row in band), area.bottom]
     if any(below - above > 5 * runs[0].style.size for above, below in pairwise(heights)):
