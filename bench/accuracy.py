@@ -23,12 +23,15 @@ from threading import Thread
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from scipy.stats import spearmanr
+
 import crawler
 from bench.arguments import suite_parser
 from bench.gold import Result, mean_word_f1, page_types, shingle_f1, snippet_f1, word_f1
 from crawler.core.declared.site_name import letters
 from crawler.core.page import Page
 from crawler.store.records.reader import records
+from crawler.tools.analysis.health import health_of
 from crawler.tools.rules.teach import teach
 from crawler.tools.training.content import train
 from crawler.tools.training.corpus import Sample, fold_of, read_corpus
@@ -119,13 +122,15 @@ class Bench:
 
     def sites(self) -> Iterator[Line]:
         """Sitemill crawls each site on loopback, and a page that it misses scores nothing."""
-        crawled, clean = {}, []
+        crawled, clean, doubts = {}, [], []
         for name, samples in _by_host(self.sets["sites"]).items():
             with TemporaryDirectory() as folder:
-                found = self._crawl(name, self._profile(samples[0]), Path(folder, "out"))
+                found = self._crawl(name, self._profile(samples[0]), out := Path(folder, "out"))
+                doubts.append(health_of(out)[0]["doubt"])
             crawled[name] = _score(found, samples)
             clean.append(_clean(found, samples))
         yield "sitemill", {"clean": mean(clean), **self._by_kind(crawled)}
+        yield "doubt", {"rank_correlation": -float(spearmanr(doubts, list(crawled.values()))[0])}
         yield from ((name, self._by_kind(_site_scores(found))) for name, found in _peers(self.sets["sites"]).items())
 
     def teaching(self) -> Iterator[Line]:
