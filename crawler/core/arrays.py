@@ -36,10 +36,3 @@ def running(values: Floats) -> Floats:
 
 def sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(logits / 2)
-
-
-def among(ours: Ints, theirs: Ints) -> Mask:
-    """This is ``np.isin`` without the overhead that it has on small arrays. ``theirs`` must not be empty."""
-    known = np.sort(theirs, axis=None)
-    found: Mask = known.take(known.searchsorted(ours), mode="clip") == ours
-    return found

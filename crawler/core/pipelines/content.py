@@ -119,7 +119,7 @@ class Content(Step):
         verdict = self._judge(page, groups)
         votes = [s.chances for s in page.template.akin if s.chances is not None] if page.template else []
         chances = vote(chances_of(document, page.url, groups), votes)
-        kind, thread = settle(document, chances, verdict, headline, replies, order)
+        kind, thread = settle(document, chances, verdict, headline, replies, order, has_layout=len(votes) > 1)
         reasons, comments = verdict.reasons, set_apart(document, replies, verdict, thread.extents if thread else None)
         if self.engine in ("learned", "subtract"):
             if thread:

@@ -101,6 +101,8 @@ CREATE TABLE rewrites (
 ) WITHOUT ROWID;
 DROP INDEX queue_redirects;
 CREATE INDEX queue_redirects ON queue (detail) WHERE reason = 'redirect';
+-- Bloom filters of the records' words, whose work the search index does.
+DROP TABLE IF EXISTS sieves;
 """
 _SCRIPTS = (_POOLS_BY_LAYOUT + _SAFE_RECRAWLS + _ALL_TEXTS, _DOUBTS)
 

@@ -9,6 +9,7 @@ from crawler.core.content.selection import KEPT, Verdict
 from crawler.core.content.threads.mail import find_headers
 from crawler.core.content.threads.posts import Thread
 from crawler.core.content.types.model import TYPES
+from crawler.core.declared.fields import DeclaredMetadata
 from crawler.core.dom.document import Document
 from crawler.core.values.dates import DayFirst
 
@@ -22,6 +23,8 @@ _LIKELY_FORUM, _POSTS, _SURELY_FORUM = 0.3, 3, 0.6
 _LISTED = 0.85
 # Above its title, an entry has at most a date, a category and a caption.
 _ABOVE_TITLE = 3
+# Few articles have this chance to be a manual's, and an article's date is within so many blocks of its headline.
+_MAY_BE_MANUAL, _BYLINE_REACH = 0.15, 8
 
 
 def settle(
@@ -31,11 +34,15 @@ def settle(
     headline: int | None,
     comments: Sequence[range],
     day_first: DayFirst,
+    *,
+    has_layout: bool,
 ) -> tuple[str, Thread | None]:
     """Give the type, and a forum's thread. The posts that are there, or are not, outweigh what the model expects."""
     kind = TYPES[int(chances.argmax())]
     if kind in ("article", "collection", "service") and _is_blog_list(document, verdict, headline, day_first):
         return "listing", None
+    if kind == "article" and has_layout and _is_manual(document, chances, headline or 0, day_first):
+        kind = "documentation"
     if kind != "forum" and chances[TYPES.index("forum")] < _MAY_BE_FORUM and not find_headers(document):
         return kind, None
     thread = Thread(document, verdict, headline, comments, day_first)
@@ -45,6 +52,15 @@ def settle(
         return "article" if kind == "forum" else kind, None
     is_likely = chances[TYPES.index("forum")] >= _LIKELY_FORUM and len(thread.extents) >= _POSTS
     return ("forum", thread) if kind == "forum" or is_likely or thread.is_whole_page else (kind, None)
+
+
+def _is_manual(document: Document, chances: Floats, headline: int, day_first: DayFirst) -> bool:
+    """A manual in plain HTML reads like an article. But a site that has many articles of one layout dates them."""
+    runner_up = int(chances.argsort()[-2])
+    if TYPES[runner_up] != "documentation" or chances[runner_up] < _MAY_BE_MANUAL:
+        return False
+    near = range(max(headline - _ABOVE_TITLE, 0), min(headline + _BYLINE_REACH, len(document.blocks)))
+    return not DeclaredMetadata(document).first("published") and not find_times(document, near, day_first)
 
 
 def _is_blog_list(document: Document, verdict: Verdict, headline: int | None, day_first: DayFirst) -> bool:

@@ -23,8 +23,8 @@ _KEPT_TEMPLATES = 64
 
 #: The columns of ``Template.texts``: on how many pages of the layout a text stands, and on how many others.
 IN_LAYOUT, ELSEWHERE = range(2)
-#: The first columns of ``Template.places``: the share of the layout's pages that have the place, and of the others.
-PRESENT, PRESENT_ELSEWHERE = range(2)
+#: The first column of ``Template.places``: the share of the layout's pages that have the place.
+PRESENT = 0
 
 
 @dataclass(frozen=True)

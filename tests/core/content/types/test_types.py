@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 import crawler
+from crawler.core.content.selection import Verdict
 from crawler.core.content.types.model import TYPES, vote
+from crawler.core.content.types.shaping import settle
+from crawler.core.dom.document import Document
 
 PROSE = (
     "The mill ground its first flour in forty years on Saturday, while half of the village looked on from the bank. "
@@ -51,3 +54,19 @@ def test_a_layouts_pages_settle_a_doubt_but_not_against_a_clear_case():
     article, manual = np.eye(len(TYPES))[:2]
     assert TYPES[vote(0.55 * article + 0.45 * manual, [manual] * 5).argmax()] == "documentation"
     assert TYPES[vote(article, [manual] * 5).argmax()] == "article"
+
+
+@pytest.mark.parametrize(
+    ("head", "byline", "has_layout", "kind"),
+    [
+        ("", "", True, "documentation"),
+        ("", "", False, "article"),
+        ("", "<p>3 May 2024", True, "article"),
+        ("<meta property=article:published_time content=2024-05-03>", "", True, "article"),
+    ],
+)
+def test_an_undated_page_of_a_layout_is_rather_a_manuals(head, byline, has_layout, kind):
+    document = Document(f"{head}<h1>Belts</h1>{byline}<p>Tighten the belt until it no longer slips.")
+    chances = np.array([0.5, 0.2, 0, 0, 0, 0.1, 0.1])
+    verdict = Verdict.of(["content"] * len(document.blocks), 1)
+    assert settle(document, chances, verdict, 0, [], lambda: None, has_layout=has_layout)[0] == kind
