@@ -6,7 +6,7 @@ from crawler.core.arrays import Floats, Mask, sigmoid
 from crawler.core.content.model.confidence import confidence
 from crawler.core.content.model.features import describe
 from crawler.core.content.model.groups import BlockGroups
-from crawler.core.content.model.site import describe_in_site, place_table, with_beliefs
+from crawler.core.content.model.site import describe_in_site, is_in_new_place, place_table, with_beliefs
 from crawler.core.content.model.weights import Model, load_model
 from crawler.core.content.selection import Lean, Verdict
 from crawler.core.dom.document import Document
@@ -18,6 +18,8 @@ from crawler.core.layout.template.template import Template
 _THRESHOLDS = {"precision": 0.8, "balanced": 0.45, "recall": 0.12}
 # An article has one body, so what is in doubt beside it is more often clutter. This raises 0.45 to about 0.57.
 _ARTICLE_POWER = 0.7
+# That no sibling has a block's place is weak evidence for it. It adds at most this to the page's own log odds.
+_LEEWAY = 4.0
 # By whether a block is kept, and whether most of the layout's pages have it.
 _REASONS = ("boilerplate", "content", "template", "label")
 
@@ -46,10 +48,11 @@ def _in_site(document: Document, groups: BlockGroups, template: Template, model:
     """A model that knows no site still decides on the page's own text. The shipped one judges what is shared."""
     inputs = describe(groups, model.vocabulary.token_scores(groups), True)
     logits, own = model.alone(inputs, groups), fingerprint(document, whole=True)
-    evidence = describe_in_site(groups, own, place_table(document, groups), template, logits)
+    evidence = describe_in_site(groups, own, table := place_table(document, groups), template, logits)
     forest = model.forest or load_model().forest
     assert forest is not None
     verdicts = forest.scores(np.vstack([inputs.T, evidence]))
+    verdicts = np.where(is_in_new_place(groups, table, template), np.minimum(verdicts, logits + _LEEWAY), verdicts)
     return sigmoid(verdicts if model.forest else np.where(is_usual, np.minimum(verdicts, logits), logits))
 
 

@@ -104,3 +104,11 @@ def test_a_headline_is_found_where_the_layouts_other_pages_have_theirs():
         return f'<title>{title}</title>{MENU}<div class="page">{body}</div>'
 
     assert pages_of(entry)["title"] == "Anvil"
+
+
+def test_a_footer_that_only_this_page_has_is_not_its_own_text():
+    def plain(name, number):
+        footer = "<footer><p>Copyright of the Smithy, which has been open since the flood.</footer>" * (not number)
+        return f"<title>{name}</title><h1>{name}</h1>{MENU}<div id=app><p>{prose(name, 4)}</div>{footer}"
+
+    assert pages_of(plain)["text"] == prose("Anvil", 4)

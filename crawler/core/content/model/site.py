@@ -110,6 +110,13 @@ def describe_in_site(
     return stack(features, groups.count)
 
 
+def is_in_new_place(groups: BlockGroups, table: PlaceTable, template: Template) -> Mask:
+    """Mark the blocks that stand where no page of the layout has any, even by tags alone."""
+    assert template.places is not None
+    is_new: Mask = (template.places[by_row(table.names[:, groups.page.boxes])][..., PRESENT] == 0).all(0)
+    return is_new
+
+
 def _field_cues(groups: BlockGroups) -> Features:
     page, fields = groups.page, cues("fields")
     named = fields.of(groups.names)
