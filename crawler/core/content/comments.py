@@ -107,6 +107,8 @@ def set_apart(
 
     ``posts`` are the blocks of a forum's posts. What lies in them is no comment, whatever it is called.
     """
+    if not replies:
+        return []
     posted = {index for post in posts or () for index in post}
     _complete_thread([b for reply in replies if reply.start in posted for b in _body(document, reply)], verdict)
     replies = [reply for reply in replies if reply.start not in posted]

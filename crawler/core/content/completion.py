@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from crawler.core.content.comments import sections_about_comments
+from crawler.core.content.marks.markup import around
 from crawler.core.content.selection import KEPT, Verdict
 from crawler.core.declared.jsonld import json_ld
 from crawler.core.dom import tags
@@ -141,10 +142,10 @@ def _ingredients(document: Document) -> Iterator[Block]:
 def _amid_paragraphs(document: Document, reasons: list[str], text: "_Text") -> list[Block]:
     """List the headings, items and cells that are all there is between two kept blocks of one box."""
     found = list[Block]()
-    for before, after in pairwise(text.kept):
-        between = [b for b in document.blocks[before + 1 : min(after, before + _GROUP_BLOCKS + 2)] if not b.hidden]
+    for before, after in [(one, other) for one, other in pairwise(text.kept) if 1 < other - one <= _GROUP_BLOCKS]:
+        between = [b for b in document.blocks[before + 1 : after] if not b.hidden]
         one, other = document.blocks[before].element, document.blocks[after].element
-        if between and after - before <= _GROUP_BLOCKS and one.parent and one.parent.contains(other):
+        if between and one.parent and one.parent.contains(other):
             is_flow = one.tag == "p" and one.parent in islice(other.ancestors(), 2)
             if is_flow and all(reasons[block.index] == "boilerplate" and _is_authored(block) for block in between):
                 found += between
@@ -152,22 +153,23 @@ def _amid_paragraphs(document: Document, reasons: list[str], text: "_Text") -> l
 
 
 def _is_authored(block: Block) -> bool:
-    around = list(islice((block.element, *block.element.ancestors()), _DEPTH + 1))
-    if any(_FURNITURE.search(e.classes.lower()) or e.tag in _LANDMARKS for e in around[:_DEPTH]):
+    boxes = around(block.element, _DEPTH)
+    if any(_FURNITURE.search(e.classes.lower()) or e.tag in _LANDMARKS for e in boxes):
         return False
-    return any(e.tag in tags.HEADINGS for e in around[:2]) or (block.kind in ("cell", "item") and not block.link_length)
+    return any(e.tag in tags.HEADINGS for e in boxes[:2]) or (block.kind in ("cell", "item") and not block.link_length)
 
 
 def _openers(document: Document, reasons: list[str], text: "_Text") -> Iterator[Block]:
     """Yield the links that head a part of the text: a question that unfolds its answer, or a live blog's time."""
     for index in [index for index in text.kept if index and reasons[index - 1] not in KEPT]:
         for block in document.blocks[max(index - _REACH, 0) : index]:
-            inner = block.texts[0].parent
-            link = next((e for e in islice((inner, *inner.ancestors()), _DEPTH + 1) if e.tag == "a"), None)
-            if link is not None and reasons[block.index] == "boilerplate" and text.kept[0] < block.index + _REACH + 2:
+            if reasons[block.index] != "boilerplate" or text.kept[0] >= block.index + _REACH + 2:
+                continue
+            link = next((e for e in around(block.texts[0].parent, _DEPTH + 1) if e.tag == "a"), None)
+            if link is not None and (href := link.get("href")).startswith("#"):
                 kept = document.blocks[index].element
-                around = (e for e in (kept, *kept.ancestors()) if e.first_block >= block.index)
-                if link.get("href") in [f"#{e.get('id')}" for e in around if e.get("id")]:
+                holders = (e for e in (kept, *kept.ancestors()) if e.first_block >= block.index)
+                if href in [f"#{e.get('id')}" for e in holders if e.get("id")]:
                     yield block
 
 
@@ -249,7 +251,7 @@ class _Text:
         is_listing = self._blocks[part.first_block].kind == "code"
         if (part.tag == "details" or is_admonition(part)) and self.has(part.first_block, part.end_block):
             return True
-        for wrapper in islice((part, *part.ancestors()), _WRAPPERS):
+        for wrapper in around(part, _WRAPPERS):
             parent = wrapper.parent
             if parent is None or _FURNITURE.search(wrapper.classes.lower()):
                 return False
@@ -289,7 +291,7 @@ class _Text:
                 is_running = (
                     block.tag in _RUNNING or block.kind in ("code", "heading") or len(block.text) > _INTRODUCTION
                 )
-                return is_running and box in islice((block.element, *block.element.ancestors()), _DEPTH + 1)
+                return is_running and box in around(block.element, _DEPTH + 1)
             if (dropped := dropped + (not self._blocks[index].hidden)) > _REACH:
                 break
         return False

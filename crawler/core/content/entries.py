@@ -2,18 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 
+from crawler.core.content.marks.markup import key_of
 from crawler.core.content.selection import KEPT
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
-from crawler.core.layout.shapes import label_of
 
-# Titles are of one kind if so many elements above them are.
-_LEVELS = 3
+# A title is among so many first blocks of its teaser.
+_TITLE_BLOCKS = 3
 # A teaser is no longer than this: a title, a byline, a blurb and some buttons.
 _TEASER_BLOCKS = 14
 
@@ -27,7 +25,7 @@ def linked_titles(document: Document) -> list[Block]:
 
 @per_document
 def _linked_titles(document: Document) -> dict[int, Block]:
-    linked = (block for block in document.blocks if 4 * block.link_length > 3 * len(block.text) and not block.hidden)
+    linked = [block for block in document.blocks if 4 * block.link_length > 3 * len(block.text) and not block.hidden]
     return {block.index: block for block in linked if _is_title(block)}
 
 
@@ -35,7 +33,7 @@ def _is_title(block: Block) -> bool:
     inner = block.texts[0].parent
     if block.kind != "heading" and not (_names_title(block.element.classes) or _names_title(inner.classes)):
         return False
-    link = next((element for element in (inner, *inner.ancestors()) if element.tag == "a"), None)
+    link = inner if inner.tag == "a" else next((element for element in inner.ancestors() if element.tag == "a"), None)
     if link is None or "#" in (href := link.get("href")) or not href:
         return False
     return not _PROFILE.search(f"{href} {link.classes} {link.get('rel')} {block.element.classes}".lower())
@@ -48,24 +46,25 @@ def _names_title(classes: str) -> bool:
 
 def in_teaser(document: Document, block: Block, headline: int | None) -> bool:
     """Tell whether a block lies in a small box that starts with the title of another page."""
-    titles = _linked_titles(document)
-    for box in (block.element, *block.element.ancestors()):
-        if box.end_block - box.first_block > _TEASER_BLOCKS or headline in range(box.first_block, box.end_block):
+    titles = _linked_titles(document).keys()
+    box: Element | None = block.element
+    while box and box.end_block - box.first_block <= _TEASER_BLOCKS:
+        if headline is not None and box.first_block <= headline < box.end_block:
             break
-        if any(index in titles for index in range(box.first_block, min(box.end_block, box.first_block + _LEVELS))):
+        if not titles.isdisjoint(range(box.first_block, box.end_block)[:_TITLE_BLOCKS]):
             return True
+        box = box.parent
     return False
 
 
-def entry_lists(document: Document) -> Iterator[list[tuple[Block, Element]]]:
-    """Yield the titles of each kind that the page has several of, each with its entry."""
-    kinds = defaultdict[tuple[str, ...], list[Block]](list)
+@per_document
+def entry_lists(document: Document) -> list[list[tuple[Block, Element]]]:
+    """List the titles of each kind that the page has several of, each with its entry."""
+    kinds = defaultdict[str, list[Block]](list)
     for title in linked_titles(document):
-        around = (title.element, *islice(title.element.ancestors(), _LEVELS - 1))
-        kinds[tuple(label_of(element.tag, element.classes) for element in around)].append(title)
-    for titles in kinds.values():
-        if len(titles) > 1:
-            yield list(zip(titles, own_boxes([title.element for title in titles]), strict=True))
+        kinds[key_of(title.element)].append(title)
+    several = (titles for titles in kinds.values() if len(titles) > 1)
+    return [list(zip(titles, own_boxes([title.element for title in titles]), strict=True)) for titles in several]
 
 
 def restore_titles(document: Document, reasons: list[str]) -> None:
@@ -81,8 +80,11 @@ def own_boxes(elements: list[Element]) -> list[Element]:
     """Give for each of some elements in document order the highest one around it that has none of the others."""
     found = []
     for number, element in enumerate(elements):
-        beside = elements[max(number - 1, 0) : number] + elements[number + 1 : number + 2]
-        while element.parent and beside and not any(map(element.parent.contains, beside)):
-            element = element.parent
+        before = elements[number - 1].index if number else -1
+        after = elements[number + 1].index if number + 1 < len(elements) else -1
+        while (parent := element.parent) and len(elements) > 1:
+            if parent.index <= before < parent.end or parent.index <= after < parent.end:
+                break
+            element = parent
         found.append(element)
     return found

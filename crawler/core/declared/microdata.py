@@ -1,5 +1,6 @@
 """Reads microdata into the form that JSON-LD has."""
 
+from crawler.core.declared.annotated import MICRODATA, annotated
 from crawler.core.declared.schema import Item, SchemaGraph
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
@@ -28,7 +29,7 @@ def microdata(document: Document) -> SchemaGraph:
     graph = SchemaGraph()
     loose: Item = {}
     scopes = list[tuple[Element, Item]]()
-    for element in document.select("[itemscope], [itemprop]"):
+    for element in annotated(document, MICRODATA):
         while scopes and not scopes[-1][0].contains(element):
             scopes.pop()
         owner, names = scopes[-1][1] if scopes else loose, element.get("itemprop").split()

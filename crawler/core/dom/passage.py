@@ -67,6 +67,8 @@ class Passage:
         for offset, block in self.placed_blocks():
             for text in block.texts:
                 element = _inline_from(text.parent, wrappers)
+                if element is None:
+                    continue
                 if element in spans:
                     spans[element].end = offset + text.end
                 while element is not None and element not in spans:
@@ -81,8 +83,10 @@ class Passage:
 
 def _inline_from(element: Element | None, wrappers: dict[Element | None, Element | None]) -> Element | None:
     """Give the element if it is inline, or else the nearest inline one around it."""
-    if element in wrappers:
-        return wrappers[element]
+    if element is None or element.tag not in tags.BLOCK:
+        return element
+    if element.parent in wrappers:
+        return wrappers[element.parent]
     boxes = []
     while element is not None and element not in wrappers and element.tag in tags.BLOCK:
         boxes.append(element)

@@ -8,7 +8,8 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from crawler.core.dom import parser, tags
 from crawler.core.dom.nodes import Element, Text
@@ -27,7 +28,7 @@ _TEXT, _START_TAG = 1, 2
 _CDATA_OPEN, _CDATA_CLOSE = "<![CDATA[", "]]>"
 
 
-class TextRun(NamedTuple):
+class TextRun(Struct, frozen=True):
     """A stretch of markup with no tag in it."""
 
     start: int
@@ -57,6 +58,10 @@ class RunFinder:
             placed = self.tags_of(text.parent.index)
             return [TextRun(placed.start, placed.opened) if placed else TextRun(0, 0)]
         if text not in self._runs:
+            if (start := self.start_of(text)) is not None:
+                raw = self._markup[start : max(start, self._markup.find("<", start))]
+                if text.data == (parser.unescape(raw) if "&" in raw else raw):
+                    return [TextRun(start, start + len(raw))]
             anchor = text.anchor
             while anchor >= 0 and self.tags_of(anchor) is None:
                 anchor -= 1
@@ -64,6 +69,17 @@ class RunFinder:
             if text not in self._runs:
                 self._match_all()
         return self._runs[text]
+
+    def start_of(self, text: Text) -> int | None:
+        """Give the end of the tag before ``text``: its parent's, or its sibling's. That is nearly always its start."""
+        element, parent = self.elements[text.anchor], text.parent
+        while element is not parent and element.parent is not parent and element.parent is not None:
+            element = element.parent
+        if self.texts[element.first_text if element is parent else element.end_text] is not text:
+            return None
+        if (placed := self.tags_of(element.index)) is None:
+            return None
+        return placed.opened if element is parent or element.tag in tags.VOID else placed.end
 
     def _between(self, first: int, end: int) -> list[Text]:
         """List the text nodes from the start of one element to the start of another."""

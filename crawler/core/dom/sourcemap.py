@@ -41,7 +41,8 @@ class SourceMap:
 
     def block_range(self, block: Block) -> Range:
         # A block ends where the next element starts, unless that element has been brought from elsewhere.
-        following = self._elements[min(block.texts[-1].anchor + 1, len(self._elements) - 1)]
+        index = block.texts[-1].anchor + 1
+        following = self._elements[index if index < len(self._elements) else -1]
         edges = None if self._is_moved(following) else block_edges(self._markup, self._finder, block)
         return edges or self.text_range(block)
 
@@ -75,11 +76,11 @@ class SourceMap:
 
     def _character(self, block: Block, offset: int) -> Range:
         members = block.texts
-        text = members[min(bisect_right(members, offset, key=_end), len(members) - 1)]
+        text = members[bisect_right(members, offset, 0, len(members) - 1, key=_end)]
         if text.role and (extent := self._extent(text.parent)):
             return extent[0], extent[3]
         chunks = self._chunks.get(text) or self._chunks.setdefault(text, self._split(text, block))
-        at, start, end, literal = chunks[max(bisect_right(chunks, offset, key=_first) - 1, 0)]
+        at, start, end, literal = chunks[bisect_right(chunks, offset, 1, key=_first) - 1]
         if literal and 0 <= offset - at < end - start:
             return start + offset - at, start + offset - at + 1
         return start, end
@@ -87,7 +88,7 @@ class SourceMap:
     def _split(self, text: Text, block: Block) -> list[_Chunk]:
         markup, runs = self._markup.text, self._finder.runs_of(text)
         if text.data.lstrip()[0] in LABEL_END and block.text[text.start] not in LABEL_END:
-            start, end, escaped = runs[0]
+            start, end, escaped = runs[0].start, runs[0].end, runs[0].escaped
             runs = [TextRun(end - len(markup[start:end].lstrip().lstrip(LABEL_END)), end, escaped), *runs[1:]]
         raw = markup[runs[0].start : runs[0].end]
         if raw.strip() == block.text[text.start : text.end] and "&" not in raw:

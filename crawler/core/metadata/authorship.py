@@ -8,6 +8,7 @@ import numpy as np
 
 from crawler.core.arrays import sigmoid
 from crawler.core.content.selection import Selection
+from crawler.core.declared.annotated import PUBLISHERS, annotated
 from crawler.core.declared.fields import DeclaredMetadata
 from crawler.core.declared.schema import as_text
 from crawler.core.declared.site_name import letters
@@ -57,7 +58,7 @@ class Authorship:
 
     def candidates(self, *, is_declared: bool = True) -> Candidates:
         """To learn more about bylines, training also takes each page as if it declared nothing."""
-        values, trusted = (self.values, self.trusted) if is_declared else ([], self._shown.authors())
+        values, trusted = (self.values, self.trusted) if is_declared else ([], self._shown.authors)
         return Candidates(self._document, self._selection, self._shown.byline, values, trusted, self._own)
 
     def _is_open(self) -> bool:
@@ -66,7 +67,7 @@ class Authorship:
         if self._selection.page_type != "article" or not self._selection.kept:
             return False
         is_person = bool(names) and names in self.values and may_be_person(names[0])
-        return not names or not (names == self._shown.placed_authors or (is_person and names == self._shown.authors()))
+        return not names or not (names == self._shown.placed_authors or (is_person and names == self._shown.authors))
 
     @cached_property
     def trusted(self) -> list[str]:
@@ -77,7 +78,7 @@ class Authorship:
                 return names
             if not doubtful or self._is_own(doubtful[0]):
                 doubtful = names
-        if shown := self._shown.authors():
+        if shown := self._shown.authors:
             is_better = not doubtful or " " in shown[0] or (self._is_own(doubtful[0]) and shown[0][0] != "@")
             return shown if is_better else doubtful
         if not doubtful and tags.first("twitter:label1") in ("Written by", "Author"):
@@ -95,7 +96,7 @@ def publisher_of(declared: DeclaredMetadata, document: Document) -> str | None:
     """IE Reading View also takes the publisher from an attribute of any element."""
     if publisher := declared.first("publisher"):
         return publisher
-    named = document.select_one("[publisher], [source_organization]")
+    named = next(iter(annotated(document, PUBLISHERS)), None)
     return None if named is None else as_text(named.get("publisher") or named.get("source_organization"))
 
 

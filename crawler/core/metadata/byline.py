@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import filterfalse
 
 from crawler.core.content.entries import in_teaser
-from crawler.core.content.marks.markup import around, names_of
+from crawler.core.content.marks.markup import all_names_of, around
 from crawler.core.content.marks.names import LEVELS
 from crawler.core.content.marks.times import DIGIT, MODIFIED, PUBLISHED, UNRELATED, times_in
 from crawler.core.dom import tags
@@ -151,7 +151,7 @@ class Byline:
         for element in around(block.element, 2 * LEVELS):
             if element.first_block <= anchor < element.end_block:
                 break
-            names = names_of(element, "id", "data-testid")
+            names = all_names_of(element)
             if _ANOTHERS.search(names) or (not surely and (element.tag == "nav" or _ASIDE.search(names))):
                 return True
         return False
@@ -169,7 +169,7 @@ class Byline:
             is_stamped = stamp and any(e.tag in ("time", "abbr", "relative-time") for e in around(piece.parent, 2))
             if not (value := stamp if is_stamped else written) or UNRELATED.search(label):
                 continue
-            names = names_of(piece.parent, "id", "data-testid")
+            names = all_names_of(piece.parent)
             is_change = MODIFIED.search(label) or BY_PROGRAM.search(block.text, 0, piece.end)
             if is_change or (MODIFIED.search(names) and not PUBLISHED.search(f"{label} {names}")):
                 yield "modified", value

@@ -7,6 +7,7 @@ from typing import Any
 
 from crawler.core.content.selection import Selection
 from crawler.core.content.types.shaping import LISTS
+from crawler.core.declared.annotated import CANONICALS, annotated
 from crawler.core.declared.fields import DeclaredMetadata
 from crawler.core.declared.pictures import declared_images
 from crawler.core.declared.schema import type_names
@@ -45,7 +46,7 @@ def read_metadata(
     order = day_first(document, url, [sibling.date_orders for sibling in siblings])
     shown = ShownMetadata(document, selection, order, akin)
     publisher = publisher_of(declared, document)
-    link = document.select_one('link[rel~="canonical" i][href]')
+    link = next(iter(annotated(document, CANONICALS)), None)
     canonical = resolve.web((link is not None and link.attr("href")) or declared.tags.first("og:url") or "")
     found = {
         "authors": Authorship(document, selection, declared, shown, url or canonical).authors(),

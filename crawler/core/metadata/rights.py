@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from crawler.core.declared.annotated import HEAD_LICENCES, LINKED_LICENCES, annotated
 from crawler.core.declared.fields import DeclaredMetadata
 from crawler.core.declared.schema import as_text, listed
 from crawler.core.dom.document import Document
@@ -105,14 +106,13 @@ def meta_statements(tags: Iterable[tuple[str, str]], robot: str = _ROBOT) -> Ite
 
 
 def licence_statements(document: Document, url: str | None) -> Iterator[Statement]:
-    """A link in a figure is that picture's licence, and not the page's."""
     declared, resolve = DeclaredMetadata(document), Resolver(document, url)
-    heads = (resolve(link.get("href")) for link in document.select('link[rel~="license" i]'))
+    heads = (resolve(link.get("href")) for link in annotated(document, HEAD_LICENCES))
     works = (value for item in declared.json_ld[1] for value in listed(item.get("license")))
     named = (
         as_text(one.get("url") or one.get("@id") or one) if isinstance(one, dict) else as_text(one) for one in works
     )
-    links = (resolve(link.get("href")) for link in document.select('a[rel~="license" i]:not(figure *, .wp-caption *)'))
+    links = (resolve(link.get("href")) for link in annotated(document, LINKED_LICENCES))
     for values in heads, named, declared.tags.all(*_LICENCE_TAGS), links:
         if value := next(filter(None, values), None):
             yield Statement.of("html", "license", value)

@@ -44,6 +44,7 @@ class ShownMetadata:
     def outskirts(self) -> list[Block]:
         return self.byline.outskirts if self._is_article else []
 
+    @cached_property
     def authors(self) -> list[str]:
         if self._post and self._post.author:
             return [self._post.author]

@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from crawler.core.declared.annotated import MICRODATA, annotated
 from crawler.core.declared.fields import sources_of
 from crawler.core.declared.jsonld import json_ld_scripts
 from crawler.core.dom.caching import per_document
@@ -78,7 +79,7 @@ def _declared(document: Document, names: tuple[str, ...]) -> Iterator[tuple[int,
 
 @per_document
 def _declaring(document: Document) -> list[tuple[Element, str, str, str]]:
-    elements = document.select("meta,[itemprop]")
+    elements = sorted({*document.find("meta"), *annotated(document, MICRODATA)}, key=lambda element: element.index)
     return [(e, e.get("name").lower(), e.get("property").lower(), e.get("itemprop")) for e in elements]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from crawler.core.declared.annotated import CANONICALS, annotated
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 from crawler.core.structure.products.identity import product_identity
@@ -28,7 +29,6 @@ class Duplicates(Step):
         page["duplicate_of"] = None
         if page["text"]:
             page.sketch = Sketch(self.threshold, self.drop, sketch_of(page["text"], product_identity(page)))
-            links = (link for link in page.document.find("link") if "canonical" in link.get("rel").lower().split())
-            if named := next(filter(None, (link.get("href") for link in links)), None):
+            if named := next(filter(None, (link.get("href") for link in annotated(page.document, CANONICALS))), None):
                 page.canonical = Resolver(page.document, page.url)(named)
         return page

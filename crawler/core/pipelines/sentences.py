@@ -17,7 +17,12 @@ class Sentences(Step):
         sentences = page["sentences"] = []
         for written, (offset, block) in zip(page["blocks"], page.passage.placed_blocks(), strict=True):
             ranges = split_block(block, rules_for(written["language"]) if "language" in written else rules)
+            first, last = written["source"]
+            is_verbatim = len(ranges) > 1 and page.source[first:last] == block.text
             for start, end in ranges:
-                source = written["source"] if len(ranges) == 1 else text_range(block, start, end)
-                sentences.append({"start": offset + start, "end": offset + end, "source": list(source)})
+                if is_verbatim:
+                    source = [first + start, first + end]
+                else:
+                    source = [first, last] if len(ranges) == 1 else list(text_range(block, start, end))
+                sentences.append({"start": offset + start, "end": offset + end, "source": source})
         return page

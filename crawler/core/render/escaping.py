@@ -26,7 +26,7 @@ def escape(text: str) -> str:
 
 def escape_line_starts(lines: str) -> str:
     """Keep lines from being read as headings, quotes, lists, rules or tables."""
-    if lines[:1].isalpha() and "\n" not in lines:
+    if "\n" not in lines and not _LINE_START.match(lines):
         return lines
     return _LINE_START.sub(r"\g<0>\\", lines)
 

@@ -1,7 +1,9 @@
 """Gives a block's text with the few inline tags that matter to a reader, properly nested."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from msgspec import Struct
 
 from crawler.core.dom.formulas import Formula, formulas_in
 from crawler.core.dom.nodes import Block, Element, Text
@@ -22,13 +24,12 @@ CODE = ("code", "")
 _RAISED = ("sub", "sup")
 
 
-@dataclass(slots=True)
-class Styled:
+class Styled(Struct):
     """It neither starts nor ends with white space. Code holds only text."""
 
     tag: str
     href: str
-    children: "list[Inline]" = field(default_factory=list)
+    children: "list[Inline]" = []
 
 
 class Verbatim(str):
@@ -56,13 +57,12 @@ class InlineReader:
         """``calls`` are the marks of notes, each with its place in the block's text."""
         inserts: list[tuple[int, int, Formula | Call]] = [(at, at, call) for at, call in calls]
         inserts += formulas_in(block)
-        if not inserts:
-            for node in block.texts:
-                if self._marks_of(node.parent):
-                    break
-            else:
-                return [block.text]
-        return nest(self._pieces(block, sorted(inserts, key=lambda insert: insert[:2])))
+        if inserts:
+            return nest(self._pieces(block, sorted(inserts, key=lambda insert: insert[:2])))
+        for node in block.texts:
+            if self._marks_of(node.parent):
+                return nest(self._pieces(block, []))
+        return [block.text]
 
     def _pieces(self, block: Block, inserts: list[tuple[int, int, Formula | Call]]) -> Iterator[Piece]:
         """An insert takes the place of its range of the text, which may be part of a node or several nodes."""
@@ -77,7 +77,8 @@ class InlineReader:
                     done = max(done, end)
                     continue
                 piece = text[start : min(node.end, waiting[-1][0]) if waiting else node.end].rstrip()
-                yield text[done:start], *self._written(node, piece)
+                written, marks = self._written(node, piece) if node.role else (piece, self._marks_of(node.parent))
+                yield text[done:start], written, marks
                 done = start + len(piece)
         for _, _, insert in reversed(waiting):
             yield "", insert, ()
@@ -85,8 +86,6 @@ class InlineReader:
     def _written(self, node: Text, piece: str) -> tuple[str, Marks]:
         """What stands for raised text is not raised again. Where it has a sign such as ^, the tag reads better."""
         element, marks = node.parent, self._marks_of(node.parent)
-        if not node.role:
-            return piece, marks
         if element.tag in _RAISED and piece[0] in "^_" and not element.holds(*_RAISED) and CODE not in marks:
             return " ".join(element.raw_text.split()), marks
         return piece, tuple(mark for mark in marks if mark[0] not in _RAISED)
@@ -113,6 +112,8 @@ class InlineReader:
 
 def with_mark(marks: Marks, tag: str, href: str = "") -> Marks:
     """No tag is inside one of its own kind, and code is innermost."""
+    if not marks:
+        return ((tag, href),)
     if any(tag == outer for outer, _ in marks):
         return marks
     return (*marks[:-1], (tag, href), CODE) if CODE in marks else (*marks, (tag, href))
@@ -122,7 +123,7 @@ def nest(pieces: Iterable[Piece]) -> list[Inline]:
     stack: list[list[Inline]] = [[]]
     current: Marks = ()
     for gap, piece, marks in pieces:
-        shared = len(marks) if marks == current else _shared(marks, current)
+        shared = len(marks) if marks == current else _shared(marks, current) if marks and current else 0
         del stack[shared + 1 :]
         if gap:
             stack[-1].append(gap)

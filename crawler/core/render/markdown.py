@@ -13,7 +13,6 @@ from crawler.core.render.inline import Call, Inline, Styled, Verbatim
 from crawler.core.render.outline import LISTS, Code, Container, Node, Paragraph, numbered
 from crawler.core.render.tables import Table
 
-_CLOSING_HASHES = re.compile(r"#$")
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _UNMARKED = frozenset({"dd", "dl", "dt", "figcaption", "figure"})
 _LIST_END = "<!-- -->"
@@ -30,12 +29,16 @@ def _blocks(nodes: Sequence[Node]) -> str:
     return "\n\n".join(_parted(nodes))
 
 
-def _parted(nodes: Sequence[Node]) -> Iterator[str]:
-    for previous, node in zip([None, *nodes], nodes, strict=False):
-        yield f"{_LIST_END}\n\n{_block(node)}" if _would_merge(previous, node) else _block(node)
+def _parted(nodes: Sequence[Node]) -> list[str]:
+    parts, previous = [], None
+    for node in nodes:
+        merges = isinstance(previous, Container) and _would_merge(previous, node)
+        parts.append(f"{_LIST_END}\n\n{_block(node)}" if merges else _block(node))
+        previous = node
+    return parts
 
 
-def _would_merge(previous: Node | None, node: Node) -> bool:
+def _would_merge(previous: Node, node: Node) -> bool:
     """A list goes on over a blank line, also where the two are in containers that Markdown does not mark."""
     while isinstance(previous, Container) and previous.tag in _UNMARKED and previous.children:
         previous = previous.children[-1]
@@ -56,7 +59,8 @@ def _block(node: Node) -> str:
         text = _inlines(node.inlines)
         if not node.level:
             return escape_line_starts(text).replace("\n", "  \n")
-        return "#" * node.level + " " + _CLOSING_HASHES.sub(r"\\#", text.replace("\n", " "))
+        line = text.replace("\n", " ")
+        return "#" * node.level + " " + (f"{line[:-1]}\\#" if line.endswith("#") else line)
     if isinstance(node, Code):
         ticks = fence(node.text, 3)
         return f"{ticks}{node.language}\n{node.text}\n{ticks}"
@@ -75,11 +79,11 @@ def _block(node: Node) -> str:
 
 def _items(items: Container) -> Iterator[str]:
     """A renderer reads only the first number of a list, so a number out of turn starts a new one."""
-    expected = None
+    expected, has_digits = None, _has_digits(items)
     for number, item in numbered(items):
-        if _has_digits(items) and expected not in (None, number):
+        if has_digits and expected not in (None, number):
             yield f"\n{_LIST_END}\n"
-        yield _item(f"{number}. " if _has_digits(items) else "- ", item, items.counter and label(number, items.counter))
+        yield _item(f"{number}. " if has_digits else "- ", item, items.counter and label(number, items.counter))
         expected = number + 1
 
 
@@ -97,6 +101,8 @@ def _item(marker: str, item: Container, name: str | None) -> str:
 
 
 def _hanging(marker: str, text: str, indent: int) -> str:
+    if "\n" not in text:
+        return marker + text
     first, *rest = text.split("\n")
     return "\n".join([marker + first, *[line and " " * indent + line for line in rest]])
 
@@ -166,10 +172,10 @@ def _inlines(inlines: Sequence[Inline], before: str = " ", after: str = " ", in_
         return escape(inlines[0])
     parts: list[str] = []
     for position, inline in enumerate(inlines, 1):
-        if isinstance(inline, Formula | Call | Verbatim):
+        if isinstance(inline, str):
+            part = inline if inline == " " or isinstance(inline, Verbatim) else escape(inline)
+        elif not isinstance(inline, Styled):
             part = _media(inline)
-        elif isinstance(inline, str):
-            part = escape(inline)
         else:
             following = inlines[position] if position < len(inlines) else after
             # What follows may start with a delimiter or with a tag, so the worst is assumed of it.

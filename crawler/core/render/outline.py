@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from itertools import islice
+
+from msgspec import Struct
 
 from crawler.core.dom import tags
 from crawler.core.dom.cues import WORDS
@@ -47,28 +48,25 @@ _HIGHLIGHTER = re.compile(r"highlight|hljs|code|pretty|source|listing", re.I)
 _NO_LANGUAGE = frozenset({"auto", "default", "fallback", "generic", "none", "plain", "plaintext", "text", "txt"})
 
 
-@dataclass(slots=True)
-class Paragraph:
+class Paragraph(Struct):
     inlines: list[Inline]
     #: From 1 to 6 for a heading.
     level: int = 0
 
 
-@dataclass(slots=True)
-class Code:
+class Code(Struct):
     text: str
     language: str
 
 
-@dataclass(slots=True)
-class Container:
+class Container(Struct):
     """A table's children are its caption and those of its cells that hold something."""
 
     tag: str
     element: Element | None = None
     depth: int = 0
     table: Table | None = None
-    children: "list[Node]" = field(default_factory=list)
+    children: "list[Node]" = []
     #: The number of an ordered list's first item.
     start: int = 1
     #: The number of a note, or of an item that does not simply follow the one before it.
@@ -114,16 +112,18 @@ class Outline:
             chain.append(element)
             element = element.parent
         container = known[element]
-        if note := next((step for step in chain if step in self._notes), None):
+        if self._notes and (note := next((step for step in chain if step in self._notes), None)):
             del chain[chain.index(note) + 1 :]
+        readings = self._document.readings
         for step in reversed(chain):
+            is_read = step in readings
             if step in self._notes:
                 # Markdown defines its notes at the top level.
                 container = _child(self.root, "note", step)
                 container.number = self._notes[step]
-            elif self._document.role_of(step) in ("label", "listing"):
+            elif is_read and self._document.role_of(step) in ("label", "listing"):
                 pass
-            elif (tag := self._document.tag_of(step)) in _CONTAINERS or step in self._tables:
+            elif (tag := self._document.tag_of(step) if is_read else step.tag) in _CONTAINERS or step in self._tables:
                 container = self._open(step, _CONTAINERS.get(tag, tag), container)
             elif container.table and tag in _TABLE_PARTS:
                 container = self._open(step, tag, container)

@@ -1,7 +1,9 @@
 """Tells data tables from layout tables, and lays a data table's cells out on a grid."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
+
+from msgspec import Struct
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
@@ -15,10 +17,10 @@ _FILLED = 0.5
 _MAX_GROWTH = 20
 
 _SECTIONS = ("thead", "tbody", "tfoot")
+_SPANS = frozenset({"rowspan", "colspan", "aria-rowspan", "aria-colspan"})
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(Struct, frozen=True):
     element: Element
     row: int
     column: int
@@ -59,7 +61,9 @@ def data_table(document: Document, table: Element) -> Table | None:
     sections = [child for child in children if child.tag in _SECTIONS] if table.tag == "table" else [table]
     groups = [[_parts(document, row, "td", "th") for row in _parts(document, section, "tr")] for section in sections]
     cells = [cell for group in groups for row in group for cell in row]
-    lengths = {c: sum(len(block.text) for block in document.blocks[c.first_block : c.end_block]) for c in cells}
+    first = table.first_block
+    before = [0, *accumulate([len(block.text) for block in document.blocks[first : table.end_block]])]
+    lengths = {cell: before[cell.end_block - first] - before[cell.first_block - first] for cell in cells}
     caption = next((child for child in children if child.tag == "caption"), None)
     grid = _grid(groups, lengths)
     if not grid or len(cells) < 2:
@@ -114,13 +118,17 @@ def _grid(groups: list[list[list[Element]]], lengths: dict[Element, int]) -> lis
             for element in elements:
                 while column in places[row]:
                     column += 1
-                rows, columns = min(_span(element, "rowspan") or left, left), _span(element, "colspan") or 1
-                if (room := room - rows * min(columns, len(lengths)) * (1 + lengths[element])) < 0:
+                rows = columns = 1
+                if not _SPANS.isdisjoint(element.attr_names):
+                    rows = min(_span(element, "rowspan") or left, left)
+                    columns = min(_span(element, "colspan") or 1, len(lengths))
+                if (room := room - rows * columns * (1 + lengths[element])) < 0:
                     return []
-                cell = Cell(element, row, column, rows, min(columns, len(lengths)))
+                cell = Cell(element, row, column, rows, columns)
                 for taken in places[row : row + rows]:
-                    taken.update(dict.fromkeys(range(column, column + cell.columns), cell))
-                column += cell.columns
+                    for place in range(column, column + columns):
+                        taken[place] = cell
+                column += columns
     # A column in which no cell starts comes from a span that is too wide, such as colspan="100".
     used = sorted({cell.column for row_places in places for cell in row_places.values()})
     if len(used) * len(places) > _MAX_GROWTH * len(lengths):

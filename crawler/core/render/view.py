@@ -8,6 +8,7 @@ from itertools import islice
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
+from crawler.core.content.marks.markup import around
 from crawler.core.content.selection import Post, Selection
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.dom.passage import Passage
@@ -130,23 +131,27 @@ class ReaderView:
         return found
 
     def _paragraph(self, block: Block, reader: InlineReader) -> Paragraph:
-        notes = ((at, note) for at, mark in block.calls for note in self._document.notes_of(mark))
-        inlines = reader.read(block, [(at, Call(self._notes[note])) for at, note in notes if note in self._notes])
+        inlines = reader.read(block, self._calls(block) if block.calls else ())
         if self._document.role_of(block.element) == "label":
             inlines = [block.text]  # Its link only switches the tab.
         if block.kind == "heading":
             inlines = [part for inline in inlines for part in _without_own_link(inline, block)]
-        elif block.index in self._labels and type(inlines[0]) is str:
+            return Paragraph(inlines, heading_level(block))
+        if block.index in self._labels and type(inlines[0]) is str:
             label = re.escape(self._labels[block.index])
             inlines[0] = re.sub(rf"^(?:\[{label}\]|{label}[.):]) (?=.)", "", inlines[0])
         if inlines == [block.text] and is_title(self._document, block):
             inlines = [Styled("strong", "", inlines)]
-        return Paragraph(inlines, heading_level(block) if block.kind == "heading" else 0)
+        return Paragraph(inlines)
+
+    def _calls(self, block: Block) -> list[tuple[int, Call]]:
+        notes = ((at, note) for at, mark in block.calls for note in self._document.notes_of(mark))
+        return [(at, Call(self._notes[note])) for at, note in notes if note in self._notes]
 
     def _is_text(self, image: Element) -> bool:
         """Tell whether a picture is a formula, an emoji or a cell's value, which the text has already."""
-        around = (image, *islice(image.ancestors(), _WRAPPERS))
-        return any(self._document.role_of(element) in ("formula", "text") for element in around)
+        read = filter(None, map(self._document.readings.get, around(image, 1 + _WRAPPERS)))
+        return any(reading.role in ("formula", "text") for reading in read)
 
     def _near(self, names: Collection[str]) -> list[Element]:
         return [element for element in self._media if element.tag in names and self._extent.is_near(element)]

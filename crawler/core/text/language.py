@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from crawler.core.declared.annotated import LANGUAGES, annotated
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.errors import SitemillError
@@ -80,7 +81,7 @@ def detect_language(blocks: Sequence[Block], hint: str | None = None) -> str | N
 
 def other_languages(document: Document, blocks: Sequence[Block], language: str | None) -> Iterator[str | None]:
     """Give each block's language where it is not the page's ``language``, and else ``None``."""
-    declared = {element: _code(element.get("lang")) for element in document.select("body [lang]")}
+    declared = {element: _code(element.get("lang")) for element in annotated(document, LANGUAGES)}
     for block in blocks:
         hint = _declared_for(block, declared) if declared else None
         if block.kind == "code" or language is None:
@@ -101,8 +102,11 @@ def _declared_for(block: Block, declared: dict[Element, str | None]) -> str | No
 
 def _evident_language(text: str, expected: str) -> str | None:
     """Name the language of a block that declares none, if there is no doubt. Lists of names and titles leave some."""
-    words = _WORD.findall(text[:_OPENING].lower())
-    if len(rules_for(expected).starters.intersection(words)) >= _COMMON_WORDS:
+    opening, own = text[:_OPENING].lower(), _common_words(expected)
+    # Splitting is much quicker than the pattern, and nearly always finds enough.
+    if len(own.intersection(opening.split())) >= _COMMON_WORDS:
+        return None
+    if len(own.intersection(words := _WORD.findall(opening))) >= _COMMON_WORDS:
         return None
     scores = _scores(_NOT_WORDS.sub(" ", text[:_SAMPLE]))
     best = max(scores, key=scores.__getitem__)
@@ -110,6 +114,11 @@ def _evident_language(text: str, expected: str) -> str | None:
         return None
     common = rules_for(best).starters
     return best if not text.isascii() or not common or len(common.intersection(words)) >= _COMMON_WORDS else None
+
+
+@lru_cache(maxsize=256)
+def _common_words(language: str) -> frozenset[str]:
+    return frozenset(filter(_WORD.fullmatch, rules_for(language).starters))
 
 
 def _second_opinion(sample: str, scores: dict[str, float]) -> dict[str, float]:

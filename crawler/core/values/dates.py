@@ -53,6 +53,8 @@ _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _CTIME = re.compile(r"\w{3} (\w{3} +\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})")
 _PARTIAL = re.compile(r"(?:19|20)\d\d(?:[-/](?:0[1-9]|1[0-2]))?")
 _MAY_HAVE_DATE = re.compile(r"\d[\d月]")
+# Every date has one of these, at most so many characters from its start. They are much quicker to find.
+_SIGN_OF_DATE, _SIGN_REACH = re.compile(r"\d(?:\d\d|[-/.] ?\d\d?[-/.]| ?[ก-๎月월])"), 60
 _WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_][\w-]{1,14})\.?,? (?:den |le |the )?\Z")
 _WORD_AFTER = re.compile(r",? ?\(?([^\W\d_]{1,12})")
 
@@ -112,6 +114,9 @@ def read_date(text: str, written: WrittenDate, day_first: DayFirst | None) -> Da
 
 def next_date(text: str, start: int, end: int) -> WrittenDate | None:
     """Find the first day of the calendar that is written in ``text[start:end]``."""
+    if (sign := _SIGN_OF_DATE.search(text, start, end)) is None:
+        return None
+    start = max(start, sign.start() - _SIGN_REACH)
     while match := _DATE.search(text, start, end):
         if readings := _readings(match):
             return WrittenDate(_by_weekday(readings, match), *match.span())

@@ -1,8 +1,9 @@
 """What a mark is, and what the elements around it say."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from crawler.core.dom.nodes import Block, Element
 from crawler.core.layout.shapes import label_of
@@ -15,8 +16,7 @@ _QUOTE_LEVELS = 6
 _QUOTE = re.compile(r"quote(?!able)|onebox|mention|reactions?(?:bar|-?list)|(?<![a-z])likes")
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(Struct, frozen=True):
     #: The name, or the time in ISO 8601. A time such as "2 days ago" has none.
     value: str | None
     element: Element
@@ -34,7 +34,11 @@ def is_line(block: Block) -> bool:
 
 
 def is_quoted(element: Element) -> bool:
-    return any(e.tag == "blockquote" or _is_quote_class(e.classes) for e in around(element, _QUOTE_LEVELS))
+    for _ in range(_QUOTE_LEVELS):
+        if element.tag == "blockquote" or (element.classes and _is_quote_class(element.classes)):
+            return True
+        element = element.parent or element
+    return False
 
 
 @lru_cache(maxsize=4096)
@@ -49,11 +53,18 @@ def key_of(element: Element) -> str:
 def around(element: Element, levels: int) -> list[Element]:
     """List an element and those above it, so many in all."""
     found = [element]
-    while (levels := levels - 1) and (parent := found[-1].parent):
-        found.append(parent)
+    while (levels := levels - 1) and element.parent:
+        found.append(element := element.parent)
     return found
 
 
-def names_of(element: Element, *more: str) -> str:
-    """Give what an element is called, in its class and in some more attributes."""
-    return " ".join([element.classes, *map(element.get, ("itemprop", "rel", *more))]).lower()
+def names_of(element: Element) -> str:
+    """Give what an element is called."""
+    return f"{element.classes} {element.get('itemprop')} {element.get('rel')}".lower()
+
+
+def all_names_of(element: Element) -> str:
+    """The same with its ids, which say something of a page's one byline but not of each post's."""
+    if len(element.attr_names) == bool(element.classes):
+        return element.classes.lower()
+    return f"{names_of(element)} {element.get('id')} {element.get('data-testid')}".lower()

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from crawler.core.content.marks.markup import Mark, around, is_line, is_quoted, key_of, names_of
+from crawler.core.content.marks.markup import Mark, all_names_of, around, is_line, is_quoted, key_of, names_of
 from crawler.core.content.marks.times import DIGIT, LABEL_REACH, MODIFIED, UNRELATED, vague_start
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Element
@@ -13,6 +13,8 @@ from crawler.core.values.dates import is_weekday, next_date, read_date
 _MAX_NAME, _MAX_NAME_WORDS = 50, 5
 #: So many elements above a piece of text say what it is.
 LEVELS = 4
+# What a name loses if it reads like a few words of a sentence.
+_PHRASE_PENALTY = 1.5
 
 _AUTHOR = re.compile(r"author(?!it|iz)|by-?line|autor|auteur|writer|user-?_?(?:name|link)|posted-?by|\bfn\b|creator")
 # Only in a post do these mean its writer.
@@ -34,7 +36,6 @@ _LEAD = re.compile(
     rf"|{any_of(terms('bylines', 'labels'))} ?[:：])(?:\s+|$)",
     re.I,
 )
-_lead_in = lru_cache(maxsize=4096)(_LEAD.search)
 _SAYS = re.compile(rf"\s+{any_of(terms('bylines', 'post_verbs'))}(?!\w)", re.I)
 _NAME_END = re.compile(r"\s(?:on|at|am|le|el|[-–—/]+)(?:\s|$)|\s?[|•·»<\n,]|\s[(\[]|:(?:\s|$)")
 _BETWEEN = re.compile(r"[|｜•·»«›()（）\[\],，\n]|\s(?:[-–—/~@]+|::)\s")
@@ -46,10 +47,15 @@ _EDGES = ' ,;:|/–—~*•·»"“”\n'
 
 def marks_author(element: Element) -> bool:
     """Tell whether an element is called an author's, or links to one, wherever it stands."""
-    names = names_of(element, "id", "data-testid") if element.attr_names else ""
-    return bool(_AUTHOR.search(names) or (element.tag == "a" and _PROFILE.search(element.get("href"))))
+    return _names_author(all_names_of(element)) or (element.tag == "a" and bool(_PROFILE.search(element.get("href"))))
 
 
+@lru_cache(maxsize=4096)
+def _names_author(names: str) -> bool:
+    return _AUTHOR.search(names) is not None
+
+
+@lru_cache(maxsize=4096)
 def is_profile(address: str) -> bool:
     return bool(_PROFILE.search(address) or _POSTERS_PROFILE.search(address))
 
@@ -58,27 +64,36 @@ def find_names(document: Document, blocks: range) -> list[Mark]:
     """List what could be the name of a post's writer, each scored by its own looks."""
     marks = []
     for block in filter(is_line, document.blocks[blocks.start : blocks.stop]):
-        if _SENTENCE.search(block.text) and not DIGIT.search(block.text):
+        if block.text[-1] in ".!?" and _SENTENCE.search(block.text) and not DIGIT.search(block.text):
             continue
         for piece in block.texts:
-            text, score = block.text[piece.start : piece.end], 0.0
-            if lead := _lead_in(text):
-                text, score = text[lead.end() :], _lead_score(block.text, piece.start + lead.start())
-            elif piece.start and (lead := _last_lead(block.text, piece.start)):
-                score = _lead_score(block.text, lead.start())
-            if verb := _SAYS.search(f"{text}{block.text[piece.end : piece.end + LABEL_REACH]}"):
-                text, score = text[: verb.start()], max(score, 2.0 * (verb.start() <= len(text)))
-            if (name := name_in(text)) and (standing := _name_standing(piece.parent)) is not None:
-                score += standing - 2 * (len(name) < 3) - 1.5 * _is_phrase(name)
-                marks.append(Mark(name, piece.parent, block.index, key_of(piece.parent), score))
-            for place, other in _fields(block.text[piece.start : piece.end]):
-                if other != name and not is_quoted(piece.parent):
-                    key = f"{place}:{key_of(piece.parent)}"
-                    marks.append(Mark(other, piece.parent, block.index, key, -1.5 * _is_phrase(other)))
+            name, score, penalty, fields = _read(block.text, piece.start, piece.end)
+            if not (name or fields) or is_quoted(holder := piece.parent):
+                continue
+            key = key_of(holder)
+            if name and (standing := _name_standing(holder)) is not None:
+                marks.append(Mark(name, holder, block.index, key, score + (standing - 2 * (len(name) < 3) - penalty)))
+            for place, other in fields:
+                marks.append(Mark(other, holder, block.index, f"{place}:{key}", -_PHRASE_PENALTY * _is_phrase(other)))
     return marks
 
 
-@lru_cache(maxsize=4096)
+# A forum's pages have the same labels, and the same few writers.
+@lru_cache(maxsize=8192)
+def _read(line: str, start: int, end: int) -> tuple[str | None, float, float, list[tuple[int, str]]]:
+    """Give the name in a piece of a line, what the words around it and its own say of it, and its other fields."""
+    text, score = line[start:end], 0.0
+    if lead := _LEAD.search(text):
+        text, score = text[lead.end() :], _lead_score(line, start + lead.start())
+    elif start and (lead := _last_lead(line, start)):
+        score = _lead_score(line, lead.start())
+    if verb := _SAYS.search(f"{text}{line[end : end + LABEL_REACH]}"):
+        text, score = text[: verb.start()], max(score, 2.0 * (verb.start() <= len(text)))
+    name = name_in(text)
+    others = [field for field in _fields(line[start:end]) if field[1] != name]
+    return name, score, _PHRASE_PENALTY * bool(name and _is_phrase(name)), others
+
+
 def _fields(text: str) -> list[tuple[int, str]]:
     """A byline with no markup is a row of fields. List those that could be a name, by their distance from its time."""
     if not DIGIT.search(text):
@@ -124,10 +139,10 @@ def _is_phrase(name: str) -> bool:
 
 
 def _name_standing(element: Element) -> float | None:
-    if is_quoted(element) or any("crumb" in holder.classes.lower() for holder in around(element, LEVELS)):
-        return None
     level, link, is_other, is_bold = None, None, False, False
     for height, holder in enumerate(around(element, LEVELS)):
+        if "crumb" in holder.classes.lower():
+            return None
         if level is None:
             names_author, names_other = _naming(names_of(holder))
             level, is_other = height if names_author else None, is_other or (names_other and height < 2)

@@ -1,11 +1,12 @@
 """Finds the times that a line shows, and tells what each is the time of."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.core.content.marks.markup import MAX_LINE, Mark, around, is_line, is_quoted, key_of, names_of
+from crawler.core.declared.annotated import TIMES, annotated
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element, Text
@@ -27,7 +28,7 @@ _DAY_OF_MONTH = re.compile(r"(?:\d\d? ([^\W\d]{3,9})|([^\W\d]{3,9}) \d\d?)(?: '\
 _CLOCK = re.compile(r"\d:\d\d")
 DIGIT = re.compile(r"\d")
 _ATTRIBUTES = ("datetime", "content", "title", "data-time", "data-timestamp", "data-date")
-_ELEMENTS = "time, relative-time, .timeago, [itemprop=datePublished], [itemprop=dateCreated]"
+_STAMPED = frozenset(_ATTRIBUTES)
 
 
 class Time(NamedTuple):
@@ -41,14 +42,18 @@ class Time(NamedTuple):
 
 
 def times_in(document: Document, block: Block, day_first: DayFirst, reach: int = LABEL_REACH) -> Iterator[Time]:
-    text, previous = block.text, 0
+    text, previous, timed = block.text, 0, _timed(document)
     for piece in block.texts:
-        for written, start, end in _shown(document, block, piece, previous, day_first):
+        own, is_marked = text[piece.start : piece.end], _is_marked(timed, piece)
+        if not (is_marked or DIGIT.search(own) or vague_start(own) is not None):
+            continue
+        for written, start, end in _shown(text, piece, is_marked, previous, day_first):
             label = text[max(previous, start - reach) : start]
             if not start and block.index and len(above := document.blocks[block.index - 1].text) < reach:
                 label = "" if DIGIT.search(above) else above
-            stamps = (_stamp(element, day_first) for element in around(piece.parent, 2))
-            yield Time(piece, end - start, written, next(filter(None, stamps), None), label.lower())
+            holder = piece.parent
+            stamp = _stamp(holder, day_first) or (_stamp(holder.parent, day_first) if holder.parent else None)
+            yield Time(piece, end - start, written, stamp, label.lower())
             previous = end
 
 
@@ -57,7 +62,7 @@ def find_times(document: Document, blocks: range, day_first: DayFirst) -> list[M
     marks, timed = list[Mark](), _timed(document)
     for block in filter(is_line, document.blocks[blocks.start : blocks.stop]):
         for piece, length, written, stamp, label in times_in(document, block, day_first):
-            own, is_marked = block.text[piece.start : piece.end], _is_marked(document, piece)
+            own, is_marked = block.text[piece.start : piece.end], _is_marked(timed, piece)
             is_sentence = not is_marked and len(own) - length > 2 * LABEL_REACH
             score = 1 + bool(stamp) + bool(_CLOCK.search(own)) + 0.5 * bool(stamp or written) - is_sentence
             if (is_marked or len(own) <= MAX_LINE) and (score := score + _standing(piece.parent, label)) > 0:
@@ -79,10 +84,10 @@ def vague_start(text: str) -> int | None:
 
 
 def _shown(
-    document: Document, block: Block, piece: Text, done: int, day_first: DayFirst
+    text: str, piece: Text, is_marked: bool, done: int, day_first: DayFirst
 ) -> Iterator[tuple[str | None, int, int]]:
     """Yield the value and the range of each time that starts in a piece of text, after ``done``."""
-    text, own, position = block.text, block.text[piece.start : piece.end], max(done, piece.start)
+    own, position = text[piece.start : piece.end], max(done, piece.start)
     while DIGIT.search(own) and (date := next_date(text, position, len(text))) and date.start < piece.end:
         found = read_date(text, date, day_first)
         yield (found.value if found else None), date.start, (position := (found or date).end)
@@ -91,7 +96,7 @@ def _shown(
         # A tooltip tells what "3 Wochen her" means, in any language.
         is_explained = DIGIT.search(own) and len(own) <= 2 * LABEL_REACH and _is_date(piece.parent.get("title"))
         is_ctime = own.count(":") == 2 and parse_date(own)
-        if start is not None or is_explained or is_ctime or _is_marked(document, piece):
+        if start is not None or is_explained or is_ctime or is_marked:
             yield parse_date(own, day_first=day_first), piece.start + (start or 0), piece.end
 
 
@@ -101,16 +106,19 @@ def _is_date(text: str) -> bool:
 
 @per_document
 def _timed(document: Document) -> dict[Element, None]:
-    return dict.fromkeys(document.select(_ELEMENTS))
+    return dict.fromkeys(annotated(document, TIMES))
 
 
-def _is_marked(document: Document, piece: Text) -> bool:
-    return piece.parent in (timed := _timed(document)) or piece.parent.parent in timed
+def _is_marked(timed: Container[Element], piece: Text) -> bool:
+    return piece.parent in timed or piece.parent.parent in timed
 
 
 def _stamp(element: Element, day_first: DayFirst) -> str | None:
-    values = (element.get(name) for name in _ATTRIBUTES)
-    return next((date for value in values if value and (date := parse_date(value, day_first=day_first))), None)
+    if not _STAMPED.isdisjoint(element.attr_names):
+        for value in filter(None, map(element.attr, _ATTRIBUTES)):
+            if date := parse_date(value, day_first=day_first):
+                return date
+    return None
 
 
 def _standing(element: Element, label: str) -> float:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.core.content.marks.markup import MAX_LINE, around, is_quoted
@@ -34,12 +35,23 @@ class Body(NamedTuple):
     written: set[int]
 
 
+class _Place(NamedTuple):
+    """What the markup around a block says of it."""
+
+    #: The kind of the nearest box that the template made, and those of all boxes around it that have no byline.
+    holder: str
+    kinds: list[str]
+    is_quoted: bool
+    is_signature: bool
+
+
 class Bodies:
     """``bylines`` are the blocks that have the posts' marks, and ``weights`` how much each block looks like writing."""
 
     def __init__(self, document: Document, posts: Sequence[range], bylines: set[int], weights: Sequence[float]) -> None:
         self._document, self._bylines = document, bylines
         self._signed = set[Element]()
+        self._places: dict[Element, _Place] = {}
         for index in bylines:
             element: Element | None = document.blocks[index].element
             while element and element not in self._signed:
@@ -57,12 +69,12 @@ class Bodies:
         """Give what a post has in boxes of the usual kind."""
         inside, own = list[int](), list[int]()
         for block in self._document.blocks[post.start : post.stop]:
-            if block.index in self._bylines or block.hidden or is_edit_note(block) or is_signature(block):
+            if block.index in self._bylines or block.hidden:
                 continue
-            is_quotation = is_quoted(block.element)
-            is_usual = self._holder(block) == self._kind
-            is_held = self.are_boxes and self._kind in map(_kind_of, self._unsigned(block))
-            if is_usual or is_held or (is_quotation and not self.are_boxes):
+            holder, kinds, is_quotation, is_signed = self._place(block)
+            is_usual = holder == self._kind
+            is_inside = is_usual or (self._kind in kinds if self.are_boxes else is_quotation)
+            if is_inside and not is_signed and not is_edit_note(block):
                 inside.append(block.index)
                 if is_usual or block.kind == "code" or (is_quotation and not _is_control(block)):
                     own.append(block.index)
@@ -70,43 +82,47 @@ class Bodies:
 
     def _vote(self, posts: list[list[Block]], weights: Sequence[float]) -> str:
         """Each post names its heaviest kinds. One long post must not outvote the others."""
-        held = [[(self._holder(block), block) for block in post] for post in posts if post]
-        posts_with = Counter(kind for post in held for kind in {kind for kind, _ in post})
+        held = [[(self._place(block), block) for block in post] for post in posts if post]
+        posts_with = Counter(kind for post in held for kind in {place.holder for place, _ in post})
         tallies = [defaultdict[str, float](float) for _ in held]
         for tally, post in zip(tallies, held, strict=True):
-            for kind, block in post:
+            for (kind, _, is_quotation, is_signed), block in post:
                 # Some forums set every post as a quotation.
-                is_quotation = is_quoted(block.element) and 2 * posts_with[kind] < len(held)
-                is_borrowed = is_quotation or is_signature(block) or block.kind == "heading"
+                is_quotation = is_quotation and 2 * posts_with[kind] < len(held)
+                is_borrowed = is_quotation or is_signed or block.kind == "heading"
                 tally[kind] += weights[block.index] * (_BORROWED if is_borrowed else 1)
         heaviest = {max(tally, key=tally.__getitem__) for tally in tallies}
         votes = defaultdict[str, float](float)
         for tally, post in zip(tallies, held, strict=True):
-            kind, block = max(post, key=lambda found: tally[found[0]])
-            for outer in (box for box in map(_kind_of, self._unsigned(block)) if box in heaviest and box != kind):
+            kind, kinds, _, _ = max((place for place, _ in post), key=lambda place: tally[place.holder])
+            for outer in (box for box in kinds if box in heaviest and box != kind):
                 tally[outer] += _WRAPPED * tally[kind]
             for kind, weight in tally.items():
                 votes[kind] += math.sqrt(weight)
         return max(votes, key=votes.__getitem__, default=_LOOSE)
 
-    def _holder(self, block: Block) -> str:
-        """Give the nearest box that the template made. One with no class must be all that is beside the byline."""
-        boxes = self._unsigned(block)
-        if made := [box for box in boxes if box.tag not in _WRITTEN and (box.classes or box is boxes[-1])]:
-            return _kind_of(made[0])
-        return _LOOSE + _kind_of((boxes and boxes[-1].parent) or block.element)
-
-    def _unsigned(self, block: Block) -> list[Element]:
-        """List the elements around a block that have no byline, from the innermost."""
-        boxes, box = list[Element](), block.element
-        while box not in self._signed and box.parent:
-            boxes.append(box)
-            box = box.parent
-        return boxes
+    def _place(self, block: Block) -> _Place:
+        if (place := self._places.get(element := block.element)) is None:
+            kinds, holder, box = list[str](), None, element
+            while box not in self._signed and (outer := box.parent):
+                kinds.append(_kind_of(box))
+                # A box with no class must be all that is beside the byline.
+                is_last = outer in self._signed or outer.parent is None
+                if holder is None and box.tag not in _WRITTEN and (box.classes or is_last):
+                    holder = kinds[-1]
+                box = outer
+            holder = holder or _LOOSE + _kind_of(box)
+            place = self._places[element] = _Place(holder, kinds, is_quoted(element), is_signature(block))
+        return place
 
 
 def is_signature(block: Block) -> bool:
-    return any(_SIGNATURE.search(element.classes) for element in around(block.element, _SIGNATURE_LEVELS))
+    return any(_names_signature(element.classes) for element in around(block.element, _SIGNATURE_LEVELS))
+
+
+@lru_cache(maxsize=1024)
+def _names_signature(classes: str) -> bool:
+    return _SIGNATURE.search(classes) is not None
 
 
 def is_edit_note(block: Block) -> bool:

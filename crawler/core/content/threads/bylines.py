@@ -4,7 +4,10 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from operator import attrgetter
+
+from msgspec.structs import replace
 
 from crawler.core.content.marks.markup import Mark, around
 from crawler.core.content.threads.division import SURE_NAME
@@ -23,6 +26,7 @@ _CROWDED = 2.0
 NEARLY_ALL = 0.8
 
 _NUMBER = re.compile(r"(?<![\w-])\d+\b")
+_BLOCK = attrgetter("block")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +85,7 @@ def _links_of(names: list[Mark]) -> set[str]:
 
 
 def _within(marks: Sequence[Mark], post: range) -> Sequence[Mark]:
-    first, end = (bisect_left(marks, edge, key=lambda mark: mark.block) for edge in (post.start, post.stop))
-    return marks[first:end]
+    return marks[bisect_left(marks, post.start, key=_BLOCK) : bisect_left(marks, post.stop, key=_BLOCK)]
 
 
 def _near(name: Mark, time: Mark | None) -> Mark:
@@ -91,11 +94,15 @@ def _near(name: Mark, time: Mark | None) -> Mark:
 
 
 def _choose(posts: Sequence[Sequence[Mark]], least: float, bonus: Callable[[list[Mark]], float]) -> list[Mark | None]:
-    kinds = defaultdict[str, list[Mark]](list)
-    crowded = {key for marks in posts for key, count in Counter(m.key for m in marks).items() if count >= _MANY}
+    kinds, crowded = defaultdict[str, list[Mark]](list), set[str]()
     for marks in posts:
-        for mark in {mark.key: mark for mark in sorted(marks, key=lambda mark: (mark.score, -mark.block))}.values():
-            kinds[mark.key].append(mark)
+        own = defaultdict[str, list[Mark]](list)
+        for mark in marks:
+            own[mark.key].append(mark)
+        for key, alike in own.items():
+            kinds[key].append(max(reversed(alike), key=lambda m: (m.score, -m.block)) if alike[1:] else alike[0])
+            if len(alike) >= _MANY:
+                crowded.add(key)
     agreed = {
         key: (sum(m.score for m in marks) + len(marks) * bonus(marks)) / len(posts) for key, marks in kinds.items()
     }

@@ -4,7 +4,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from operator import attrgetter
+
+from msgspec import Struct
 
 from crawler.core.content.entries import own_boxes
 from crawler.core.content.marks.markup import Mark
@@ -28,8 +30,10 @@ _KINDS = 12
 #: A name that scores this is known by its markup, or by a word before it.
 SURE_NAME = 2.0
 
+_INDEX = attrgetter("index")
 
-class Part(NamedTuple):
+
+class Part(Struct, frozen=True):
     #: The element that the post is, or starts with.
     element: Element
     blocks: range
@@ -54,15 +58,14 @@ def divide(
         return _COST + _NAMELESS * (bisect_left(named, blocks.start) == bisect_left(named, blocks.stop) and bool(named))
 
     best, most = list[Part](), 0.0
-    for marks in _kinds(times, sure):
-        for cut, factor in _cuts(marks):
-            parts = _alike(cut, worth)
-            if len(parts) == 1 and (top in parts[0].blocks or not any(t.block in parts[0].blocks for t in times)):
-                continue  # It is the page, or a menu with a user's name, and no reply.
-            if 2 * sum(count[part.blocks.stop] > count[part.blocks.start] for part in parts) >= len(parts) > 0:
-                score = factor * sum(worth(part.blocks) - cost(part.blocks) for part in parts)
-                if (score := score + _OPENER * worth(range(top, parts[0].blocks.start))) >= most:
-                    best, most = parts, score
+    for cut, factor in _cuts([level for marks in _kinds(times, sure) for level in _levels(marks)]):
+        parts = _alike(cut, worth)
+        if len(parts) == 1 and (top in parts[0].blocks or not any(t.block in parts[0].blocks for t in times)):
+            continue  # It is the page, or a menu with a user's name, and no reply.
+        if 2 * sum(count[part.blocks.stop] > count[part.blocks.start] for part in parts) >= len(parts) > 0:
+            score = factor * sum(worth(part.blocks) - cost(part.blocks) for part in parts)
+            if (score := score + _OPENER * worth(range(top, parts[0].blocks.start))) >= most:
+                best, most = parts, score
     return best
 
 
@@ -89,20 +92,29 @@ def _kinds(times: Sequence[Mark], names: Sequence[Mark]) -> list[list[Mark]]:
     return sorted(distinct.values(), key=len)[-_KINDS:]
 
 
-def _cuts(marks: list[Mark]) -> Iterator[tuple[list[Part], float]]:
-    """Try each height above the marks, and the highest element that each mark has to itself."""
-    elements = sorted({mark.element for mark in marks}, key=lambda element: element.index)
-    levels = [own_boxes(elements)]
+def _levels(marks: list[Mark]) -> Iterator[tuple[Element, ...]]:
+    """Try the highest element that each mark has to itself, and each height above the marks."""
+    elements = sorted({mark.element for mark in marks}, key=_INDEX)
+    yield _with_blocks(own_boxes(elements))
     for _ in range(_DEPTH):
-        elements = sorted({element.parent or element for element in elements}, key=lambda element: element.index)
-        levels.append(elements)
-    for level in levels:
-        if len(boxes := [element for element in level if element.end_block > element.first_block]) > 1:
+        if len(elements := sorted({element.parent or element for element in elements}, key=_INDEX)) < 2:
+            break
+        yield _with_blocks(elements)
+
+
+def _with_blocks(elements: list[Element]) -> tuple[Element, ...]:
+    return tuple([element for element in elements if element.end_block > element.first_block])
+
+
+def _cuts(levels: list[tuple[Element, ...]]) -> Iterator[tuple[list[Part], float]]:
+    """Most kinds of mark lead to the same boxes. Of equal cuts the last one wins, so only that is tried."""
+    for boxes in reversed(dict.fromkeys(reversed(levels))):
+        if len(boxes) > 1:
             yield _parts(boxes, [box.end_block for box in boxes]), 1.0
             yield _parts(boxes, [(box.parent or box).end_block for box in boxes]), _RUNS
 
 
-def _parts(boxes: list[Element], ends: list[int]) -> list[Part]:
+def _parts(boxes: Sequence[Element], ends: list[int]) -> list[Part]:
     """A post ends where the next starts, also if that is an answer inside it."""
     limits = [following.first_block for _, following in pairwise(boxes)] + ends[-1:]
     parts = (Part(b, range(b.first_block, min(end, limit))) for b, end, limit in zip(boxes, ends, limits, strict=True))

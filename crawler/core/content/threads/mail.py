@@ -4,6 +4,7 @@ import re
 
 from crawler.core.content.marks.markup import Mark
 from crawler.core.content.marks.names import name_in
+from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.lexicon import any_of, terms
 from crawler.core.values.dates import parse_date
@@ -24,10 +25,11 @@ _MAILMAN = re.compile(r"\A(.+?) [\w.+-]+(?: at |@)[\w-]+\.[\w.-]+\n(.+ \d\d:\d\d
 _NAME_AFTER_ADDRESS = re.compile(r"\S+(?:@| at )\S+ \((.+)\)")
 
 
+@per_document
 def find_headers(document: Document) -> list[tuple[Mark, Mark]]:
     """List each message's sender and time."""
     found, blocks = [], document.blocks
-    for block in blocks:
+    for block in [block for block in blocks if ":" in block.text]:
         start = block.text[:_CHARACTERS]
         if ":" not in start or block.hidden or not (start.startswith(_LABELS) or "\n" in start):
             continue

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
 
+from msgspec import Struct
+
 from crawler.core.lexicon import terms
 
 # A larger number that does not say it is a page's is an id or a date.
@@ -25,8 +27,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\dT")
 _SESSION = re.compile(r"(?:php)?sess\w*|sid|utm_\w+")
 
 
-@dataclass(frozen=True, slots=True)
-class SeriesUrl:
+class SeriesUrl(Struct, frozen=True):
     """A URL without what makes no difference to the page: scheme, www, index file, last slash, session, fragment."""
 
     host: str
@@ -52,7 +53,7 @@ class PageNumbers:
         return abs((1 if self.there is None else self.there) - (1 if self.here is None else self.here)) == 1
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def address(url: str) -> SeriesUrl:
     match = _URL.match(url[:_MAX_URL])
     assert match is not None

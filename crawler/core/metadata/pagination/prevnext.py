@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from crawler.core.declared.annotated import NEIGHBOURS, annotated
 from crawler.core.dom.nodes import Element
 from crawler.core.lexicon import lexicon, terms
 from crawler.core.metadata.pagination.addresses import SeriesUrl, address, turn
@@ -57,7 +58,6 @@ _ALL_TERMS = [term for key in (*_WAYS, "page", "other") for term in terms("pagin
 _PHRASE = re.compile("|".join(sorted((t for t in _ALL_TERMS if t > "\u0900" or " " in t), key=len, reverse=True)))
 _PUNCTUATION = bytes.maketrans(b"<>[]():.-", b" " * 9)
 _ASCII_CLUES = frozenset(clue.split()[-1].encode() for clue in _CLUES)
-_RELATED = ":is(a, link)[rel]:is([rel~=next i], [rel~=prev i], [rel~=previous i])"
 _CLASSED = re.compile("[nN](?:ext|EXT)|[pP](?:rev|REV)")
 _NUMBERED = re.compile(r"\d(?<!\d{5})\W{0,2}(?:html?|php|$|&)")
 
@@ -65,23 +65,31 @@ _NUMBERED = re.compile(r"\d(?<!\d{5})\W{0,2}(?:html?|php|$|&)")
 def prev_next(links: Links) -> Iterator[Candidate]:
     for link in _suspects(links):
         label, named = _describe(links, link)
-        if not (_may_point(label[: 4 * _MAX_LABEL]) or _HINT.search(named) or link.get("rel")):
-            continue
-        if (url := links.target(link)) and address(url) != links.here:
-            claims = {way: _claims(link, label, named, way) for way in _WAYS}
-            # Blogs disagree on whether older posts come next. The page's own markup decides, and then its words.
-            way = max(_WAYS, key=lambda way: sum(_SAY.get(clue, 0) for clue in claims[way]))
-            if claims[way]:
-                yield _candidate(links.here, link, url, label, way, claims[way])
+        way, clues = _way_of(label, named, link.get("rel"), link.end_text > link.first_text)
+        if clues and (url := links.target(link)) and address(url) != links.here:
+            yield _candidate(links.here, link, url, label, way, list(clues))
+
+
+@lru_cache(maxsize=1024)
+def _way_of(label: str, named: str, rel: str, has_text: bool) -> tuple[Way, tuple[str, ...]]:
+    """Give the way that a link says it leads, and the clues to that."""
+    if not (_may_point(label[: 4 * _MAX_LABEL]) or _HINT.search(named) or rel):
+        return "next", ()
+    claims = {way: _claims(label, named, rel, has_text, way) for way in _WAYS}
+    # Blogs disagree on whether older posts come next. The page's own markup decides, and then its words.
+    way = max(_WAYS, key=lambda way: sum(_SAY.get(clue, 0) for clue in claims[way]))
+    return way, tuple(claims[way])
 
 
 def _suspects(links: Links) -> Iterator[Element]:
     """Yield the few links that deserve a closer look: by their names, by their label, or for having none."""
     document = links.document
-    texts, related = document.texts, set(document.select(_RELATED))
+    texts, related = document.texts, set(annotated(document, NEIGHBOURS))
     is_first = not _NUMBERED.search(links.url)
-    for link in document.find("a", "link"):
-        if (link.classes and _CLASSED.search(link.classes)) or link in related:
+    found = document.find("a", "link")
+    classed = set(filter(_CLASSED.search, {link.classes for link in found}))
+    for link in found:
+        if link.classes in classed or link in related:
             yield link
         elif (count := link.end_text - link.first_text) == 0:
             if link.tag == "a" and (not is_first or _NUMBERED.search(link.get("href"))):
@@ -135,13 +143,13 @@ def _describe(links: Links, link: Element) -> tuple[str, str]:
     )
 
 
-def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
+def _claims(label: str, named: str, rel: str, has_text: bool, way: Way) -> list[str]:
     words = _words(label) if len(label) <= _MAX_LABEL else set()
     bare = label.replace(" ", "").strip("-[]()")
     is_arrow = bool(bare) and _ARROWS[way].issuperset(bare)
     says = not words.isdisjoint(_CLUES)
     clues = {
-        "rel": not {way, "previous" if way == "prev" else way}.isdisjoint(link.get("rel").lower().split()),
+        "rel": not {way, "previous" if way == "prev" else way}.isdisjoint(rel.lower().split()),
         "text": not words.isdisjoint(terms("pagination", way)),
         "arrow": (not _ARROWS[way].isdisjoint(bare[-1:] if way == "next" else bare[:1]) and (is_arrow or says))
         or (not words and _POINTING[way].search(named) is not None),
@@ -153,7 +161,7 @@ def _claims(link: Element, label: str, named: str, way: Way) -> list[str]:
         hints = points or (not words and _PICTURED[way].search(named)) or (way == "next" and label in _MORE)
         return ["hints at it"] if hints and words.isdisjoint(terms("pagination", "other")) else []
     clues |= {
-        "says page": link.end_text > link.first_text
+        "says page": has_text
         and len(words) <= 4
         and not (words.isdisjoint(terms("pagination", "page")) and not _SO_MANY.match(label)),
         "label is a title": label.count(" ") > (3 if says else 1) and words.isdisjoint(terms("pagination", "page")),

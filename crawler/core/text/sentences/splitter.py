@@ -21,7 +21,9 @@ def split_block(block: Block, rules: SentenceRules) -> list[Range]:
     text = block.text
     if block.kind == "code" or not (rules.spaced or "\n" in text or rules.stop.search(text, 0, len(text) - 1)):
         return [(0, len(text))]
-    ends = [end for end in sentence_ends(text, rules) if not _in_code(block, end)]
+    ends = list(sentence_ends(text, rules))
+    if ends and any(_is_inside(piece, tags.CODE) for piece in block.texts):
+        ends = [end for end in ends if not _in_code(block, end)]
     if ends and (formulas := list(formulas_in(block))):
         starts, stops = [start for start, _, _ in formulas], [0, *(stop for _, stop, _ in formulas)]
         ends = [end for end in ends if stops[bisect_left(starts, end)] <= end]
@@ -34,8 +36,8 @@ def split_block(block: Block, rules: SentenceRules) -> list[Range]:
 
 def _trimmed(text: str, ends: list[int]) -> list[Range]:
     """Outside code, a block never has two white-space characters in a row."""
-    ranges = ((start + text[start].isspace(), end) for start, end in pairwise([0, *ends, len(text)]))
-    return [(start, end) for start, end in ranges if start < end]
+    ranges = pairwise([0, *ends, len(text)])
+    return [(first, end) for start, end in ranges if (first := start + text[start].isspace()) < end]
 
 
 def _in_code(block: Block, end: int) -> bool:
