@@ -98,6 +98,7 @@ class PipelineManager(ItemPipelineManager):
         if first < len(stages):
             pipelines.append(_Steps(run.workers, first, len(stages)))
         run.workers.install(stages)
+        run.workers.fork()
         export = next((pipeline for pipeline in pipelines if isinstance(pipeline, Export)), None)
         cut = pipelines.index(export) if export else len(pipelines)
         manager = cls(*pipelines[:cut], crawler=crawler)

@@ -20,6 +20,8 @@ from crawler.crawl.workers import jobs
 LENGTH = struct.Struct("!Q")
 
 _PR_SET_PDEATHSIG = 1
+# A page makes tens of thousands of objects and no cycles. At the default of 700, collecting takes a tenth of its time.
+_COLLECT_AFTER = 100_000, 10, 10
 
 
 def serve(descriptor: int, parent: int) -> None:
@@ -29,6 +31,8 @@ def serve(descriptor: int, parent: int) -> None:
     _die_with(parent)
     # What is loaded stays, and need not be searched for cycles.
     gc.freeze()
+    gc.set_threshold(*_COLLECT_AFTER)
+    gc.enable()
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as requests:
         while len(header := requests.read(LENGTH.size)) == LENGTH.size:
             reply = _answer(requests.read(*LENGTH.unpack(header)))

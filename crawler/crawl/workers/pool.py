@@ -1,15 +1,12 @@
 """A pool of processes in which one job can be killed without harm to the others."""
 
 import asyncio
-import json
-import os
 import pickle
-import socket
-import subprocess
-import sys
-from collections import OrderedDict, defaultdict, deque
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections import OrderedDict, deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from time import monotonic
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -20,56 +17,50 @@ from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.workers import child, jobs, trees
+from crawler.crawl.workers.process import Process, can_fork
 
 T = TypeVar("T")
 
-# A page makes tens of thousands of objects and no cycles. At the default of 700, collecting takes a tenth of its time.
-_COLLECT_AFTER = 100_000
-# Not "-m", which cannot find a module in scrapyd's egg.
-_BOOT = (
-    f"import gc, json, sys; gc.set_threshold({_COLLECT_AFTER}); sys.path[:] = json.loads(sys.argv[1]); "
-    "from crawler.crawl.workers.child import serve; serve(int(sys.argv[2]), int(sys.argv[3]))"
-)
-# Each worker has a core to itself, so a library's own threads would only get in the way.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# With room for a whole page, a worker never waits for the reactor in the middle of a message.
-_BUFFER = 4 * 1024 * 1024
 # For each worker. It keeps fewer trees than this.
 _REMEMBERED_TREES = 256
+# A worker has its next job at hand, or it would idle until the reactor comes round to it.
+_AT_HAND = 2
+# Seconds until a page that waits behind a slow job is offered to the others. Its host's later pages wait for its links.
+_SLOW = 1.0
+# Seconds between two looks at the deadlines.
+_WATCH = 0.1
 
 
+@dataclass(slots=True)
+class _Job:
+    request: bytes
+    #: ``None`` for the job that gives a new interpreter the stages.
+    reply: "asyncio.Future[bytearray] | None" = None
+    tree: str | None = None
+    deadline: float | None = None
+    #: Whether it may wait at a busy worker that does not hold its tree. It must do no harm if it is run twice.
+    goes_ahead: bool = False
+    is_second_try: bool = False
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.reply is not None and not self.reply.done()
+
+    def end(self, result: bytearray | PageError) -> None:
+        if self.reply is None or self.reply.done():
+            return
+        if isinstance(result, PageError):
+            self.reply.set_exception(result)
+        else:
+            self.reply.set_result(result)
+
+
+@dataclass(slots=True)
 class _Worker:
-    def __init__(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            for end in (self._socket, theirs):
-                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER)
-            path = json.dumps([str(entry) for entry in sys.path])
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT, path, str(theirs.fileno()), str(os.getpid())],
-                stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                env=_ONE_THREAD | dict(os.environ),
-            )
-        self._socket.setblocking(False)
-
-    async def ask(self, request: bytes) -> bytearray:
-        await asyncio.get_running_loop().sock_sendall(self._socket, child.LENGTH.pack(len(request)) + request)
-        return await self._receive(*child.LENGTH.unpack(await self._receive(child.LENGTH.size)))
-
-    async def _receive(self, size: int) -> bytearray:
-        data = bytearray(size)
-        rest = memoryview(data)
-        while rest:
-            if not (count := await asyncio.get_running_loop().sock_recv_into(self._socket, rest)):
-                raise ConnectionResetError
-            rest = rest[count:]
-        return data
-
-    def kill(self) -> int:
-        self._process.kill()
-        self._socket.close()
-        return self._process.wait()
+    process: Process | None = None
+    #: It has been at work on the first ``since`` that moment.
+    jobs: deque[_Job] = field(default_factory=deque)
+    since: float = 0.0
 
 
 class Workers:
@@ -86,16 +77,26 @@ class Workers:
         self.run = uuid4().hex
         self._deadline = deadline or None
         self._greeting = b""
-        self._workers: dict[int, _Worker] = {}
-        self._idle = list(range(size))
-        #: The jobs that wait for one worker, by its number, or for any.
-        self._lines: dict[int | None, deque[asyncio.Future[int]]] = defaultdict(deque)
-        self._holders: OrderedDict[str | None, int] = OrderedDict()
+        self._workers = [_Worker() for _ in range(size)]
+        #: The jobs that any worker may take.
+        self._line: deque[_Job] = deque()
+        self._holders: OrderedDict[str | None, _Worker] = OrderedDict()
+        self._watching: asyncio.TimerHandle | None = None
 
     def install(self, stages: list[Stage]) -> None:
         """Give all workers the stages that jobs refer to."""
         child.install(self.run, stages)
         self._greeting = pickle.dumps((child.install, (self.run, stages))) if self.size else b""
+
+    def fork(self) -> None:
+        """Start all workers now, as copies of this process, where that is safe. Their jobs must not open the ledger.
+
+        A user's step gets a new interpreter, since its module may have opened a file or a connection of its own.
+        """
+        are_shipped = all(type(stage.step).__module__.startswith("crawler.") for stage in jobs.stages[self.run])
+        with suppress(OSError):
+            for worker in self._workers if are_shipped and can_fork() else ():
+                worker.process = Process(fork=True)
 
     async def read(self, page: Page, options: LinkOptions | None = None) -> tuple[FoundLinks, Skeleton | None]:
         return await self.call(jobs.read, page, options, tree=trees.key_of(page))
@@ -116,71 +117,114 @@ class Workers:
         if not self.size:
             result = child.call(function, arguments)
             return result
-        async with self._worker_for(tree) as number:
-            request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
-            try:
-                reply = await self._ask(request, number, deadlines)
-            except PageError as error:
-                if error.reason != "worker-died":
-                    raise
-                reply = await self._ask(request, number, deadlines)
-        # The next job is sent before this one's result is unpacked.
-        await asyncio.sleep(0)
+        loop = asyncio.get_running_loop()
+        reply: asyncio.Future[bytearray] = loop.create_future()
+        request = pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL)
+        job = _Job(request, reply, tree, self._deadline and self._deadline * deadlines)
+        self._watching = self._watching or loop.call_later(_WATCH, self._watch)
+        self.backlog += 1
+        try:
+            if holder := self._holders.get(tree):
+                self._send(holder, job)
+            else:
+                job.goes_ahead = function is jobs.read
+                self._line.append(job)
+                self._dispatch()
+            data = await reply
+        finally:
+            self.backlog -= 1
         with collector_paused():
-            failure, result = pickle.loads(reply)
+            failure, result = pickle.loads(data)
         if failure is not None:
             raise failure
         return result
 
-    @asynccontextmanager
-    async def _worker_for(self, tree: str | None) -> AsyncIterator[int]:
-        turn: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._lines[self._holders.get(tree)].append(turn)
-        self.backlog += 1
-        try:
-            self._dispatch()
-            number = await turn
-            if tree:
-                self._holders[tree] = number
-                if len(self._holders) > _REMEMBERED_TREES * self.size:
-                    self._holders.popitem(last=False)
-            yield number
-        finally:
-            self.backlog -= 1
-            if turn.done() and not turn.cancelled():
-                self._idle.insert(0, turn.result())
-                self._dispatch()
-
     def _dispatch(self) -> None:
-        """A worker finishes the pages that it holds before it takes another."""
-        for number in self._idle[:]:
-            while line := self._lines[number] or self._lines[None]:
-                if not (turn := line.popleft()).done():
-                    self._idle.remove(number)
-                    turn.set_result(number)
-                    break
+        while self._line:
+            worker = min(self._workers, key=lambda worker: len(worker.jobs))
+            if len(worker.jobs) >= (_AT_HAND if self._line[0].goes_ahead else 1):
+                return
+            if (job := self._line.popleft()).is_wanted:
+                self._send(worker, job)
 
-    async def _ask(self, request: bytes, number: int, deadlines: int) -> bytearray:
-        if fresh := number not in self._workers:
-            self._workers[number] = _Worker()
-        worker, deadline = self._workers[number], self._deadline and self._deadline * deadlines
+    def _send(self, worker: _Worker, job: _Job) -> None:
+        if job.tree:
+            self._holders[job.tree] = worker
+            if len(self._holders) > _REMEMBERED_TREES * self.size:
+                self._holders.popitem(last=False)
+        if not worker.jobs:
+            worker.since = monotonic()
+        if not worker.process:
+            try:
+                worker.process = Process()
+            except OSError as error:
+                job.end(PageError("worker-died", f"no process can be started: {error.strerror}"))
+                return
+            worker.jobs.append(_Job(self._greeting))
+            worker.process.send(self._greeting)
+        worker.process.listen(self._collect, worker)
+        worker.jobs.append(job)
+        worker.process.send(job.request)
+
+    def _collect(self, worker: _Worker) -> None:
+        """Take a worker's replies, and give it more to do before they are unpacked."""
+        assert worker.process is not None
         try:
-            if fresh and (failure := pickle.loads(await worker.ask(self._greeting))[0]):
-                raise PageError("step-failed", f"a worker cannot load the steps: {failure}")
-            async with asyncio.timeout(deadline):
-                reply = await worker.ask(request)
-        except BaseException as error:
-            self._workers.pop(number, None)
-            status = worker.kill()
-            if isinstance(error, TimeoutError):
-                raise PageError("too-slow", f"more than {deadline:g} seconds") from None
-            if isinstance(error, OSError):
-                raise PageError("worker-died", f"exit status {status}") from None
-            raise
-        return reply
+            for data in worker.process.receive():
+                job, worker.since = worker.jobs.popleft(), monotonic()
+                if job.reply is None and (failure := pickle.loads(data)[0]):
+                    self._replace(worker, PageError("step-failed", f"a worker cannot load the steps: {failure}"))
+                    break
+                job.end(data)
+        except OSError:
+            self._replace(worker)
+        self._dispatch()
+
+    def _replace(self, worker: _Worker, error: PageError | None = None) -> None:
+        """Kill a worker. Its first job ends with the error, or if it has died, with that. The others are sent again."""
+        assert worker.process is not None
+        status, left = worker.process.kill(), [job for job in worker.jobs if job.reply]
+        worker.process, worker.jobs = None, deque()
+        if left and (error or left[0].is_second_try):
+            left[0].end(error or PageError("worker-died", f"exit status {status}"))
+        elif left:
+            left[0].is_second_try = True
+        for job in left:
+            if job.is_wanted:
+                self._send(worker, job)
+
+    def _watch(self) -> None:
+        """Stop the jobs that are late or were called off."""
+        for worker in self._workers:
+            if worker.jobs:
+                # The reactor may have been the slow one.
+                self._collect(worker)
+            if not worker.jobs:
+                continue
+            first, spent = worker.jobs[0], monotonic() - worker.since
+            if (first.deadline and spent > first.deadline) or (first.reply and first.reply.cancelled()):
+                self._replace(worker, PageError("too-slow", f"more than {first.deadline or 0:g} seconds"))
+            elif spent > _SLOW:
+                for job in (job for job in worker.jobs if job.goes_ahead and job is not first):
+                    job.goes_ahead = False
+                    self._line.appendleft(replace(job))
+        self._dispatch()
+        is_busy = any(worker.jobs for worker in self._workers)
+        self._watching = asyncio.get_running_loop().call_later(_WATCH, self._watch) if is_busy else None
 
     def close(self) -> None:
-        while self._workers:
-            self._workers.popitem()[1].kill()
+        if self._watching:
+            self._watching.cancel()
+        left = list(self._line)
+        for worker in self._workers:
+            if worker.process:
+                worker.process.kill()
+            left += worker.jobs
+        for job in left:
+            if job.reply and not job.reply.get_loop().is_closed():
+                job.reply.cancel()
+        self._workers, self._watching = [_Worker() for _ in self._workers], None
+        self._line.clear()
+        self._holders.clear()
         jobs.stages.pop(self.run, None)
         trees.clear()
