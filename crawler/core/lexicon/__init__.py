@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from importlib import resources
@@ -24,5 +25,9 @@ def entries(listed: str) -> frozenset[str]:
 
 
 def any_of(words: Iterable[str]) -> str:
-    """Give a pattern for the longest of some words."""
-    return f"(?:{'|'.join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))})"
+    """Give a pattern for the longest of some words. Grouped by their first letters, few are tried at each place."""
+    endings = defaultdict[str, list[str]](list)
+    for word in sorted(words, key=lambda word: (-len(word), word)):
+        endings[word[:1]].append(re.escape(word[1:]))
+    groups = (f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items())
+    return f"(?:{'|'.join(groups)})"

@@ -50,7 +50,7 @@ def word(text: str) -> Word:
 
 def is_given_name(text: str) -> bool:
     """This needs no list of places, which takes long to load."""
-    return _sorted(text)[-1] == "given"
+    return sort_of(text) == "given"
 
 
 def may_be_name(text: str) -> bool:
@@ -63,6 +63,7 @@ def sort_of(text: str) -> str:
     return _sorted(text)[-1]
 
 
+@lru_cache(maxsize=1 << 12)
 def is_ordinary(text: str) -> bool:
     """Tell whether a word is a common one that is nobody's given name, and seldom a family's."""
     *_, use, sort = _sorted(text)

@@ -6,6 +6,7 @@ CJK_CODES = range(0x3040, 0xA000)
 CJK = f"{chr(CJK_CODES[0])}-{chr(CJK_CODES[-1])}"
 KANA = "\u3041-\u30fa"
 HAN = "\u4e00-\u9fff"
+HANGUL = "\uac00-\ud7a3"
 #: Only the letters of ``CJK``, with the rare and half-width ones that lie outside it.
 IDEOGRAPHS = f"\u3040-\u30ff\u3400-\u4dbf{HAN}\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import filterfalse
 
 from crawler.core.content.entries import in_teaser
@@ -151,8 +151,8 @@ class Byline:
         for element in around(block.element, 2 * LEVELS):
             if element.first_block <= anchor < element.end_block:
                 break
-            names = all_names_of(element)
-            if _ANOTHERS.search(names) or (not surely and (element.tag == "nav" or _ASIDE.search(names))):
+            is_anothers, is_aside = _naming(all_names_of(element))
+            if is_anothers or (not surely and (is_aside or element.tag == "nav")):
                 return True
         return False
 
@@ -175,3 +175,9 @@ class Byline:
                 yield "modified", value
             elif PUBLISHED.search(label) or len(block.text) - length <= MAX_BESIDE_DATE:
                 yield "published", value
+
+
+@lru_cache(maxsize=4096)
+def _naming(names: str) -> tuple[bool, bool]:
+    """Tell whether the names of an element say that it belongs to something else, and whether that it stands aside."""
+    return bool(_ANOTHERS.search(names)), bool(_ASIDE.search(names))

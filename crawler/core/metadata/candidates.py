@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -63,9 +63,10 @@ class Candidates:
         for block in byline.outskirts:
             ways = defaultdict[tuple[str, ...], dict[str, float]](dict)
             for way, names in self._read(block):
-                ways[tuple(names)][way] = 1
+                if names:
+                    ways[tuple(names)][way] = 1
             for read, evidence in ways.items():
-                if read and byline.may_credit(block, read[0]) and not self._is_anothers(block):
+                if byline.may_credit(block, read[0]) and not self._is_anothers(block):
                     self._note([*read], evidence | self._place(block, read))
         self._found = {key: found for key, found in self._found.items() if _is_supported(*found)}
         self.names = [names for names, _ in self._found.values()]
@@ -95,7 +96,7 @@ class Candidates:
     def _note(self, names: list[str], evidence: dict[str, float]) -> None:
         if key := letters("".join(names)):
             _, seen = self._found.setdefault(key, (names, defaultdict(float)))
-            seen.update({way: max(seen[way], value) for way, value in evidence.items()})
+            seen.update({way: value for way, value in evidence.items() if value and value > seen[way]})
 
     def _is_anothers(self, block: Block) -> bool:
         is_comment = any(block.index in comment for comment in self._selection.comments)
@@ -108,16 +109,8 @@ class Candidates:
         rest = f"{text[: date.start]}|{text[date.end :]}" if (date := _date_in(block)) else text
         pieces = (text[piece.start : piece.end] for piece in block.texts[:_MAX_PIECES])
         for part in dict.fromkeys([*_BETWEEN.split(rest), *pieces]):
-            # What follows a "By" has been judged already.
-            is_open = 2 < len(part) < _MAX_PART and not is_ordinary(part.strip()) and not LEAD.match(part.strip())
-            names = shown_names(part) if is_open else []
-            if (
-                names
-                and len(names[0].split()) <= _MAX_WORDS
-                and not is_phrase(names[0])
-                and _is_unlabelled(names[0], text)
-            ):
-                yield "loose", names
+            if 2 < len(part) < _MAX_PART and (names := _loose_names(part)) and _is_unlabelled(names[0], text):
+                yield "loose", [*names]
 
     def _place(self, block: Block, names: tuple[str, ...]) -> dict[str, float]:
         blocks, at, kept, headline = self._document.blocks, block.index, self._selection.kept, self._selection.headline
@@ -145,6 +138,20 @@ class Candidates:
             "job": any(is_job(b.text.replace(",", " ")) for b in (block, *after[:1]) if len(b.text) < _MAX_PART),
             "other_role": not terms("bylines", "other_roles").isdisjoint(opening.lower().split()),
         }
+
+
+@lru_cache(maxsize=4096)
+def _loose_names(part: str) -> tuple[str, ...]:
+    """Read a part of a line as names, although nothing announces them. What follows a "By" has been judged already."""
+    if _is_everyday(part) or is_ordinary(part.strip()) or LEAD.match(part.strip()):
+        return ()
+    names = shown_names(part)
+    return tuple(names) if names and len(names[0].split()) <= _MAX_WORDS and not is_phrase(names[0]) else ()
+
+
+def _is_everyday(part: str) -> bool:
+    """Most lines around a text are a few plain words. No name is among them, and that is quicker to tell."""
+    return part.replace(" ", "").isalpha() and is_phrase(part)
 
 
 def _is_supported(names: list[str], seen: defaultdict[str, float]) -> bool:

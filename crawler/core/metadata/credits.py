@@ -7,11 +7,11 @@ from crawler.core.content.marks.markup import around
 from crawler.core.content.marks.names import LEVELS, marks_author
 from crawler.core.content.marks.times import DIGIT, PUBLISHED
 from crawler.core.dom import tags
-from crawler.core.dom.nodes import Block
+from crawler.core.dom.nodes import Block, Element
 from crawler.core.lexicon import any_of, terms
+from crawler.core.lexicon.unspaced import HAN, HANGUL, KANA
 from crawler.core.metadata.byline import AROUND_TEXT, BARE_LINES, BY_PROGRAM, LABEL_REACH, MAX_BESIDE_DATE, Byline
 from crawler.core.values.authors import LEAD, is_personal, is_phrase, may_be_person, shown_names
-from crawler.core.values.cjk_names import HAS_KANA, IS_CJK, cjk_names
 from crawler.core.values.dates import find_dates, is_weekday, next_date
 
 # After a name, a byline has no more words than this, unless they say where, when or as what.
@@ -21,10 +21,11 @@ _MAX_AFTER_NAME = 6
 _NO_NAME = re.compile(r"descr|(?<![a-z])(?:bio|job|role|img|photo)(?![a-z])|licen[sc]e|share|social")
 _ANY_LEAD = re.compile(r"(?:by|von|par|por|door)\s|[:：]")
 _INNER_LEAD = re.compile(
-    rf"(?:^|(\w*)(\W*\s))(?:(?:by|von|par|por|door)\s+|({any_of(terms('bylines', 'labels'))}) ?[:：]\s*)", re.I
+    rf"(?:^|(?<!\w)(\w*+)(\W*\s))(?:(?:by|von|par|por|door)\s+|({any_of(terms('bylines', 'labels'))}) ?[:：]\s*)", re.I
 )
 _BETWEEN = re.compile(r"[|•·\n]| [-–—/] | in ")
 _VERSION = re.compile(r" v?\d+\.\d+(?:\.\d{1,3})?(?![\d.]*\d)")
+_IS_CJK, _HAS_KANA = re.compile(f"[{HAN}々{KANA}ー{HANGUL}]"), re.compile(f"[{KANA}]")
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]* ){1,2}[^\W\d_][\w'’-]+")
 
 
@@ -57,8 +58,11 @@ class Credits(Byline):
     def announced(self, block: Block) -> list[str]:
         """Read the names after "By", which may also be a block of its own."""
         text, blocks = block.text, self._document.blocks
-        if IS_CJK.search(text) and (names := cjk_names(text, self._is_japanese)):
-            return names
+        if not text.isascii() and _IS_CJK.search(text):
+            from crawler.core.values.cjk_names import cjk_names  # Its patterns take long to compile.
+
+            if names := cjk_names(text, self._is_japanese):
+                return names
         lead = LEAD.match(text)
         if lead is None:
             lead = _INNER_LEAD.search(text) if _ANY_LEAD.search(text.lower()) else None
@@ -79,7 +83,7 @@ class Credits(Byline):
 
     @cached_property
     def _is_japanese(self) -> bool:
-        return any(HAS_KANA.search(block.text) for block in (*self._kept[:BARE_LINES], *self.lines))
+        return any(_HAS_KANA.search(block.text) for block in (*self._kept[:BARE_LINES], *self.lines))
 
     @staticmethod
     def _opens_byline(lead: re.Match[str], block: Block) -> bool:
@@ -93,17 +97,30 @@ class Credits(Byline):
 
     def marked(self, block: Block) -> list[str]:
         """Read the names in elements that are classed, or linked, as an author's."""
-        if not terms("bylines", "other_roles").isdisjoint(block.text.lower().split()[:2]):
-            return []
         names = list[str]()
         for piece in block.texts:
-            near = (e for e in around(piece.parent, LEVELS) if e.end_block - e.first_block <= AROUND_TEXT)
-            if (holder := next(filter(marks_author, near), None)) and (not names or holder.tag == "a"):
+            if (holder := self._author_box(piece.parent)) and (not names or holder.tag == "a"):
                 if piece.parent.tag in tags.CODE or _NO_NAME.search(holder.classes.lower()):
                     continue
                 found = shown_names(block.text[piece.start : piece.end])
                 names += [name for name in found if name not in names and not is_phrase(name)]
-        return names
+        return names if names and terms("bylines", "other_roles").isdisjoint(block.text.lower().split()[:2]) else []
+
+    def _author_box(self, element: Element) -> Element | None:
+        """Find the nearest small element around a piece of text that is marked as an author's."""
+        known = self._marks_author
+        for box in around(element, LEVELS):
+            if box.end_block - box.first_block > AROUND_TEXT:
+                break
+            if box not in known:
+                known[box] = marks_author(box)
+            if known[box]:
+                return box
+        return None
+
+    @cached_property
+    def _marks_author(self) -> dict[Element, bool]:
+        return {}
 
     def bare(self, block: Block) -> list[str]:
         """Read a line that has the shape of a person's name, if a portrait with that name or a date is beside it."""

@@ -1,10 +1,9 @@
 """Tells whether an element without text of its own, such as an image, is part of the content."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import attrgetter
 
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
@@ -26,7 +25,6 @@ _FURNITURE = re.compile(
     r"|share|sharing|sidebar|social|sponsor\w{0,9})(?![a-z])"
 )
 _CAPTION = re.compile(r"caption|credit|bildunterschrift|legende", re.I)
-_first_block = attrgetter("first_block")
 
 
 class Extent:
@@ -41,16 +39,6 @@ class Extent:
             below = [index for index in self._kept if headline < index <= headline + _MAX_HEAD]
             self._head = range(headline - 2, below[0] + 1 if below else headline)
             self._kept = sorted({*self._kept, headline})
-
-    def span(self) -> list[Element]:
-        """List the elements from a little before the text to a little after it, and those around its start."""
-        if not self._kept:
-            return []
-        elements = self._document.elements
-        start = bisect_left(elements, self._kept[0] - _REACH, key=_first_block)
-        end = bisect_right(elements, self._kept[-1] + _REACH + 1, key=_first_block)
-        around = [*elements[start - 1].ancestors()][::-1] + elements[start - 1 : start] if start else []
-        return around + elements[start:end]
 
     def is_near(self, element: Element) -> bool:
         """Tell whether some of the text is within a few blocks."""

@@ -1,8 +1,7 @@
 """The content as a reader view shows it. The steps that write parts of it share one view of a page."""
 
 import re
-from collections.abc import Container as Collection
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import islice
 from urllib.parse import unquote
@@ -24,7 +23,6 @@ from crawler.core.urls.resolving import Resolver
 
 # The picture of a formula, or the text of a heading, lies in at most so many wrappers.
 _WRAPPERS = 3
-_MEDIA_TAGS = EMBED_TAGS | IMAGE_TAGS | {"table"}
 _TABLE = Reading("tag", "table")
 _views: WeakKeyDictionary[Passage, "ReaderView"] = WeakKeyDictionary()
 
@@ -57,7 +55,6 @@ class ReaderView:
         self._document, self._blocks, self._headline = passage.document, passage.blocks, headline
         self._resolve = Resolver(self._document, url)
         self._extent = Extent(self._document, self._blocks, headline)
-        self._media = [element for element in self._extent.span() if element.tag in _MEDIA_TAGS]
 
     @cached_property
     def images(self) -> list[Image]:
@@ -154,4 +151,4 @@ class ReaderView:
         return any(reading.role in ("formula", "text") for reading in read)
 
     def _near(self, names: Collection[str]) -> list[Element]:
-        return [element for element in self._media if element.tag in names and self._extent.is_near(element)]
+        return list(filter(self._extent.is_near, self._document.find(*names)))

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 from typing import TypedDict
 
 from crawler.core.dom.caching import spans_of
@@ -107,11 +108,12 @@ def _inherit(element: Element | None, inherited: dict[Element | None, _Names]) -
 
 @lru_cache(maxsize=1024)
 def _joined(own: _Names, outer: _Names) -> _Names:
-    return (
-        tuple(dict.fromkeys(own[0] + outer[0]))[:_MAX_INHERITED],
-        tuple(dict.fromkeys(own[1] + outer[1]))[:_MAX_INHERITED],
-        tuple(dict.fromkeys(own[2] + outer[2])) if own[2] else outer[2],
-    )
+    tokens, words, meanings = map(_before, own, outer)
+    return tokens[:_MAX_INHERITED], words[:_MAX_INHERITED], meanings
+
+
+def _before(own: tuple[str, ...], outer: tuple[str, ...]) -> tuple[str, ...]:
+    return own + tuple(filterfalse(set(own).__contains__, outer)) if own else outer
 
 
 def _names_of(element: Element) -> _Names:

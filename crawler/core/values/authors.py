@@ -22,8 +22,8 @@ LEAD = re.compile(
     re.I,
 )
 _END = re.compile(
-    rf"\s[-–—/]+\s|\s?[|•·⋅∙●»<\n]|\s[(\[@]|\s\d|\sfor the\s"
-    rf"|\s\w+ ?:\s|(?<=\w{{4}})\.\s|\s{any_of(terms('bylines', 'stops'))}\b(?!['’-])"
+    rf"[|•·⋅∙●»<\n]|\.(?<=\w{{4}}\.)\s"
+    rf"|\s(?:[-–—/]+\s|[|•·⋅∙●»<\n(\[@\d]|for the\s|\w++ ?:\s|{any_of(terms('bylines', 'stops'))}\b(?!['’-]))"
 )
 _BETWEEN = re.compile(rf"\s*[,;、]\s*(?:(?:and|&)\s)?|\s(?:&|\+|{any_of(terms('bylines', 'conjunctions'))})\s")
 _NOT_A_NAME = re.compile(r"https?:|www\.|\w@\w|\[|[{}<>=?!%:]|^\W*\d+\W*$|^[/#]")
@@ -84,6 +84,8 @@ def _split(value: str) -> list[str]:
         value = value[: dated.start]
     value = _END.split(value, maxsplit=1)[0]
     parts = [part for part in (part.strip(_EDGES) for part in _BETWEEN.split(value)) if part]
+    if len(parts) < 2 and ";" not in value:
+        return parts
     parts[1:] = takewhile(lambda part: not is_job(part), parts[1:])
     if len(parts) == 2 and ", ".join(parts) == value and " " not in parts[0] and not _is_suffix(parts[1]):
         return [value]  # Family name first, as in citations.

@@ -4,17 +4,16 @@ import re
 from itertools import takewhile
 
 from crawler.core.lexicon import any_of, terms
-from crawler.core.lexicon.unspaced import HAN, KANA
+from crawler.core.lexicon.unspaced import HAN, HANGUL, KANA
 
-_HANGUL = "가-힣"
-_LETTER = f"[{HAN}々{KANA}ー{_HANGUL}]"
+_LETTER = f"[{HAN}々{KANA}ー{HANGUL}]"
 _ROLE, _HELPER = any_of(terms("bylines", "roles")), any_of(terms("bylines", "helpers"))
 # A paper's name may run into a long role, as in 新华社记者. A role of one letter is the end of many other words.
 _OWN_ROLE = rf"(?:(?<!{_LETTER})|(?={_LETTER}[・者员員]|ライター))(?<!摄影)(?<!攝影)(?<!사진 ){_ROLE}"
 # A name may run into a long role too, if something plainly ends it.
 _RUN_IN = rf"(?<=者)(?=[{HAN}、]{{2,12}}?(?:[/／）)】\s]|{_HELPER}))"
 _BEFORE = re.compile(rf"{_OWN_ROLE}(?:\s*[:：/／=＝|｜丨]\s*|\s+|{_RUN_IN})")
-_KOREAN = rf"[{_HANGUL}]{{2,4}}(?:[·,] ?[{_HANGUL}]{{2,4}})*"
+_KOREAN = rf"[{HANGUL}]{{2,4}}(?:[·,] ?[{HANGUL}]{{2,4}})*"
 _AFTER = re.compile(
     rf"(?<!{_LETTER})({_KOREAN}|[{HAN}]{{2,4}}(?=[ /／])|[{HAN}]{{3,5}}(?=記者))"
     rf"[ /／]?{_ROLE}(?!{_LETTER}|\s*[:：/／=＝])"
@@ -23,12 +22,9 @@ _AFTER = re.compile(
 _END = re.compile(rf"\s\S{{1,6}}\s?[:：/／=＝](?!\s?\S*{_HELPER}$)|{_HELPER}|\s{_ROLE}|[^\w\s、，,・·ー々]|\d")
 _BETWEEN = re.compile(r"\s*[、，,]\s*")
 _NAME = re.compile(
-    rf"[{HAN}々]{{2,4}}|[{_HANGUL}]{{2,4}}|[{HAN}]{{1,5}}(?:·[{HAN}]{{1,5}})+|[A-Z][a-z]+(?: [A-Z][a-z]+)*"
+    rf"[{HAN}々]{{2,4}}|[{HANGUL}]{{2,4}}|[{HAN}]{{1,5}}(?:·[{HAN}]{{1,5}})+|[A-Z][a-z]+(?: [A-Z][a-z]+)*"
 )
 _JAPANESE_NAME = re.compile(rf"[{HAN}々]{{1,3}}\s?[{HAN}々{KANA}]{{1,4}}|[ァ-ヺー・]{{2,16}}|[A-Z][a-z]+ [A-Z][a-z]+")
-
-IS_CJK = re.compile(_LETTER)
-HAS_KANA = re.compile(f"[{KANA}]")
 
 
 def cjk_names(line: str, is_japanese: bool) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, timezone
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from crawler.core.lexicon import any_of, lexicon
@@ -21,6 +21,10 @@ _BUDDHIST_CENTURY = 2500
 # No date needs more characters, even with its weekday and time.
 _MAX_LENGTH = 100
 _MAX_WEEKDAY = 22
+# Only the name of a month or of an era stands before a date's first digit.
+_BEFORE_DIGIT = 16
+# The date in a line that is no longer than this is remembered, since a byline is asked about several times.
+_MAX_LINE = 260
 # The zones in which people live.
 _WEST, _EAST, _ZONE_STEP = timedelta(hours=-10), timedelta(hours=13), timedelta(minutes=15)
 
@@ -53,8 +57,9 @@ _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _CTIME = re.compile(r"\w{3} (\w{3} +\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})")
 _PARTIAL = re.compile(r"(?:19|20)\d\d(?:[-/](?:0[1-9]|1[0-2]))?")
 _MAY_HAVE_DATE = re.compile(r"\d[\d月]")
-# Every date has one of these, at most so many characters from its start. They are much quicker to find.
-_SIGN_OF_DATE, _SIGN_REACH = re.compile(r"\d(?:\d\d|[-/.] ?\d\d?[-/.]| ?[ก-๎月월])"), 60
+# Every date has one of these, which are much quicker to find.
+_SIGN_OF_DATE = re.compile(r"\d(?:\d\d|[-/.] ?\d\d?[-/.]| ?[ก-๎月월])")
+_DIGIT = re.compile(r"\d")
 _WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_][\w-]{1,14})\.?,? (?:den |le |the )?\Z")
 _WORD_AFTER = re.compile(r",? ?\(?([^\W\d_]{1,12})")
 
@@ -114,14 +119,21 @@ def read_date(text: str, written: WrittenDate, day_first: DayFirst | None) -> Da
 
 def next_date(text: str, start: int, end: int) -> WrittenDate | None:
     """Find the first day of the calendar that is written in ``text[start:end]``."""
-    if (sign := _SIGN_OF_DATE.search(text, start, end)) is None:
+    if not (digit := _DIGIT.search(text, start, end)) or not _SIGN_OF_DATE.search(text, digit.start(), end):
         return None
-    start = max(start, sign.start() - _SIGN_REACH)
+    search = _remembered_date if len(text) <= _MAX_LINE else _first_date
+    return search(text, max(start, digit.start() - _BEFORE_DIGIT), end)
+
+
+def _first_date(text: str, start: int, end: int) -> WrittenDate | None:
     while match := _DATE.search(text, start, end):
         if readings := _readings(match):
             return WrittenDate(_by_weekday(readings, match), *match.span())
         start = match.start() + 1
     return None
+
+
+_remembered_date = lru_cache(maxsize=1024)(_first_date)
 
 
 def in_local_time(utc: str, shown: str | None) -> str:

@@ -29,7 +29,7 @@ class Mark(Struct, frozen=True):
 
 
 def is_line(block: Block) -> bool:
-    is_short = len(block.text) <= min(_MAX_BYLINE, MAX_LINE * len(block.texts))
+    is_short = (length := len(block.text)) <= _MAX_BYLINE and length <= MAX_LINE * len(block.texts)
     return is_short and not block.hidden and block.kind != "code"
 
 

@@ -105,8 +105,12 @@ def _fields(text: str) -> list[tuple[int, str]]:
     time = next((at for at, field in enumerate(fields) if field == "\0" or vague_start(field) is not None), None)
     if time is None:
         return []
-    names = (name_in(_SAYS.split(_LEAD.split(field)[-1])[0]) for field in fields)
-    return [(at - time, name) for at, name in enumerate(names) if name]
+    return [(at - time, name) for at, name in enumerate(map(_name_in_field, fields)) if name]
+
+
+@lru_cache(maxsize=1024)
+def _name_in_field(field: str) -> str | None:
+    return name_in(_SAYS.split(_LEAD.split(field)[-1])[0])
 
 
 def _last_lead(text: str, end: int) -> re.Match[str] | None:
@@ -121,7 +125,7 @@ def _lead_score(text: str, start: int) -> float:
 
 @lru_cache(maxsize=4096)
 def name_in(text: str) -> str | None:
-    if written := next_date(text, 0, len(text)) if DIGIT.search(text) else None:
+    if written := next_date(text, 0, len(text)):
         text = text[: written.start]
     elif _COUNT.match(text):
         return None

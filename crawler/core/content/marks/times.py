@@ -24,6 +24,8 @@ _VAGUE_TIME = re.compile(
     rf"(?:\d+|\ban?|\bone) ?[^\W\d]{{1,9}}\.? ?{_RELATIVE}(?!\w)|\b{_RELATIVE} (?:\d+|ein\w*|un\w?) \w"
     rf"|^{any_of(terms('dates', 'recent'))}(?:$|,? (?:\w{{1,2}} )?\d)|(?<![\d:])\d\d?:\d\d(?: ?[ap]m\b|$)"
 )
+# Each of those has one of these, which are much quicker to find.
+_SIGN_OF_TIME = re.compile(any_of(terms("dates", "relative") | terms("dates", "recent") | {":"}))
 _DAY_OF_MONTH = re.compile(r"(?:\d\d? ([^\W\d]{3,9})|([^\W\d]{3,9}) \d\d?)(?: '\d\d)?")
 _CLOCK = re.compile(r"\d:\d\d")
 DIGIT = re.compile(r"\d")
@@ -78,7 +80,7 @@ def find_times(document: Document, blocks: range, day_first: DayFirst) -> list[M
 @lru_cache(maxsize=4096)
 def vague_start(text: str) -> int | None:
     """Tell where a time starts that names no day of the calendar, such as "2 days ago" or "May 14"."""
-    if vague := _VAGUE_TIME.search(text.lower()):
+    if _SIGN_OF_TIME.search(lower := text.lower()) and (vague := _VAGUE_TIME.search(lower)):
         return vague.start()
     return 0 if (day := _DAY_OF_MONTH.fullmatch(text)) and is_month(day[1] or day[2]) else None
 
@@ -88,13 +90,14 @@ def _shown(
 ) -> Iterator[tuple[str | None, int, int]]:
     """Yield the value and the range of each time that starts in a piece of text, after ``done``."""
     own, position = text[piece.start : piece.end], max(done, piece.start)
-    while DIGIT.search(own) and (date := next_date(text, position, len(text))) and date.start < piece.end:
+    has_digit = DIGIT.search(own) is not None
+    while has_digit and (date := next_date(text, position, len(text))) and date.start < piece.end:
         found = read_date(text, date, day_first)
         yield (found.value if found else None), date.start, (position := (found or date).end)
     if position == piece.start:
         start = vague_start(own)
         # A tooltip tells what "3 Wochen her" means, in any language.
-        is_explained = DIGIT.search(own) and len(own) <= 2 * LABEL_REACH and _is_date(piece.parent.get("title"))
+        is_explained = has_digit and len(own) <= 2 * LABEL_REACH and _is_date(piece.parent.get("title"))
         is_ctime = own.count(":") == 2 and parse_date(own)
         if start is not None or is_explained or is_ctime or is_marked:
             yield parse_date(own, day_first=day_first), piece.start + (start or 0), piece.end

@@ -46,6 +46,8 @@ def _end_at(stop: re.Match[str], start: int, rules: SentenceRules) -> int:
     text, end, marks = stop.string, stop.end(), stop[1]
     if end == len(text) or stop.start() == start:
         return 0
+    if stop[0] == "." and text[end] == " " and text[end + 1 : end + 2].isalpha():
+        return end if _is_full_stop(stop, start, text[end + 1], end + 1, rules) else 0
     if marks[-1] in FIRM_STOPS or (
         marks[-1] in "!?" and ord(text[stop.start() - 1]) in CJK_CODES and text[end].isalnum()
     ):
