@@ -58,8 +58,9 @@ def _named(document: Document) -> tuple[list[Element], list[Element], list[Eleme
             is_item = any(map(_ITEM.fullmatch, names)) or element.get("itemtype").endswith("/Comment")
             if is_item or any(map(_SECTION.fullmatch, names)):
                 (subjects if _is_subject(document, element) else items if is_item else sections).append(element)
-            elif letters(element.get("id")) == letters(document.blocks[element.first_block].text):
-                subjects += [element] * _is_subject(document, element)
+            elif _is_subject(document, element):
+                heading = document.blocks[element.first_block].text
+                subjects += [element] * (letters(element.get("id")) == letters(heading))
     # A bare heading says no more than "Comments" above the readers' own.
     return items, sections, [e for e in subjects if not (items or sections) or e.end_block - e.first_block > 1]
 

@@ -1,6 +1,7 @@
 """Tells a page that only a browser can fill from one that simply has little to say."""
 
 import re
+from functools import lru_cache
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block, Element
@@ -111,17 +112,22 @@ def _frame_of(element: Element) -> str | None:
     for around in (element, *element.ancestors()):
         if around.tag in ("body", "html"):
             break
-        names = f"{around.tag} {around.get('role')} {around.get('id')} {around.classes}".lower()
+        is_consent, is_frame = _naming(f"{around.tag} {around.get('role')} {around.get('id')} {around.classes}".lower())
         # A wrapper of the whole page may be named after its header, or after the state of its cookies.
-        if _CONSENT_NAME.search(names) and not around.holds("main", "article", "footer", "nav"):
+        if is_consent and not around.holds("main", "article", "footer", "nav"):
             found = "consent"
-        elif not found and _FRAME_NAME.search(names) and not around.holds("main", "article"):
+        elif not found and is_frame and not around.holds("main", "article"):
             found = "frame"
     return found
 
 
+@lru_cache(maxsize=1024)
+def _naming(names: str) -> tuple[bool, bool]:
+    return bool(_CONSENT_NAME.search(names)), bool(_FRAME_NAME.search(names))
+
+
 def _is_blank(document: Document, text: str) -> bool:
-    if len(text) > _MAX_TEXT or not document.select(_SCRIPTS):
+    if len(text) > _MAX_TEXT or document.select_one(_SCRIPTS) is None:
         return False
     shown = [block for block in document.blocks if not block.hidden and not _WAITING.fullmatch(block.text)]
     if any(_PLEA.search(block.text) for block in document.blocks if block.hidden == "noscript" or len(shown) == 1):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from crawler.core.declared.meta_tags import MetaTags
 from crawler.core.lexicon.unspaced import CJK
@@ -32,10 +33,7 @@ class SiteName:
             labels = host[1].split(".")
             names |= {letters(host[1]), letters(max(labels[:-1] or labels, key=len))}
         self._others = [other for other in sibling_titles if other and other != title]
-        # One sibling may be the listing, or the next page, that is named as this page is.
-        shared = Counter(part for other in self._others for part in set(title_parts(other)[1:] or title_parts(other)))
-        leading = Counter(title_parts(other)[0] for other in self._others)
-        names |= {letters(part) for part, count in (shared + leading).items() if 2 * count > len(self._others) > 1}
+        names |= _shared_names(tuple(self._others))
         if len(self._others) == 1:
             names |= {letters(part) for part in title_parts(self._others[0]) if part != title_parts(title)[0]}
         self._names = names - {""}
@@ -77,6 +75,15 @@ class SiteName:
         """A colon is as often part of the title, so it parts only a known name from it."""
         name, colon, rest = title.partition(": ")
         return rest if colon and (name in self or self._leads_all(name + ":")) else title
+
+
+# The pages of a layout have the same siblings.
+@lru_cache(maxsize=256)
+def _shared_names(titles: tuple[str, ...]) -> frozenset[str]:
+    """One sibling may be the listing, or the next page, that is named as this page is. So it takes most of several."""
+    parted = list(map(title_parts, titles))
+    counts = Counter(part for parts in parted for part in (parts[0], *set(parts[1:] or parts)))
+    return frozenset(letters(part) for part, count in counts.items() if 2 * count > len(titles) > 1)
 
 
 def title_parts(title: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import filterfalse
 from typing import TypedDict
 
 from crawler.core.dom.caching import spans_of
@@ -108,12 +107,11 @@ def _inherit(element: Element | None, inherited: dict[Element | None, _Names]) -
 
 @lru_cache(maxsize=1024)
 def _joined(own: _Names, outer: _Names) -> _Names:
-    tokens, words, meanings = map(_before, own, outer)
-    return tokens[:_MAX_INHERITED], words[:_MAX_INHERITED], meanings
-
-
-def _before(own: tuple[str, ...], outer: tuple[str, ...]) -> tuple[str, ...]:
-    return own + tuple(filterfalse(set(own).__contains__, outer)) if own else outer
+    return (
+        tuple(dict.fromkeys(own[0] + outer[0]))[:_MAX_INHERITED],
+        tuple(dict.fromkeys(own[1] + outer[1]))[:_MAX_INHERITED],
+        tuple(dict.fromkeys(own[2] + outer[2])) if own[2] else outer[2],
+    )
 
 
 def _names_of(element: Element) -> _Names:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -52,6 +53,7 @@ _TIME = re.compile(
          | \ ?([A-Z]{1,4})\b)?""",
     re.X,
 )
+_ISO = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?", re.A)
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T?(\d\d):?(\d\d):?(\d\d)?)?(?!\d)")
 _UNIX = re.compile(r"(1\d{9})(?:\d{3})?")
 _CTIME = re.compile(r"\w{3} (\w{3} +\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})")
@@ -83,6 +85,9 @@ class DateMatch(NamedTuple):
 
 def parse_date(value: str, partial: bool = False, day_first: DayFirst | None = None) -> str | None:
     """Read a value that is meant to be a date. With ``partial``, a year or a month alone is one too."""
+    if _ISO.fullmatch(value):
+        with suppress(ValueError):
+            return datetime.fromisoformat(value).replace(microsecond=0).isoformat()
     value = " ".join(value[:_MAX_LENGTH].split())
     if partial and _PARTIAL.fullmatch(value):
         return value.replace("/", "-")
