@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import gc
+import inspect
 import json
 import logging
 import os
@@ -12,8 +13,10 @@ from contextlib import suppress
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from scrapy import signals
 from scrapy.commands import ScrapyHelpFormatter, crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
@@ -121,8 +124,8 @@ class Command(crawl.Command):
         assert process is not None
         crawler = self._create_crawler(_spider_for(args, opts.spargs, sorted(process.spider_loader.list())))
         crawling = process.crawl(crawler, **opts.spargs)
-        # What is loaded by now stays, and need not be searched for cycles again and again.
-        gc.freeze()
+        # What is loaded by then stays, and need not be searched for cycles again and again.
+        crawler.signals.connect(_keep_loaded, signals.engine_started)
         process.start()
         error = crawling.exception() if isinstance(crawling, asyncio.Task) and crawling.done() else None
         if run := _run_of(crawler):
@@ -148,12 +151,27 @@ class Command(crawl.Command):
                 print(ENDING + json.dumps(brief, default=str), file=log)
 
 
-def _hasten_start() -> None:
+def _keep_loaded() -> None:
     gc.freeze()
     gc.set_threshold(*_COLLECT_AFTER)
-    # These inspect the stack as they load, and go through all modules for each import that is under way.
-    for name in "tls", "contextfactory":
-        import_module(f"scrapy.core.downloader.{name}")
+    gc.enable()
+
+
+def _hasten_start() -> None:
+    gc.disable()
+    # These ask for the module of each frame as they load. To find it by its file takes a tenth of the start.
+    by_file = inspect.getmodule
+
+    def module_of(object: object, _filename: str | None = None) -> ModuleType | None:
+        name = object.f_globals.get("__name__") if inspect.isframe(object) else None
+        return sys.modules.get(name) if name else by_file(object, _filename)
+
+    inspect.getmodule = module_of
+    try:
+        for name in "tls", "contextfactory":
+            import_module(f"scrapy.core.downloader.{name}")
+    finally:
+        inspect.getmodule = by_file
 
 
 def _spider_for(words: list[str], arguments: dict[str, str], spiders: list[str]) -> str:

@@ -23,7 +23,7 @@ from crawler.store.outages.guard import OutageGuard
 from crawler.store.pools import Pools
 from crawler.store.records.dropped import DroppedRecord, DroppedRecords
 from crawler.store.records.versions import content_digest
-from crawler.store.records.writer import Records, to_line
+from crawler.store.records.writer import Records, marked, to_line
 from crawler.store.warc.archive import Archive
 from crawler.store.warc.captures import ArchivedPage, Ticket
 
@@ -78,10 +78,10 @@ class Store:
             )
             self.archive = Archive(ledger, self._parts[0], self.round)
             self.records = Records(ledger, self._parts[1], self.round)
-            self.outage_guard = OutageGuard(ledger, self.records, self.round)
+            self.pools = Pools(ledger, self.round, siblings)
+            self.outage_guard = OutageGuard(ledger, self.records, self.pools, self.round)
             self._originals, self._texts, self._dropped = Originals(ledger), Texts(ledger), DroppedRecords(ledger)
             self._texts.complete()
-            self.pools = Pools(ledger, self.round, siblings)
             self.queue = Queue(ledger)
             self.queue.revive(sparingly=is_limited)
             ledger.set_fact("listed", False)
@@ -141,7 +141,7 @@ class Store:
                 self._dropped.add(key, DroppedRecord(task, content, capture.identity, line))
                 raise PageError("duplicate", text.original or "")
             if text.original:
-                line = to_line(record := record | {"duplicate_of": text.original})
+                line, record["duplicate_of"] = marked(line, text.original), text.original
             self.records.add(key, task, line, content, change)
         elif text.action and (original := (self.records.latest(key) or {}).get("duplicate_of")):
             text.original = str(original)

@@ -1,7 +1,7 @@
 """The pages that show each host's layouts, and those that wait for more pages of their own layout."""
 
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections import OrderedDict
+from typing import NamedTuple
 
 from crawler.core.layout.template.choice import choose_siblings, first_of_layout, is_near, may_be_chosen, same_layout
 from crawler.core.layout.template.places import Skeleton
@@ -13,6 +13,8 @@ from crawler.store.warc.captures import COLUMNS, Capture, Ticket
 _MAX_PAGES = 240
 # A page that waits may be parsed twice. So a host's first pages may all wait, and then one in ten.
 _WAITS, _WAITS_PER_PAGE = 36, 0.1
+# The members of all hosts that stay in memory. Each has a kilobyte or so.
+_REMEMBERED = 10_000
 _FIELDS = "key, skeleton, is_sibling, waited, waiting"
 
 
@@ -38,6 +40,9 @@ class Pools:
         self._ledger, self._round, self._queue = ledger, round_, Queue(ledger)
         #: How many siblings of its own layout a page is to have.
         self.count = count
+        #: What the ledger has for the latest hosts, and its size, in which each host counts as a member too.
+        self._known: OrderedDict[str, list[_Member]] = OrderedDict()
+        self._known_size = 0
 
     def admit(self, ticket: Ticket, *, may_wait: bool) -> list[Task]:
         """Add a page if its layout needs it, and give the waiting tasks that have enough siblings now."""
@@ -55,13 +60,23 @@ class Pools:
             return []
         waits = may_wait and lacking > 0 and self._can_wait(task, pool)
         pool.append(_Member(task.key, skeleton, is_sibling, waits, waits, capture))
+        self._known_size += 1
         values = task.host, self._round, *pool[-1][:-1], *capture.row
         self._ledger.run(
             f"REPLACE INTO pool (host, round, {_FIELDS}, {COLUMNS}) VALUES ({', '.join('?' * len(values))})", *values
         )
         served = [member.key for member in akin if self._lacking(member.skeleton, member.capture, pool) <= 0]
+        if not served:
+            return []
         self._ledger.run_many("UPDATE pool SET waiting = 0 WHERE key = ?", zip(served))
-        return [other for other in self.waiting(task.host) if other.key in served] if served else []
+        pool[:] = [member._replace(waiting=False) if member.key in served else member for member in pool]
+        return [other for other in self.waiting(task.host) if other.key in served]
+
+    def discard(self, ticket: Ticket) -> None:
+        """Take out a response that has turned out not to be the page."""
+        self._ledger.run("DELETE FROM pool WHERE key = ? AND record_id = ?", ticket.task.key, ticket.capture.record_id)
+        if (pool := self._known.pop(ticket.task.host, None)) is not None:
+            self._known_size -= 1 + len(pool)
 
     def member(self, task: Task) -> tuple[Capture, bool] | None:
         """Give a member's response, and whether it has to wait."""
@@ -99,8 +114,7 @@ class Pools:
         return [ticket.capture, *captures] if chosen and is_near(skeleton, chosen[0].skeleton) else captures
 
     def size(self, host: str) -> int:
-        sql = "SELECT count(*) FROM pool WHERE host = ? AND round = ? AND is_sibling"
-        return int(self._ledger.value(sql, host, self._round))
+        return sum([member.is_sibling for member in self._members(host)])
 
     def former(self) -> list[tuple[str, str, str, int]]:
         """List the key, URL, host and depth of the last round's members that have a record, in their order."""
@@ -111,8 +125,15 @@ class Pools:
         ).fetchall()
 
     def _members(self, host: str) -> list[_Member]:
-        sql = f"SELECT {_FIELDS}, {COLUMNS} FROM pool WHERE host = ? AND round = ? ORDER BY rowid"
-        return list(map(_member, self._ledger.run(sql, host, self._round)))
+        if (pool := self._known.get(host)) is None:
+            sql = f"SELECT {_FIELDS}, {COLUMNS} FROM pool WHERE host = ? AND round = ? ORDER BY rowid"
+            pool = [_Member._make((*row[:5], Capture(*row[5:]))) for row in self._ledger.run(sql, host, self._round)]
+            self._known[host] = pool
+            self._known_size += 1 + len(pool)
+        self._known.move_to_end(host)
+        while self._known_size > _REMEMBERED:
+            self._known_size -= 1 + len(self._known.popitem(last=False)[1])
+        return pool
 
     def _lacking(self, skeleton: Skeleton, capture: Capture, pool: list[_Member]) -> int:
         return self.count - len(same_layout(skeleton, (member.skeleton for member in _usable(pool, capture))))
@@ -121,11 +142,6 @@ class Pools:
         """In a later round the members come first, and few of them are extracted again."""
         waits = sum(member.waited for member in pool)
         return self._round > 1 or waits < _WAITS or waits < _WAITS + _WAITS_PER_PAGE * self._queue.position(task)
-
-
-@lru_cache(maxsize=8 * _MAX_PAGES)
-def _member(row: tuple[Any, ...]) -> _Member:
-    return _Member._make((*row[:5], Capture(*row[5:])))
 
 
 def _usable(pool: list[_Member], capture: Capture) -> list[_Member]:

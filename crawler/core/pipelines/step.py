@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from time import process_time
 from typing import ClassVar, Protocol, runtime_checkable
@@ -64,17 +63,18 @@ def table_names(url: str) -> list[str]:
 @collector_paused()
 def run_stages(stages: Iterable[Stage], page: Page) -> Page:
     """Run the steps in order, and time each."""
-    with _timed(page, "parse"):
-        page.document  # noqa: B018 - built here so that parsing is not billed to the first step
+    started = process_time()
+    page.document  # noqa: B018 - built here so that parsing is not billed to the first step
+    started = _bill(page, "parse", started)
     for stage in stages:
-        with _timed(page, stage.name):
-            if stage.step_for(page.url).process_item(page) is not page:
-                raise PageError("step-failed", f"{stage.name} must return the page that it was given")
+        if stage.step_for(page.url).process_item(page) is not page:
+            raise PageError("step-failed", f"{stage.name} must return the page that it was given")
+        started = _bill(page, stage.name, started)
     return page
 
 
-@contextmanager
-def _timed(page: Page, name: str) -> Iterator[None]:
-    started = process_time()
-    yield
-    page.timings[name] = page.timings.get(name, 0.0) + process_time() - started
+def _bill(page: Page, name: str, started: float) -> float:
+    """Give the time too, since each look at this clock is a system call."""
+    now = process_time()
+    page.timings[name] = page.timings.get(name, 0.0) + now - started
+    return now

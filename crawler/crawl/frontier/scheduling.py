@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
@@ -88,6 +87,7 @@ class Frontier:
         self._promised = Counter[str]()
         self._fetching = 0
         self._news = asyncio.Event()
+        self._polling: asyncio.TimerHandle | None = None
         settler.listeners.append(self._ended)
 
     def wake(self, host: str, site: str) -> None:
@@ -147,13 +147,17 @@ class Frontier:
                     yield task, waited
                 continue
             self._news.clear()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL):
-                    await self._news.wait()
-            idle_polls = idle_polls + 1 if self._engine_idle() else 0
+            self._polling = self._polling or asyncio.get_running_loop().call_later(_POLL, self._poll)
+            await self._news.wait()
+            if not self._polling:
+                idle_polls = idle_polls + 1 if self._engine_idle() else 0
             if idle_polls >= _POLLS_UNTIL_LOST:
                 for task in [task for lane in self._lanes.values() for task in lane.busy.values()]:
                     self._settler.settle(task, _LOST)
+
+    def _poll(self) -> None:
+        self._polling = None
+        self._news.set()
 
     def _wind_down(self) -> None:
         """Open no more lanes, and wake those that sleep until their next request."""
@@ -175,8 +179,7 @@ class Frontier:
         if shuffle and monotonic() < host_state.not_before and self._queue.next_tasks(lane.host, 1):
             self._sleep(lane, host_state.not_before - monotonic())
             return None
-        tasks = self._queue.next_tasks(lane.host, len(lane.busy) + 1, shuffle=shuffle)
-        task = next((task for task in tasks if task.key not in lane.busy), None)
+        task = self._queue.next_task(lane.host, lane.busy, shuffle=shuffle)
         limited = task and self._max_pages and task.kind != "asset"
         if task is None or (limited and self._done[lane.site] >= self._max_pages):
             self._drain(lane)

@@ -100,6 +100,13 @@ class _BrowserParser(_LenientHTTPClientParser):
         elif words := line.split():
             super().lineReceived(b" ".join(words))
 
+    def allHeadersReceived(self) -> None:
+        """Twisted would send the next request to an HTTP/1.0 server that is hanging up, and then send it again."""
+        said = b"".join(self.connHeaders.getRawHeaders(b"Connection", [])).lower()
+        if self.response.version[1:] == (1, 0) and b"keep-alive" not in said:
+            self.connHeaders.addRawHeader(b"Connection", b"close")
+        super().allHeadersReceived()  # type: ignore[no-untyped-call]
+
     def headerReceived(self, name: bytes, value: bytes) -> None:
         name = name.strip().lower()
         if name == b"transfer-encoding":

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,10 +11,11 @@ from functools import partial
 from typing import Any, Self, cast
 
 from itemadapter import ItemAdapter, is_item
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.signalmanager import dispatcher  # type: ignore[attr-defined]
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import build_from_crawler, load_object
 
@@ -37,6 +38,8 @@ from crawler.store.warc.captures import ArchivedPage, Ticket
 
 logger = logging.getLogger(__name__)
 
+# They hear of each item, and only count it.
+_COUNTERS = ("scrapy.extensions.corestats", "scrapy.extensions.closespider")
 # The page that the current item began as. A plain pipeline may return a copy, which is only a dict.
 _page: ContextVar[Page | None] = ContextVar("page")
 
@@ -50,6 +53,8 @@ class _Steps:
     end: int
     #: Whether export comes next.
     is_final: bool = False
+    #: Tells whether a record goes anywhere after export.
+    is_read: Callable[[], bool] = lambda: True
 
     async def process_item(self, item: Any) -> Any:
         if (page := _page.get()) is None:
@@ -60,8 +65,13 @@ class _Steps:
             record = dict(ItemAdapter(item))
             page.clear()
             page.update(record)
-        if self.first < self.end:
-            _page.set(page := await self.workers.run_steps(self.first, self.end, page, self.is_final))
+        if self.first == self.end:
+            return page
+        if self.is_final and isinstance(page, ArchivedPage) and page.ticket and not self.is_read():
+            page = await self.workers.finish(self.first, self.end, page)
+        else:
+            page = await self.workers.run_steps(self.first, self.end, page, self.is_final)
+        _page.set(page)
         return page
 
 
@@ -84,6 +94,10 @@ class PipelineManager(ItemPipelineManager):
     def from_crawler(cls, crawler: Crawler) -> Self:
         run, stages, pipelines = Run.of(crawler), list[Stage](), list[Any]()
         first, apart, ours = 0, [], {entry.cls or Export for entry in run.profile.entries}
+
+        def is_read() -> bool:
+            return export is not pipelines[-1] or run.options.timings or _has_listeners(crawler)
+
         for component in _components(crawler, run.profile, run.options.languages):
             if run.options.separate_records and not isinstance(component, (Stage, *ours)):
                 apart.append(component)
@@ -92,7 +106,7 @@ class PipelineManager(ItemPipelineManager):
                 stages.append(_portable(component) if run.workers.size else component)
                 continue
             if first < len(stages) or isinstance(component, Export):
-                pipelines.append(_Steps(run.workers, first, len(stages), isinstance(component, Export)))
+                pipelines.append(_Steps(run.workers, first, len(stages), isinstance(component, Export), is_read))
             pipelines.append(component)
             first = len(stages)
         if first < len(stages):
@@ -208,6 +222,12 @@ def _components(crawler: Crawler, profile: Profile, languages: tuple[str, ...]) 
             continue
         if entry and entry.name == "language" and languages:
             yield Stage("languages", LanguageFilter(languages), {})
+
+
+def _has_listeners(crawler: Crawler) -> bool:
+    """Tell whether a feed or a user's code gets the items."""
+    receivers = dispatcher.liveReceivers(dispatcher.getAllReceivers(crawler, signals.item_scraped))
+    return any(getattr(receiver, "__module__", None) not in _COUNTERS for receiver in receivers)
 
 
 def _portable(stage: Stage) -> Stage:

@@ -64,7 +64,7 @@ def call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     try:
         return function(*arguments)
     except Exception as error:
-        if function is jobs.run_steps or isinstance(error, PageError):
+        if function in (jobs.run_steps, jobs.finish) or isinstance(error, PageError):
             raise
         raise PageError("step-failed", f"{function.__name__}: {type(error).__name__}: {error}") from error
 

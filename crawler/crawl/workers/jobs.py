@@ -55,15 +55,15 @@ def read(page: Page, options: LinkOptions | None) -> tuple[FoundLinks, Skeleton 
 def run_steps(run: str, first: int, end: int, page: Page, is_final: bool = False) -> Page:
     """``is_final`` says that nothing comes between these steps and export."""
     trees.take(page)
-    for stage in stages[run][first:end]:
-        try:
-            run_stages([stage], page)
-        except Exception as error:
-            if isinstance(error, PageError) or is_drop(error):
-                raise
-            failure = PageError("step-failed", f"{stage.name}: {type(error).__name__}: {error}")
-            failure.add_note(traceback.format_exc())
-            raise failure from None
+    stage = stages[run][first]
+    try:
+        run_stages(((stage := one) for one in stages[run][first:end]), page)
+    except Exception as error:
+        if isinstance(error, PageError) or is_drop(error):
+            raise
+        failure = PageError("step-failed", f"{stage.name}: {type(error).__name__}: {error}")
+        failure.add_note(traceback.format_exc())
+        raise failure from None
     if page.selection and sum(len(block.text) for block in page.document.blocks) <= _NOTICE_LENGTH:
         page.shown_text = " ".join(block.text for block in page.document.blocks)
     if end == len(stages[run]):
@@ -74,6 +74,14 @@ def run_steps(run: str, first: int, end: int, page: Page, is_final: bool = False
         # Export tells what is wrong with a record, if it comes to write it.
         with suppress(PageError):
             page.line = to_line(page.to_dict())
+    return page
+
+
+def finish(run: str, first: int, end: int, page: ArchivedPage) -> ArchivedPage:
+    """Run the last steps for a caller that keeps the page's body and ticket, and only writes the record."""
+    run_steps(run, first, end, page, is_final=True)
+    page.body, page.ticket = b"", None
+    page.abridge()
     return page
 
 

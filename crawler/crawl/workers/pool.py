@@ -18,6 +18,7 @@ from crawler.core.pipelines.step import Stage
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions
 from crawler.crawl.workers import child, jobs, trees
 from crawler.crawl.workers.process import Process, can_fork
+from crawler.store.warc.captures import ArchivedPage
 
 T = TypeVar("T")
 
@@ -107,6 +108,16 @@ class Workers:
             return await self.call(jobs.run_steps, self.run, first, end, page, is_final, tree=tree)
         finally:
             self._holders.pop(tree, None)
+
+    async def finish(self, first: int, end: int, page: ArchivedPage) -> ArchivedPage:
+        """Run the steps that export follows, and give the page abridged."""
+        tree, body, ticket = trees.key_of(page), page.body, page.ticket
+        try:
+            page = await self.call(jobs.finish, self.run, first, end, page, tree=tree)
+        finally:
+            self._holders.pop(tree, None)
+        page.body, page.ticket = body, ticket
+        return page
 
     async def call(self, function: Callable[..., T], *arguments: Any, tree: str | None = None, deadlines: int = 1) -> T:
         """Run a job. Its worker may have been killed from outside, so one that dies gets a second try.

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from zlib import crc32
 
-import orjson
-
 from crawler.core.errors import SitemillError
 from crawler.store.duplicates.originals import Originals
 from crawler.store.duplicates.sketches import Texts
@@ -15,7 +13,7 @@ from crawler.store.ledger.parts import Parts, cut_back
 from crawler.store.ledger.queue import Queue
 from crawler.store.records.dropped import DroppedRecords
 from crawler.store.records.reader import read_bytes, read_line
-from crawler.store.records.writer import Records, stored, to_line
+from crawler.store.records.writer import Records, marked, stored
 
 _LATEST = "SELECT rowid, round, file, offset, length, crc FROM records WHERE key = ? AND latest"
 
@@ -51,7 +49,7 @@ class Corrections:
         if dropped and not is_dropped:
             records.prepare()
             records.add(
-                key, dropped.task, _marked(dropped.line, original), dropped.content, "changed" if latest else "new"
+                key, dropped.task, marked(dropped.line, original), dropped.content, "changed" if latest else "new"
             )
             self._dropped.forget(key)
             self._queue.settle_as_original(dropped.task)
@@ -69,7 +67,7 @@ class Corrections:
             records.retire(key)
         else:
             records.prepare()
-            records.add_corrected(key, _marked(line, original))
+            records.add_corrected(key, marked(line, original))
             self.gain += 1
         ledger.run("UPDATE texts SET original = ? WHERE key = ?", original, key)
 
@@ -114,9 +112,4 @@ class Corrections:
                 self._records.erase(key)
                 self.gain -= 1
             else:
-                yield record, (data := stored(_marked(line, verdict[0]), name)), crc32(data)
-
-
-def _marked(line: bytes, original: str | None) -> bytes:
-    record = orjson.loads(line)
-    return to_line(record | {"duplicate_of": original}) if original or "duplicate_of" in record else line
+                yield record, (data := stored(marked(line, verdict[0]), name)), crc32(data)

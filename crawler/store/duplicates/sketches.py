@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -21,6 +22,8 @@ from crawler.store.records.dropped import DroppedRecords
 from crawler.store.records.reader import read_line
 
 _INDEX = re.compile(r"^([^?#]*/)(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)(?=$|[?#])", re.I)
+# A page's are needed to look it up, and then to enter it.
+_bands = lru_cache(maxsize=8)(bands)
 
 
 @dataclass(slots=True)
@@ -44,7 +47,7 @@ class Text:
 
     @property
     def bands(self) -> list[int]:
-        return bands(self.sketch) if self.sketch and self.action else []
+        return _bands(self.sketch) if self.sketch and self.action else []
 
     @property
     def preference(self) -> Preference:
@@ -103,16 +106,16 @@ class Texts:
         return [band for (band,) in self._ledger.run(sql, str(keys))]
 
     def put(self, text: Text) -> None:
-        ledger, former = self._ledger, self.get(text.key)
-        values = [getattr(text, name) for name in _NAMES]
-        own = ledger.value("SELECT rowid FROM texts WHERE key = ?", text.key)
+        ledger, values = self._ledger, [getattr(text, name) for name in _NAMES]
+        own, *row = ledger.row(f"SELECT rowid, {COLUMNS} FROM texts WHERE key = ?", text.key) or [None]
+        former = Text(*row) if row else None
         own = ledger.run(
             f"REPLACE INTO texts (rowid, {COLUMNS}) VALUES (?{', ?' * len(values)})", own, *values
         ).lastrowid
         if not former or (former.sketch, former.action) != (text.sketch, text.action):
-            old = former.bands if former else ()
-            ledger.run_many("DELETE FROM bands WHERE band = ? AND text = ?", ((band, own) for band in old))
-            ledger.run_many("INSERT OR IGNORE INTO bands VALUES (?, ?)", ((band, own) for band in text.bands))
+            if former:
+                ledger.run_many("DELETE FROM bands WHERE band = ? AND text = ?", ((band, own) for band in former.bands))
+            ledger.run("INSERT OR IGNORE INTO bands SELECT value, ? FROM json_each(?)", own, str(text.bands))
 
     def named_by(self, text: Text) -> Text | None:
         """Find the page that a canonical link means. It may differ by a last slash, which a server would redirect."""

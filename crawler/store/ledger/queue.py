@@ -1,8 +1,9 @@
 """What a round has to do, and what came of it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass
-from typing import Literal
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, Literal
 
 from crawler.core.reasons import ELSEWHERE, FILTERED, NOT_REACHED
 from crawler.core.urls.keys import Address, address
@@ -27,6 +28,7 @@ UNLINKED = 1 << 40
 _LAST_TRY = 1 << 20
 _OPEN = ("pending", "waiting", "held")
 _COLUMNS = "key, url, host, site, kind, depth, rank, hops, tries, lastmod"
+_row = attrgetter(*_COLUMNS.split(", "))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,10 @@ class Task:
     tries: int = 0
     #: When the page last changed, in a sitemap's own words.
     lastmod: str | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It goes to a worker with each job for its page. A dataclass's own way is several times as slow."""
+        return Task, _row(self)
 
     @property
     def link(self) -> Address:
@@ -71,21 +77,28 @@ class Queue:
                 url = iif(rank = {UNLINKED} AND excluded.kind = 'seed', excluded.url, url),
                 lastmod = coalesce(excluded.lastmod, lastmod)
             WHERE state = 'pending' AND (excluded.rank < rank OR excluded.kind != 'page' OR NOT linked)""",
-            ((t.key, t.url, t.host, t.site, t.kind, t.depth, t.rank, t.hops, t.tries, t.lastmod) for t in tasks),
+            map(_row, tasks),
         )
 
     def refuse(self, task: Task, reason: str, detail: str | None = None) -> bool:
         """List something that will not be read, and tell whether it is new."""
         sql = f"INSERT OR IGNORE INTO queue ({_COLUMNS}, state, reason, detail) VALUES ({', '.join('?' * 13)})"
-        return self._ledger.run(sql, *astuple(task), "skipped", reason, detail).rowcount > 0
+        return self._ledger.run(sql, *_row(task), "skipped", reason, detail).rowcount > 0
 
     def tasks(self, where: str, *values: object, order: str = "tries, rank, rowid", count: int = -1) -> list[Task]:
         sql = f"SELECT {_COLUMNS} FROM queue WHERE {where} ORDER BY {order} LIMIT {count}"
         return [Task(*row) for row in self._ledger.run(sql, *values)]
 
-    def next_tasks(self, host: str, count: int, *, shuffle: bool = False) -> list[Task]:
+    def next_tasks(self, host: str, count: int) -> list[Task]:
+        return self.tasks("host = ? AND state = 'pending'", host, count=count)
+
+    def next_task(self, host: str, besides: Collection[str], *, shuffle: bool) -> Task | None:
         order = "tries, random()" if shuffle else "tries, rank, rowid"
-        return self.tasks("host = ? AND state = 'pending'", host, order=order, count=count)
+        sql = f"SELECT key FROM queue WHERE host = ? AND state = 'pending' ORDER BY {order} LIMIT ?"
+        for (key,) in self._ledger.run(sql, host, len(besides) + 1).fetchall():
+            if key not in besides:
+                return Task(*self._ledger.row(f"SELECT {_COLUMNS} FROM queue WHERE key = ?", key))
+        return None
 
     def position(self, task: Task) -> int:
         """Count the tasks of its host that were found before this one."""

@@ -49,11 +49,10 @@ class Doubts:
         self._ledger.run(_ASK_AGAIN, self._round)
 
     def discard(self, ticket: Ticket) -> None:
-        """The response stays in the archive, but is no sibling, and its validators are never sent."""
+        """The response stays in the archive, but its validators are never sent."""
         capture = ticket.capture
         sql = "UPDATE captures SET original = NULL WHERE url IN (?, ?) AND original = ?"
         self._ledger.run(sql, capture.url, MADE_PREFIX + capture.url, capture.record_id)
-        self._ledger.run("DELETE FROM pool WHERE key = ? AND record_id = ?", ticket.task.key, capture.record_id)
 
     def withheld_again(self, unless: str) -> list[str]:
         """Note the pages that their server now withholds, unless with this detail. List those that it did before."""

@@ -12,6 +12,7 @@ from crawler.store.ledger.queue import Queue, Task
 from crawler.store.outages.comparison import Rewrite, compare, traces_of_newcomer
 from crawler.store.outages.doubts import Doubts
 from crawler.store.outages.tally import has_failed
+from crawler.store.pools import Pools
 from crawler.store.records.versions import is_hollow
 from crawler.store.records.writer import Records
 from crawler.store.warc.captures import ArchivedPage, Ticket
@@ -35,8 +36,8 @@ class OutageGuard:
     site fails. It is believed when it comes again in a later round, and its site has not failed.
     """
 
-    def __init__(self, ledger: Ledger, records: Records, round_: int) -> None:
-        self._ledger, self._records, self._round = ledger, records, round_
+    def __init__(self, ledger: Ledger, records: Records, pools: Pools, round_: int) -> None:
+        self._ledger, self._records, self._pools, self._round = ledger, records, pools, round_
         self._queue, self._doubts = Queue(ledger), Doubts(ledger, round_)
         self._reads_archives = ledger.fact("spider") == "warc"
         self._failing: dict[str, bool] = {}
@@ -150,5 +151,6 @@ class OutageGuard:
     def _refuse(self, ticket: Ticket, rewrite: Rewrite, reason: str, detail: str) -> NoReturn:
         self._doubts.note(ticket.key, rewrite.answer, self._occasion(ticket))
         self._doubts.discard(ticket)
+        self._pools.discard(ticket)
         self._queue.suspect(ticket.task.key, reason)
         raise WorseAnswer(reason, detail)

@@ -1,6 +1,7 @@
 """Writes a record for each page that is new or has changed."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal
@@ -15,11 +16,14 @@ from crawler.store.ledger.parts import Parts
 from crawler.store.ledger.queue import Task
 from crawler.store.records.dropped import DroppedRecords
 from crawler.store.records.versions import Record, is_hollow, same_product, same_rights, same_targets
+from crawler.store.warc.captures import ArchivedPage
 
 Change = Literal["new", "changed", "unchanged"]
 
 # JSON allows these in a string, but many readers take them for the end of a line.
 _LINE_ENDS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
+# A line that ends so need not be read in order to be marked.
+_USUAL_END = re.compile(rb',"duplicate_of":(?:null|"[^"\\]*")(,"warnings":\[[\w",-]*\]}\n)')
 
 
 def to_line(record: Mapping[str, Any]) -> bytes:
@@ -31,8 +35,18 @@ def to_line(record: Mapping[str, Any]) -> bytes:
     except TypeError as error:
         raise PageError("step-failed", f"the record cannot be written as JSON: {error}") from None
     for char, escape in _LINE_ENDS.items():
-        line = line.replace(char, escape)
+        # One byte is found far sooner than several.
+        if char[0] in line and char[-1] in line:
+            line = line.replace(char, escape)
     return line
+
+
+def marked(line: bytes, original: str | None) -> bytes:
+    """Give a record's line with this as its ``duplicate_of``."""
+    if end := _USUAL_END.fullmatch(line, max(0, line.rfind(b',"duplicate_of":'))):
+        return b"".join([line[: end.start()], b",", to_line({"duplicate_of": original})[1:-2], end[1]])
+    record = orjson.loads(line)
+    return to_line(record | {"duplicate_of": original}) if original or "duplicate_of" in record else line
 
 
 def stored(line: bytes, part: str) -> bytes:
@@ -79,6 +93,8 @@ class Records:
             return "new"
         if known != content:
             return "changed"
+        if isinstance(record, ArchivedPage):
+            record.unabridge()
         latest = self.latest(key) or {}
         is_same = same_targets(latest, record) and same_rights(latest, record) and same_product(latest, record)
         return "unchanged" if is_same and is_hollow(latest) <= is_hollow(record) else "changed"

@@ -160,7 +160,7 @@ class Archive:
     def add_conversion(self, capture: Capture, origin_id: str | None, text: str, sibling_ids: list[str] | None) -> None:
         """Archive the text of a capture, which may be made from the response ``origin_id``. Call ``prepare`` first."""
         # pywb's own index lists it as a version of the page. If it were later than the response, it would be replayed.
-        fetched_at = self._ledger.value("SELECT fetched_at FROM captures WHERE record_id = ?", origin_id)
+        fetched_at = origin_id and self._ledger.value("SELECT fetched_at FROM captures WHERE record_id = ?", origin_id)
         date = fetched_at or capture.fetched_at or building.timestamp()
         fields = {
             "WARC-Target-URI": capture.url,

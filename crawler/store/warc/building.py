@@ -1,13 +1,9 @@
 """Builds WARC 1.1 records, each as one gzip member."""
 
 from datetime import UTC, datetime
-from io import BytesIO
 from uuid import uuid4
 
 from isal import isal_zlib
-from warcio.recordloader import ArcWarcRecord
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
 from crawler.core.version import VERSION
 from crawler.store.warc.captures import digest_of
@@ -33,15 +29,12 @@ def new_id() -> str:
 def build_record(
     kind: str, record_id: str, date: str, media_type: str | None, fields: dict[str, str | None], block: bytes
 ) -> bytes:
-    """The block goes to warcio as opaque bytes, since its own HTTP writer would change the head."""
+    """The block stays as it is. warcio's writer would change an HTTP head, and drop a revisit's block."""
     digest = digest_of(block)
     named = {"WARC-Type": kind, "WARC-Record-ID": record_id, "WARC-Date": date, **fields, "WARC-Block-Digest": digest}
-    headers = StatusAndHeaders("", [(name, value) for name, value in named.items() if value is not None], "WARC/1.1")
-    plain = BytesIO()
-    # Told the real type, warcio would drop a revisit's block, and add payload digests that FastWARC rejects.
-    record = ArcWarcRecord("warc", "warcinfo", headers, BytesIO(block), None, media_type, len(block))
-    WARCWriter(plain, gzip=False).write_record(record)
-    return isal_zlib.compress(plain.getbuffer(), wbits=31)
+    named |= {"Content-Type": media_type, "Content-Length": str(len(block))}
+    lines = "".join([f"{name}: {value}\r\n" for name, value in named.items() if value is not None])
+    return isal_zlib.compress(b"".join([f"WARC/1.1\r\n{lines}\r\n".encode(), block, b"\r\n\r\n"]), wbits=31)
 
 
 def build_warcinfo(filename: str) -> bytes:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from crawler.core.dom.document import MAX_ELEMENTS
 from crawler.core.errors import ArchiveError, PageError
 from crawler.core.layout.template.places import Skeleton
@@ -22,6 +24,9 @@ from crawler.store.warc.scanning import Record, read_record
 MAX_SIZE = 32 * 1024 * 1024
 #: Chromium takes no longer HTTP head.
 HEAD_SIZE = 256 * 1024
+_LONG_LISTS = {"blocks", "sentences", "spans", "features", "tables", "images"}
+_BASE32 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+_PAIRS = [chr(first) + chr(second) for first in _BASE32 for second in _BASE32]
 _CANONICAL_LINK = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*(?:["'][^"'<]*?)?\bcanonical\b""", re.I)
 
 
@@ -86,6 +91,20 @@ class ArchivedPage(Page):
     ticket: Ticket | None = None
     #: Its finished record as JSON, if a worker has made that.
     line: bytes | None = None
+    #: Whether only ``line`` has the record's long lists.
+    is_abridged = False
+
+    def abridge(self) -> None:
+        """Spare the lists the way between two processes, which costs more than their JSON did."""
+        if self.line:
+            self.update(dict.fromkeys(self.keys() & _LONG_LISTS))
+            self.is_abridged = True
+
+    def unabridge(self) -> None:
+        if self.line and self.is_abridged:
+            record = orjson.loads(self.line)
+            self.update({key: record[key] for key in self.keys() & _LONG_LISTS})
+            self.is_abridged = False
 
 
 #: The columns of the ledger's ``captures`` and ``sources`` that make a ``Capture``.
@@ -172,7 +191,9 @@ def digest_of(*parts: bytes) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
     for part in parts:
         digest.update(part)
-    return f"sha1:{b32encode(digest.digest()).decode()}"
+    # b32encode takes longer than SHA-1 does for a page.
+    number = int.from_bytes(digest.digest())
+    return "sha1:" + "".join([_PAIRS[number >> shift & 1023] for shift in range(150, -1, -10)])
 
 
 def digest_matches(declared: str | None, data: bytes) -> bool:

@@ -5,10 +5,11 @@ import os
 from tests.web import page, prose, rows, star
 
 STEPS = """
-import os, signal, time
+import json, os, signal, time
 from dataclasses import dataclass
 from pathlib import Path
 
+from scrapy import signals
 from scrapy.exceptions import DropItem
 
 from crawler import Step
@@ -67,6 +68,16 @@ class Trouble(Step):
         return page
 
 
+class Listener:
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect((listener := cls()).hear, signals.item_scraped)
+        return listener
+
+    def hear(self, item):
+        Path("heard.json").write_text(json.dumps(item))
+
+
 class Swallow:
     async def process_spider_output(self, response, result):
         async for output in result:
@@ -100,6 +111,14 @@ def test_item_pipelines_from_the_settings_run_before_export(serve, crawl, scrapy
 
     assert result.records[0]["trail"] == [["step", result.report["pid"]], ["plain", result.report["pid"]]]
     assert result.records[0]["text"] == prose("/")
+
+
+def test_a_listener_gets_the_whole_record(serve, crawl, scrapy):
+    write(scrapy, "")
+    result = crawl(serve(star(0)), profile="default", EXTENSIONS='{"mine.Listener": 500}')
+
+    assert result.records[0]["sentences"]
+    assert rows(scrapy.folder, "heard.json") == result.records
 
 
 def test_a_record_that_a_worker_cannot_write_names_the_cause(serve, crawl, scrapy):
