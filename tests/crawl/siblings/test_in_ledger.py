@@ -1,9 +1,10 @@
 """Pools by layout: who is whose sibling, and that nothing but the site decides it."""
 
 import random
+import subprocess
 
 from tests.shop import PROMISE, shop
-from tests.web import Reply, page, path_of, prose, redirect
+from tests.web import Reply, page, path_of, prose, redirect, rows
 
 COUNTER = """
 import os, turbohtml
@@ -84,7 +85,7 @@ def test_a_folder_is_pooled_by_layout_too(scrapy):
     assert outcome(scrapy.crawl("files", **given))["/shelf/0.html"][1] == found["/shelf/0.html"][1]
 
 
-def test_a_page_is_parsed_once_even_where_no_two_have_one_layout(serve, crawl, scrapy):
+def test_a_page_is_parsed_once_even_where_no_two_have_one_layout(serve, scrapy):
     (scrapy.folder / "hook").mkdir()
     (scrapy.folder / "hook" / "sitecustomize.py").write_text(COUNTER)
     scrapy.env |= {"PYTHONPATH": f"{scrapy.env['PYTHONPATH']}:{scrapy.folder / 'hook'}", "PARSES": "parses"}
@@ -96,6 +97,8 @@ def test_a_page_is_parsed_once_even_where_no_two_have_one_layout(serve, crawl, s
         return page(path, head='<meta charset="utf-8">').replace("<article>", f"{boxes}<article>")
 
     paths = [f"/p{number}" for number in range(199)]
-    result = crawl(serve({"/": page("/", *paths)} | {path: own_layout(path) for path in paths}), SITEMILL_WORKERS=2)
-    assert len(result.records) == 200
+    site = serve({"/": page("/", *paths)} | {path: own_layout(path) for path in paths})
+    # Only a new interpreter loads the hook.
+    scrapy(*scrapy.crawl_args("site", seeds=site.url, profile="text", SITEMILL_WORKERS=2), stdin=subprocess.DEVNULL)
+    assert len(rows(scrapy.folder / "out", "pages-*.jsonl")) == 200
     assert 200 <= len((scrapy.folder / "parses").read_text()) <= 260
