@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from crawler.core.content.model.network import one_thread
 from crawler.core.dom.collector import collector_paused
 from crawler.core.errors import PageError
 from crawler.core.layout.template.places import Skeleton
@@ -95,9 +96,11 @@ class Workers:
         A user's step gets a new interpreter, since its module may have opened a file or a connection of its own.
         """
         are_shipped = all(type(stage.step).__module__.startswith("crawler.") for stage in jobs.stages[self.run])
-        with suppress(OSError):
-            for worker in self._workers if are_shipped and can_fork() else ():
-                worker.process = Process(fork=True)
+        if self.size and are_shipped and can_fork():
+            # A copy keeps the limit, since it never leaves the block.
+            with suppress(OSError), one_thread():
+                for worker in self._workers:
+                    worker.process = Process(fork=True)
 
     async def read(self, page: Page, options: LinkOptions | None = None) -> tuple[FoundLinks, Skeleton | None]:
         return await self.call(jobs.read, page, options, tree=trees.key_of(page))
