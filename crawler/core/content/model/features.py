@@ -65,7 +65,7 @@ def describe(groups: BlockGroups, token_scores: TokenScores, in_site: bool) -> F
         **cards_of(groups).features(),
         "in a site": float(in_site),
     }
-    flags = {name: value for name, value in features.items() if getattr(value, "dtype", None) is _FLAG}
+    flags = {name: value for name, value in features.items() if getattr(value, "dtype", None) == _FLAG}
     amounts = {name: value for name, value in features.items() if name not in flags}
     matrix = stack(amounts | flags, groups.count)
     large = matrix[: sum(map(height, amounts.values()))]
