@@ -1,12 +1,16 @@
 """The learned engine."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from crawler.core.arrays import Floats, Mask, sigmoid
 from crawler.core.content.model.confidence import confidence
 from crawler.core.content.model.features import describe
 from crawler.core.content.model.groups import BlockGroups
-from crawler.core.content.model.site import describe_in_site, is_in_new_place, place_table, with_beliefs
+from crawler.core.content.model.placed import Placed, place_names
+from crawler.core.content.model.site import describe_in_site, place_table, with_beliefs
+from crawler.core.content.model.tree import BlockTree
 from crawler.core.content.model.weights import Model, load_model
 from crawler.core.content.selection import Lean, Verdict
 from crawler.core.dom.document import Document
@@ -14,6 +18,10 @@ from crawler.core.layout.template.fingerprint import fingerprint
 from crawler.core.layout.template.places import PlaceTable
 from crawler.core.layout.template.template import Template
 
+#: From so many pages of its layout on, a page is first judged by its template alone.
+KNOWN_LAYOUT = 4
+# It fits that template if the text that is likely to be judged wrongly is at most this share of what is kept.
+_DOUBT = 0.075
 # The belief above which a block is kept.
 _THRESHOLDS = {"precision": 0.8, "balanced": 0.45, "recall": 0.12}
 # An article has one body, so what is in doubt beside it is more often clutter. This raises 0.45 to about 0.57.
@@ -25,45 +33,74 @@ _REASONS = ("boilerplate", "content", "template", "label")
 
 
 def learned(
-    document: Document, groups: BlockGroups | None, template: Template | None, model: Model, lean: Lean
+    document: Document,
+    page: BlockTree | None,
+    groups_of: Callable[[], BlockGroups | None],
+    template: Template | None,
+    model: Model,
+    lean: Lean,
 ) -> Verdict:
+    """``groups_of`` reads the page's words and names, which a page that fits its template is spared."""
     reasons, scores = [block.hidden or "" for block in document.blocks], [0.0] * len(document.blocks)
-    if groups is None:
+    if page is None:
         return Verdict(reasons, scores, 0.0)
-    shared = np.array(template.shared_in(document))[groups.page.indices] if template else np.zeros(groups.count)
-    is_usual = 2 * shared > shared.max()
+    shared = np.array(template.shared_in(document))[page.indices] if template else np.zeros(len(page.indices))
+    is_usual, placed = 2 * shared > shared.max(), None
     # Pages that have nothing in common say nothing of each other.
     if template and shared.any() and template.places:
-        beliefs = _in_site(document, groups, template, model, is_usual)
-    else:
-        beliefs = sigmoid(model.alone(describe(groups, model.vocabulary.token_scores(groups), False), groups))
-    kept = choose(groups, beliefs, lean)
+        placed = Placed(page, fingerprint(document, whole=True), place_names(document, page), template)
+    beliefs, sizes = _by_template(placed, model) if placed else None, page.lengths.astype(float)
+    fits = beliefs is not None
+    if beliefs is None:
+        groups = groups_of()
+        assert groups is not None
+        inputs, sizes = describe(groups, model.vocabulary.token_scores(groups), bool(placed)), groups.size
+        logits = model.alone(inputs, groups)
+        beliefs = sigmoid(_in_site(document, groups, placed, inputs, logits, model, is_usual) if placed else logits)
+    kept = choose(page, beliefs, lean)
     codes = kept + 2 * is_usual
-    for index, code, belief in zip(groups.page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):
+    for index, code, belief in zip(page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):
         reasons[index], scores[index] = _REASONS[code], belief
-    return Verdict(reasons, scores, confidence(groups, beliefs, kept, model.calibration))
+    return Verdict(
+        reasons, scores, confidence(sizes, page.linked / page.lengths, beliefs, kept, model.calibration), fits
+    )
 
 
-def _in_site(document: Document, groups: BlockGroups, template: Template, model: Model, is_usual: Mask) -> Floats:
+def _by_template(placed: Placed, model: Model) -> Floats | None:
+    """Give ``None`` for a page that does not fit."""
+    if model.shortcut is None or placed.template.akin_count < KNOWN_LAYOUT:
+        return None
+    page, beliefs = placed.page, sigmoid(model.shortcut.scores(placed.describe()))
+    size = page.lengths * (np.arange(len(beliefs)) != page.headline)
+    return beliefs if size @ np.minimum(beliefs, 1 - beliefs) < _DOUBT * (size @ (beliefs > 0.5)) else None
+
+
+def _in_site(
+    document: Document,
+    groups: BlockGroups,
+    placed: Placed,
+    inputs: Floats,
+    logits: Floats,
+    model: Model,
+    is_usual: Mask,
+) -> Floats:
     """A model that knows no site still decides on the page's own text. The shipped one judges what is shared."""
-    inputs = describe(groups, model.vocabulary.token_scores(groups), True)
-    logits, own = model.alone(inputs, groups), fingerprint(document, whole=True)
-    evidence = describe_in_site(groups, own, table := place_table(document, groups), template, logits)
+    evidence = describe_in_site(groups, placed, place_table(document, groups, placed.names), logits)
     forest = model.forest or load_model().forest
     assert forest is not None
     verdicts = forest.scores(np.vstack([inputs.T, evidence]))
-    verdicts = np.where(is_in_new_place(groups, table, template), np.minimum(verdicts, logits + _LEEWAY), verdicts)
-    return sigmoid(verdicts if model.forest else np.where(is_usual, np.minimum(verdicts, logits), logits))
+    verdicts = np.where(placed.is_new, np.minimum(verdicts, logits + _LEEWAY), verdicts)
+    return verdicts if model.forest else np.where(is_usual, np.minimum(verdicts, logits), logits)
 
 
 def judged_places(document: Document, groups: BlockGroups, model: Model) -> PlaceTable:
     """Judge a page by itself, so that it can tell the pages of its layout which places hold content."""
     logits = model.alone(describe(groups, model.vocabulary.token_scores(groups), True), groups)
-    return with_beliefs(place_table(document, groups), logits)
+    return with_beliefs(place_table(document, groups, place_names(document, groups.page)), logits)
 
 
-def choose(groups: BlockGroups, beliefs: Floats, lean: Lean = "balanced") -> Mask:
+def choose(page: BlockTree, beliefs: Floats, lean: Lean = "balanced") -> Mask:
     """Keep the blocks that are believed in. Where the model believes in none, the best of them will do."""
-    best = beliefs.max(initial=0, where=groups.positions != groups.page.headline)
-    kept: Mask = beliefs > best * _THRESHOLDS[lean] ** (_ARTICLE_POWER if groups.page.is_article else 1)
+    best = beliefs.max(initial=0, where=np.arange(len(beliefs)) != page.headline)
+    kept: Mask = beliefs > best * _THRESHOLDS[lean] ** (_ARTICLE_POWER if page.is_article else 1)
     return kept

@@ -54,6 +54,8 @@ class Verdict:
     reasons: list[str]
     scores: list[float]
     confidence: float
+    #: Whether the page is so like the others of its layout that their template alone has decided.
+    fits: bool = False
 
     @classmethod
     def of(cls, reasons: list[str], confidence: float) -> "Verdict":

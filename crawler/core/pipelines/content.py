@@ -1,7 +1,8 @@
 """Chooses the blocks that are the page's content, and writes its text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from crawler.core.content.entries import restore_titles
 from crawler.core.content.error_pages import error_page_warning
 from crawler.core.content.learned import judged_places, learned
 from crawler.core.content.model.groups import BlockGroups, block_groups
+from crawler.core.content.model.tree import BlockTree, block_tree
 from crawler.core.content.model.weights import load_model
 from crawler.core.content.placed_title import title_in
 from crawler.core.content.rules import LayoutRules, apply_rules
@@ -22,7 +24,7 @@ from crawler.core.content.shell import shell_warning
 from crawler.core.content.subtraction import subtract
 from crawler.core.content.threads.writing import written_comments, written_posts
 from crawler.core.content.title import Title, find_title
-from crawler.core.content.types.model import chances_of, vote
+from crawler.core.content.types.model import agree, chances_of, vote
 from crawler.core.content.types.shaping import LISTS, settle
 from crawler.core.documents.marks import headline_of, is_converted, place_of, reasons_of
 from crawler.core.dom.selectors import to_xpath
@@ -115,10 +117,10 @@ class Content(Step):
 
     def _select(self, page: Page, title: Title, replies: list[range], order: DayFirst) -> Selection:
         headline = title.block
-        document, groups = page.document, block_groups(page.document, page.url, headline, *replies)
-        verdict = self._judge(page, groups)
+        document, groups = page.document, partial(block_groups, page.document, page.url, headline, *replies)
+        verdict = self._judge(page, block_tree(document, headline, *replies), groups)
         votes = [s.chances for s in page.template.akin if s.chances is not None] if page.template else []
-        chances = vote(chances_of(document, page.url, groups), votes)
+        chances = vote(None if verdict.fits and agree(votes) else chances_of(document, page.url, groups()), votes)
         kind, thread = settle(document, chances, verdict, headline, replies, order, has_layout=len(votes) > 1)
         reasons, comments = verdict.reasons, set_apart(document, replies, verdict, thread.extents if thread else None)
         if self.engine in ("learned", "subtract"):
@@ -151,10 +153,10 @@ class Content(Step):
             reasons[kept.pop(0)] = "headline"
         return Selection(kept, reasons, float(bool(kept)), [], headline, scores)
 
-    def _judge(self, page: Page, groups: BlockGroups | None) -> Verdict:
+    def _judge(self, page: Page, tree: BlockTree | None, groups: Callable[[], BlockGroups | None]) -> Verdict:
         document, template = page.document, page.template
         if self.engine == "learned":
-            return learned(document, groups, template, load_model(self.model), self.lean)
+            return learned(document, tree, groups, template, load_model(self.model), self.lean)
         if self.engine == "verbatim":
             return engines.verbatim(document)
         if self.engine == "subtract" and template and template.pages:

@@ -1,4 +1,4 @@
-"""Trains the content model: the vocabulary, the networks, the forest that knows sites, and the confidence."""
+"""Trains the content model: the vocabulary, the networks, the forests that know sites, and the confidence."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -54,11 +54,11 @@ def train(examples: Sequence[Example], practice: Sequence[Example], say: Callabl
         return [Judged(page.example, page.inputs, page.logits(unaware[_fold(page.example)])) for page in inputs]
 
     say("Learning from whole sites")
-    forest = train_on_sites(judged(examples), judged(practice))
+    forests = train_on_sites(judged(examples), judged(practice))
     say("Fitting the confidence")
     scored = [page for page in pages[: len(examples)] if page.example.gold_words] or pages[len(examples) :]
     calibration = _calibrate([(page.example, page.logits(unaware[_fold(page.example)])) for page in scored])
-    return Model(vocabulary, networks, calibration, forest)
+    return Model(vocabulary, networks, calibration, *forests)
 
 
 def _fold(example: Example) -> int:
@@ -85,8 +85,8 @@ def _calibrate(judged: list[tuple[Example, Floats]]) -> Floats:
     """See which signs go with a good score."""
     rows, scores = [], []
     for example, logits in judged:
-        kept = choose(example.groups, beliefs := sigmoid(logits))
-        rows.append(signs(example.groups, beliefs, kept))
+        kept = choose(example.groups.page, beliefs := sigmoid(logits))
+        rows.append(signs(example.groups.size, example.groups.link_share, beliefs, kept))
         scores.append(min(1.0, example.f1(kept.astype(float))))
     shares = np.array([example.share for example, _ in judged])
     return regress(np.array(rows), np.array(scores), shares, _CALIBRATION_PENALTY)

@@ -9,6 +9,7 @@ import numpy as np
 from crawler.core.arrays import Floats
 from crawler.core.content.comments import find_replies
 from crawler.core.content.model.groups import BlockGroups
+from crawler.core.content.model.placed import place_names
 from crawler.core.content.model.site import place_table
 from crawler.core.content.model.table import block_table
 from crawler.core.content.title import find_title
@@ -81,7 +82,8 @@ def _host_examples(samples: list[Sample]) -> Iterator[Example]:
         if example := _example(sample, document := Document(sample.html()), share):
             if len(samples) > 1:
                 known = fingerprint(document, sample.url, whole=True)
-                example = replace(example, known=replace(known, places=place_table(document, example.groups)))
+                places = place_table(document, example.groups, place_names(document, example.groups.page))
+                example = replace(example, known=replace(known, places=places))
             yield replace(example, is_of_site=len(samples) >= _SITE_PAGES)
 
 

@@ -1,4 +1,4 @@
-"""Trains the forest that judges a block by the networks' verdict and by its template."""
+"""Trains the forests that judge a block by its template: with the networks' verdict, and without."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.core.arrays import Floats, sigmoid
+from crawler.core.arrays import Floats, Mask, sigmoid
+from crawler.core.content.learned import KNOWN_LAYOUT
 from crawler.core.content.model.groups import MIDDLE, NEAR
+from crawler.core.content.model.placed import Placed
 from crawler.core.content.model.site import describe_in_site, with_beliefs
 from crawler.core.forest import Forest
 from crawler.core.layout.template.choice import SIBLINGS, choose_siblings
@@ -20,6 +22,7 @@ from crawler.tools.training.examples import Example
 _TREES = 400
 # Sites are few and their pages are much alike, so each tree sees few features and may not fit one site closely.
 _SETTINGS = {"learning_rate": 0.06, "feature_fraction": 0.15, "min_data_in_leaf": 100, "lambda_l2": 50, "max_bin": 31}
+_SHORTCUT_TREES, _SHORTCUT_SETTINGS = 120, _SETTINGS | {"learning_rate": 0.15, "feature_fraction": 0.2}
 # A whole site counts as at most so many pages. A page of another host, or a made-up one, counts for this much.
 _SITE_PAGES, _OTHER_SHARE = 30, 0.4
 # On a strange site the networks are wrong about whole places. So each site is shown once more, with the log odds of
@@ -42,15 +45,32 @@ class Judged(NamedTuple):
     logits: Floats
 
 
-def train_on_sites(real: Sequence[Judged], practice: Sequence[Judged]) -> Forest | None:
-    """Give ``None`` if no real page has a sibling."""
+class _Rows(NamedTuple):
+    """Each has an entry for each of some blocks."""
+
+    features: Floats
+    #: The features that need only the template, and whether it has enough pages of the layout for those to serve.
+    placed: Floats
+    is_known: Mask
+    labels: Floats
+    weights: Floats
+
+
+def train_on_sites(real: Sequence[Judged], practice: Sequence[Judged]) -> tuple[Forest | None, Forest | None]:
+    """Give a model's ``forest`` and its ``shortcut``."""
     random = np.random.default_rng(0)
-    rows = [row for host in _by_host(real) for shift in (0, _SHIFT) for row in _rows(host, shift, 0.5, random)]
-    if not rows:
-        return None
-    rows += [row for host in _by_host(practice) for row in _rows(host, _PRACTICE_SHIFT, 1, random)]
-    features, labels, weights = map(np.concatenate, zip(*rows, strict=True))
-    return train_forest(features, labels, weights, _TREES, **_SETTINGS)
+    pages = [rows for host in _by_host(real) for shift in (0, _SHIFT) for rows in _rows(host, shift, 0.5, random)]
+    if not pages:
+        return None, None
+    knows_layouts = any(rows.is_known.any() for rows in pages)
+    pages += [rows for host in _by_host(practice) for rows in _rows(host, _PRACTICE_SHIFT, 1, random)]
+    features, placed, known, labels, weights = map(np.concatenate, zip(*pages, strict=True))
+    forest = train_forest(features, labels, weights, _TREES, **_SETTINGS)
+    if not knows_layouts:
+        return forest, None
+    # It learns the forest's verdicts and not the gold's, so that it is in doubt only where it might differ from them.
+    verdicts = (forest.scores(features[known].T) > 0) * 1.0
+    return forest, train_forest(placed[known], verdicts, weights[known], _SHORTCUT_TREES, **_SHORTCUT_SETTINGS)
 
 
 def _by_host(pages: Sequence[Judged]) -> list[list[Judged]]:
@@ -60,10 +80,8 @@ def _by_host(pages: Sequence[Judged]) -> list[list[Judged]]:
     return list(hosts.values())
 
 
-def _rows(
-    pages: list[Judged], shift: float, share: float, random: np.random.Generator
-) -> Iterator[tuple[Floats, Floats, Floats]]:
-    """Give each page of a host the siblings that a crawl would, and yield its blocks' features, labels and weights."""
+def _rows(pages: list[Judged], shift: float, share: float, random: np.random.Generator) -> Iterator[_Rows]:
+    """Give each page of a host the siblings that a crawl would, and yield a sample of its blocks."""
     share *= min(1, _SITE_PAGES / len(pages)) if pages[0].example.is_of_site else _OTHER_SHARE
     pages = _shifted(pages, shift, random) if shift else pages
     known = [_believed(page) for page in pages]
@@ -81,8 +99,14 @@ def _rows(
             weights = share * (example.weights + notes * (example.weights > 0))
             chances = np.minimum(1, weights / _LIGHT * (_EASY + 2 * np.abs(labels - beliefs)))
             drawn = random.random(len(chances)) < chances
-            evidence = describe_in_site(example.groups, own, own.places, template, logits)
-            yield np.hstack([inputs[drawn], evidence.T[drawn]]), labels[drawn], weights[drawn] / chances[drawn]
+            placed = Placed(example.groups.page, own, own.places.names, template)
+            yield _Rows(
+                np.hstack([inputs[drawn], describe_in_site(example.groups, placed, own.places, logits).T[drawn]]),
+                placed.describe().T[drawn],
+                np.full(drawn.sum(), template.akin_count >= KNOWN_LAYOUT),
+                labels[drawn],
+                weights[drawn] / chances[drawn],
+            )
 
 
 def _believed(page: Judged) -> Fingerprint:

@@ -3,14 +3,13 @@
 import numpy as np
 
 from crawler.core.arrays import Floats, Mask, sigmoid
-from crawler.core.content.model.groups import BlockGroups
 
 
-def signs(groups: BlockGroups, beliefs: Floats, kept: Mask) -> Floats:
-    size = groups.size * kept
+def signs(sizes: Floats, link_share: Floats, beliefs: Floats, kept: Mask) -> Floats:
+    size = sizes * kept
     total = size.sum() + 1
-    expected = 2 * size @ beliefs / (total + groups.size @ beliefs)
-    doubt = groups.size @ np.sqrt(beliefs * (1 - beliefs)) / total
+    expected = 2 * size @ beliefs / (total + sizes @ beliefs)
+    doubt = sizes @ np.sqrt(beliefs * (1 - beliefs)) / total
     return np.array(
         [
             1,
@@ -18,13 +17,13 @@ def signs(groups: BlockGroups, beliefs: Floats, kept: Mask) -> Floats:
             np.log(1.01 - expected),
             np.log(doubt + 0.01),
             np.log(total),
-            total / groups.total,
-            size @ groups.link_share / total,
-            size @ np.log(groups.size) / total,
+            total / sizes.sum(),
+            size @ link_share / total,
+            size @ np.log(sizes) / total,
         ]
     )
 
 
-def confidence(groups: BlockGroups, beliefs: Floats, kept: Mask, calibration: Floats) -> float:
+def confidence(sizes: Floats, link_share: Floats, beliefs: Floats, kept: Mask, calibration: Floats) -> float:
     """Give the expected word F1 of the kept blocks."""
-    return round(float(sigmoid(signs(groups, beliefs, kept) @ calibration)), 3) if kept.any() else 0.0
+    return round(float(sigmoid(signs(sizes, link_share, beliefs, kept) @ calibration)), 3) if kept.any() else 0.0

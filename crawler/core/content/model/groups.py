@@ -47,13 +47,10 @@ class BlockGroups:
         before = running(self.size)
         self.box_size, self.total = before[page.end] - before[page.first], before[-1]
 
-        # A box with the same blocks as the one before it is a wrapper. The outermost stands for them all.
-        self.is_outermost = np.ones(len(page.first), np.bool_)
-        self.is_outermost[1:] = (page.first[1:] != page.first[:-1]) | (page.end[1:] != page.end[:-1])
-        self.outermost = np.maximum.accumulate(np.arange(len(page.first)) * self.is_outermost)
+        self.outermost = page.outermost()
+        self.is_outermost = self.outermost == np.arange(len(page.first))
         self.own = self.outermost[page.boxes]
-        #: The boxes above each block that hold other blocks too, from the nearest outwards.
-        self.ancestors = self._ancestors()
+        self.ancestors = page.ancestors(self.outermost, _REACH)
         is_small = self.box_size.take(self.ancestors[:-1]) < _REGION_SHARE * self.total
         self.containers = self.ancestors[[*_LEVELS, 0]]
         self.containers[REGION] = self.ancestors[is_small.sum(0), self.positions]
@@ -71,14 +68,6 @@ class BlockGroups:
         """Add up values of each block over each block's pools. The axes are the value, the pool and the block."""
         before = running(np.array(values, float).take(self.order, 1))
         return before.take(self.ends, 1) - before.take(self.starts, 1)
-
-    def _ancestors(self) -> Ints:
-        page, own = self.page, self.own
-        above, ancestors = self.outermost[page.parents[self.outermost]], np.empty((_REACH, self.count), np.intp)
-        ancestors[0] = np.where(page.end[own] - page.first[own] > 1, own, above[own])
-        for level in range(1, _REACH):
-            ancestors[level] = above[ancestors[level - 1]]
-        return ancestors
 
     def _pools(self, tags: Floats) -> tuple[Ints, Ints, Ints]:
         page, count = self.page, self.count

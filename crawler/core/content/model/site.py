@@ -21,17 +21,11 @@ from crawler.core.content.model.groups import (
     REGION,
     BlockGroups,
 )
+from crawler.core.content.model.placed import Placed
 from crawler.core.dom.document import Document
-from crawler.core.layout.template.choice import likeness
-from crawler.core.layout.template.fingerprint import MAX_BLOCKS, PLACED, TEXT, Fingerprint, fingerprint
-from crawler.core.layout.template.places import PlaceTable, places_of
-from crawler.core.layout.template.tally import by_row
-from crawler.core.layout.template.template import PRESENT, Template
+from crawler.core.layout.template.fingerprint import MAX_BLOCKS, PLACED, TEXT, fingerprint
+from crawler.core.layout.template.places import PlaceTable
 
-# A place is the layout's if this share of its pages have it.
-_STEADY = 0.5
-# Doubling the way up this often reaches the root from any depth that the parser allows.
-_DOUBLINGS = 9
 _POOLS = [NEAR, MIDDLE, FAR, REGION, PREVIOUS, NEXT, AROUND, HEADING, PLACE]
 _BELIEF = 2
 # The facts by which a page is about one thing: it declares one, or has a price of its own.
@@ -42,10 +36,9 @@ _MARGIN = 0.02
 _TOP, _OWN_PRICES = 12, 2
 
 
-def place_table(document: Document, groups: BlockGroups) -> PlaceTable:
+def place_table(document: Document, groups: BlockGroups, names: Ints) -> PlaceTable:
     """Describe a page to its template. No block is believed in yet."""
-    page, places, cards, size = groups.page, places_of(document), cards_of(groups), groups.size
-    named = np.array(places.named, np.uint32)
+    page, cards, size = groups.page, cards_of(groups), groups.size
     values = [size, groups.link_share, 0 * size, cards.holds, cards.is_price, declared_blocks(document, page)]
     top = slice(max(page.headline - 2, 0), max(page.headline, 0) + _TOP)
     has_price = (cards.is_price & (groups.ends[PLACE] - groups.starts[PLACE] <= _OWN_PRICES))[top].any()
@@ -53,23 +46,10 @@ def place_table(document: Document, groups: BlockGroups) -> PlaceTable:
     return PlaceTable(
         fingerprint(document, whole=True).keys[TEXT, page.indices],
         np.array(values, np.float32),
-        np.array([named, places.bare, _exact_places(named, page.parents)], np.uint32),
+        names,
         np.array([page.first, page.end], np.int32),
         np.array(facts, np.float32),
     )
-
-
-def _exact_places(named: Ints, parents: Ints) -> Ints:
-    """Page builders give all sections the same classes. So count, on the way down, which of its kind each box is."""
-    kinds = parents.astype(np.int64) << 32 | named
-    order = kinds.argsort(kind="stable")
-    ranks = np.empty_like(named)
-    ranks[order] = np.arange(len(order)) - kinds[order].searchsorted(kinds[order])
-    way = ranks * (named | 1) * (parents != np.arange(len(parents)))
-    for _ in range(_DOUBLINGS):
-        way, parents = way + way[parents], parents[parents]
-    exact: Ints = named + way
-    return exact
 
 
 def with_beliefs(table: PlaceTable, logits: Floats) -> PlaceTable:
@@ -81,12 +61,9 @@ def with_beliefs(table: PlaceTable, logits: Floats) -> PlaceTable:
     return replace(table, texts=table.texts[:MAX_BLOCKS], values=values, names=table.names[:, boxes], ranges=ranges)
 
 
-def describe_in_site(
-    groups: BlockGroups, own: Fingerprint, table: PlaceTable, template: Template, logits: Floats
-) -> Floats:
+def describe_in_site(groups: BlockGroups, placed: Placed, table: PlaceTable, logits: Floats) -> Floats:
     """Give a row for each feature. ``logits`` are the verdicts on the page alone."""
-    counts = template.texts[by_row(own.keys[:, groups.page.indices])]
-    shared, elsewhere = counts[..., 0] / len(template.pages), counts[..., 1] / max(len(template.others), 1)
+    template, counts, shared, elsewhere = placed.template, placed.counts, placed.shared, placed.elsewhere
     leads = [text for page in template.siblings for text in page.lead or ()]
     is_lead = (table.texts[:, None] == np.array(leads, np.uint32)).any(1)
     has_subject = (table.facts + template.facts)[_SUBJECT].sum()
@@ -99,22 +76,15 @@ def describe_in_site(
         "another page's lead": is_lead,
         "declared": table.values[-1],
         "siblings": np.array([[len(template.pages)], [template.akin_count]]),
-        "likeness": np.mean(likeness(own.skeleton, (page.skeleton for page in template.pages))),
+        "likeness": placed.likeness,
         "kind of page": table.facts[:, None],
         "kind of layout": template.facts[:, None],
         "card on kind of layout": np.where(cards_of(groups).holds, template.facts[:, None], -1),
         **_field_cues(groups),
         **_own_text(groups, sigmoid(logits), shared[TEXT], elsewhere[TEXT], is_lead, table.values[-1], has_subject),
-        **_places(groups, table, template),
+        **_places(groups, placed),
     }
     return stack(features, groups.count)
-
-
-def is_in_new_place(groups: BlockGroups, table: PlaceTable, template: Template) -> Mask:
-    """Mark the blocks that stand where no page of the layout has any, even by tags alone."""
-    assert template.places is not None
-    is_new: Mask = (template.places[by_row(table.names[:, groups.page.boxes])][..., PRESENT] == 0).all(0)
-    return is_new
 
 
 def _field_cues(groups: BlockGroups) -> Features:
@@ -173,20 +143,14 @@ def _own_text(
     }
 
 
-def _places(groups: BlockGroups, table: PlaceTable, template: Template) -> Features:
-    """Look up what the layout has in each place. A place that is new is judged by the one around it."""
-    assert template.places is not None
-    page = groups.page
-    named, bare, exact = template.places[by_row(table.names)]
-    steady = np.where(named[:, PRESENT] >= _STEADY, np.arange(len(named)), page.parents)
-    for _ in range(_DOUBLINGS):
-        steady = steady[steady]
+def _places(groups: BlockGroups, placed: Placed) -> Features:
+    page, named, bare, exact = groups.page, placed.named, placed.bare, placed.exact
     near, middle, far = groups.containers[[NEAR, MIDDLE, FAR]]
     return {
         "place": named.take(page.boxes, 0).T,
         "bare place": bare.take(page.boxes, 0).T,
         "exact place": exact.take(page.boxes, 0).T,
-        "steady place": named.take(steady[page.boxes], 0).T,
+        "steady place": named.take(placed.steady, 0).T,
         "near place": named.take(near, 0).T,
         "exact near place": exact.take(near, 0).T,
         "middle place": named.take(middle, 0).T,

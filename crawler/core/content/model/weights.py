@@ -20,7 +20,7 @@ from crawler.core.forest import Forest
 FORMAT = 4
 _OLDEST_FORMAT = 2
 # What the names of each part's arrays start with.
-_NETWORKS, _FOREST = ("", "second_"), "forest_"
+_NETWORKS, _FORESTS = ("", "second_"), ("forest_", "shortcut_")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,8 @@ class Model:
     calibration: Floats
     #: Judges a block by their verdict and by its template. There is none if no training page had a sibling.
     forest: Forest | None = None
+    #: Judges a block by its template alone. There is none if no training page had enough siblings of its layout.
+    shortcut: Forest | None = None
 
     def alone(self, inputs: Floats, groups: BlockGroups) -> Floats:
         """Give the log odds that each block is content, by the page alone."""
@@ -57,7 +59,8 @@ class Model:
         return logits
 
     def save(self, path: Path) -> None:
-        parts: list[tuple[str, Vocabulary | Network | Forest | None]] = [("", self.vocabulary), (_FOREST, self.forest)]
+        parts: list[tuple[str, Vocabulary | Network | Forest | None]] = [("", self.vocabulary)]
+        parts += zip(_FORESTS, (self.forest, self.shortcut), strict=True)
         parts += zip(_NETWORKS, self.networks, strict=False)
         arrays = {prefix + f.name: getattr(part, f.name) for prefix, part in parts if part for f in fields(part)}
         with path.open("wb") as file:
@@ -83,8 +86,8 @@ def load_model(path: Path | None = None) -> Model:
             # Before format 4 these inputs held the siblings' evidence, and were 0 for a page alone.
             for network in networks if arrays["format"] < 4 else ():
                 network.entry[LAST_AMOUNTS] = 0
-            forest = part(Forest, _FOREST) if f"{_FOREST}values" in arrays else None
-            return Model(part(Vocabulary), networks, arrays["calibration"], forest)
+            forests = (part(Forest, prefix) if f"{prefix}values" in arrays else None for prefix in _FORESTS)
+            return Model(part(Vocabulary), networks, arrays["calibration"], *forests)
     except OSError as error:
         raise SitemillError(f"cannot read the model {source}: {error.strerror}") from None
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError):

@@ -19,6 +19,8 @@ TYPES = ("article", "documentation", "forum", "product", "collection", "listing"
 
 # What all other pages of a layout weigh together beside the page itself. A layout can serve two types.
 _VOTE = 0.9
+# A type that is this far ahead of the next one is sure.
+_LEAD = 0.1
 # A plain page of any type looks a little like an article. Where a whole layout also looks like something else, it is.
 _ARTICLE_HANDICAP = 0.1 * (np.array(TYPES) == "article")
 
@@ -66,9 +68,16 @@ def type_model() -> TypeModel:
         return TypeModel(*(part.astype(np.float32) if part.dtype == np.float16 else part for part in parts))
 
 
-def vote(own: Floats, siblings: Sequence[Floats]) -> Floats:
+def agree(siblings: Sequence[Floats]) -> bool:
+    """Tell whether a layout's pages are so surely of one type that one more page would not change the vote."""
+    mean = np.mean(siblings, 0) - _ARTICLE_HANDICAP
+    second, best = np.sort(mean)[-2:]
+    return bool(best - second >= _LEAD and all(chances.argmax() == mean.argmax() for chances in siblings))
+
+
+def vote(own: Floats | None, siblings: Sequence[Floats]) -> Floats:
     """Add to a page's chances those of its layout's other pages. The more there are, the more they count."""
-    weight = _VOTE / (len(siblings) + 1)
+    weight, own = _VOTE / (len(siblings) + 1), np.mean(siblings, 0) if own is None else own
     chances: Floats = (own + weight * np.sum(siblings, 0)) / (1 + weight * len(siblings))
     return chances - _ARTICLE_HANDICAP if siblings else chances
 

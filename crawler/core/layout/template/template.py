@@ -23,8 +23,9 @@ _KEPT_TEMPLATES = 64
 
 #: The columns of ``Template.texts``: on how many pages of the layout a text stands, and on how many others.
 IN_LAYOUT, ELSEWHERE = range(2)
-#: The first column of ``Template.places``: the share of the layout's pages that have the place.
-PRESENT = 0
+#: Two columns of ``Template.places``: the share of the layout's pages that have the place, and of its text that the
+#: model takes for content on each page alone.
+PRESENT, BELIEVED = 0, 8
 
 
 @dataclass(frozen=True)
