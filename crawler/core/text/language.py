@@ -30,8 +30,6 @@ _SURE = 0.8
 # What each of a language's common words adds to its score, as a share: enough for four to double it.
 _COMMON_WORD_WEIGHT = 0.25
 _CANDIDATES = 5
-# A sample with so many different ones of English's common words is English. One that only quotes it has fewer.
-_PLAIN_ENGLISH = 12
 # A block that declares no language is given one of its own only if it is this long, and the model this sure.
 _SENTENCE = 40
 _CERTAIN = 0.9
@@ -42,7 +40,6 @@ _OPENING = 200
 _TAG = re.compile(r"\s*([a-zA-Z]{2,3})(?![a-zA-Z])")
 _NOT_WORDS = re.compile(r"https?://\S+|[\d\s\0\ud800-\udfff]+")
 _WORD = re.compile(r"\w{2,}")
-_FOREIGN_LETTER = re.compile(r"[^\W\0-\x7f]")
 _KANA = re.compile(f"[{KANA}]")
 _HAN = re.compile(f"[{HAN}]")
 _DECLARATIONS = 'meta[http-equiv="content-language" i], meta[property="og:locale"], meta[name="dc.language" i]'
@@ -70,8 +67,6 @@ def detect_language(blocks: Sequence[Block], hint: str | None = None) -> str | N
     sample = _NOT_WORDS.sub(" ", _sample(" ".join(prose)))
     if not any(map(str.isalpha, sample)):
         return hint if blocks else None
-    if hint in (None, "en") and _is_plain_english(sample):
-        return "en"
     scores = _scores(sample)
     if max(scores.values()) < _SURE or sample.isupper():
         scores = _second_opinion(sample, scores)
@@ -82,12 +77,6 @@ def detect_language(blocks: Sequence[Block], hint: str | None = None) -> str | N
     best = max(scores, key=scores.__getitem__)
     # The model takes some Chinese for Japanese, which is never written without kana.
     return "zh" if best == "ja" != hint and not _KANA.search(sample) and _HAN.search(sample) else best
-
-
-def _is_plain_english(sample: str) -> bool:
-    """Other languages share their common words with a close kin, such as Galician or Afrikaans, and need the model."""
-    has_words = len(_common_words("en").intersection(sample.lower().split())) >= _PLAIN_ENGLISH
-    return has_words and (sample.isascii() or not _FOREIGN_LETTER.search(sample))
 
 
 def other_languages(document: Document, blocks: Sequence[Block], language: str | None) -> Iterator[str | None]:

@@ -13,11 +13,6 @@ from crawler.core.dom.document import Document
 _IGNORED = re.compile(r"[\t\n\r]")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.S)
-# Most references are written just as they resolve: they have a plain host or none, and nothing to escape or to undo.
-_PLAIN = re.compile(
-    r"(https?://(?:(?!xn--)[a-z\d-]++\.)++[a-z]++|(?!//))(?:/(?!\.)(?:[\w!#$&()*+,.:;=?@~-]++|%(?!2[eE]))*+)++",
-    re.A,
-)
 _WEB = frozenset({"http", "https"})
 _WEB_STARTS = ("http://", "https://")
 _PATHLESS = ("/", *_WEB_STARTS)
@@ -67,8 +62,6 @@ class Resolver:
         return self._resolve(reference, _WEB)
 
     def _resolve(self, reference: str, schemes: frozenset[str]) -> str | None:
-        if (plain := _PLAIN.fullmatch(reference)) and (plain[1] or self._root):
-            return reference if plain[1] else f"{self._root}{reference[1:]}"
         reference = reference.strip(_CONTROLS)
         if not reference.isprintable():
             reference = _IGNORED.sub("", reference)

@@ -8,7 +8,6 @@ from crawler.core.text.language import model_file
 
 GERMAN = "Die Mühle steht seit dreihundert Jahren am Fluss und mahlt noch immer."
 ENGLISH = "The mill has stood by the river for three hundred years and still grinds."
-PLAIN = "It is not for us to say if they can do this, but we have all of that in there."
 
 
 def language(html):
@@ -26,8 +25,6 @@ def language(html):
         ("<html lang=en><p>水車小屋は三百年前から川のそばにあります。", "ja"),
         ("<p>這座磨坊在河邊已有三百年歷史。", "zh"),
         (f"<p>{ENGLISH}\ud800", "en"),
-        (f"<p>{PLAIN}", "en"),
-        (f"<html lang=en><p>{PLAIN}" + f"<p>{GERMAN}" * 6, "de"),
     ],
 )
 def test_the_text_decides(html, wanted):
