@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from operator import attrgetter
@@ -59,7 +58,7 @@ class Document:
     @cached_property
     def title(self) -> str:
         """The text of ``<title>``."""
-        titles = (node for node in self.root._node.iter_elements("title") if not parser.is_foreign(node))
+        titles = (node for node in parser.with_tag(self.root._node, "title") if not parser.is_foreign(node))
         return next((" ".join(title.text.split()) for title in titles), "")
 
     @cached_property
@@ -69,7 +68,8 @@ class Document:
 
     def find(self, *names: str) -> list[Element]:
         """List the elements that have one of these tags."""
-        return sorted([element for name in names for element in self._by_tag.get(name, ())], key=attrgetter("index"))
+        nodes = [node for name in names for node in parser.with_tag(self.root._node, name)]
+        return sorted(self._elements_of(nodes), key=attrgetter("index"))
 
     def descendants(self, element: Element, *names: str) -> Iterator[Element]:
         """Yield the elements inside ``element`` that have one of these tags, and look no further than is asked."""
@@ -137,11 +137,4 @@ class Document:
 
     @cached_property
     def _by_node(self) -> dict[parser.ElementNode, Element]:
-        return {element._node: element for element in self.elements}
-
-    @cached_property
-    def _by_tag(self) -> dict[str, list[Element]]:
-        found = defaultdict[str, list[Element]](list)
-        for element in self.elements:
-            found[element.tag].append(element)
-        return found
+        return dict(zip(map(attrgetter("_node"), self.elements), self.elements, strict=True))

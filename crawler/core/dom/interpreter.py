@@ -8,7 +8,7 @@ import re
 
 from crawler.core.dom import assembly, code_blocks, formulas, notes, raised, roles, signs, tables, tabs, tags, tree
 from crawler.core.dom.cues import cue_of
-from crawler.core.dom.parser import ElementNode
+from crawler.core.dom.parser import ElementNode, with_tag
 from crawler.core.dom.readings import APART, OWN_LINE, VERSE, Reading, Readings
 from crawler.core.dom.sheet import Sheet
 
@@ -44,14 +44,14 @@ class Interpreter:
         #: Whether the walk had passed an element by the time that its reading was known.
         self.is_late = False
         #: Whether shadow roots, streamed parts or a table's have taken the tree out of the order of the source.
-        self.is_assembled = assembly.assemble(root, list(root.iter_elements("template")))
+        self.is_assembled = assembly.assemble(root, with_tag(root, "template"))
         self.sheet = Sheet(root)
         self._targets = tree.Targets(root)
         self._language = tree.attr(root, "lang")[:2].lower()
         #: The elements that are worth a look for something other than their tag or class.
         self.styled: set[ElementNode] = set()
         self._rearrange(root.select(_CANDIDATES))
-        for listing in root.iter_elements("pre"):
+        for listing in with_tag(root, "pre"):
             code_blocks.read_listing(listing, self.readings)
 
     def _rearrange(self, candidates: list[ElementNode]) -> None:

@@ -27,6 +27,7 @@ __all__ = [
     "tag_starts",
     "tags_of",
     "unescape",
+    "with_tag",
 ]
 
 
@@ -44,6 +45,12 @@ def parse(markup: str) -> ElementNode:
     root = turbohtml.parse(markup, source_locations=True, allow_declarative_shadow_roots=False).root
     assert root is not None
     return root
+
+
+def with_tag(root: ElementNode, name: str) -> list[ElementNode]:
+    """List a page's elements that have a tag. The parser keeps an index of them, which spares a pass over the tree."""
+    assert root.parent is not None
+    return root.parent.select(name)
 
 
 def tags_of(node: ElementNode) -> Tags | None:

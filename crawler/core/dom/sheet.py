@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from crawler.core.dom.nodes import Element
-from crawler.core.dom.parser import ElementNode, tags_of
+from crawler.core.dom.parser import ElementNode, tags_of, with_tag
 
 _RULE = re.compile(r"\s*(?:,[^{}]{0,200})?\{([^{}]{0,1000})\}")
 # Each lookup reads the whole sheet, so a page gets only so many, and only so many tries at each.
@@ -40,7 +40,7 @@ class Sheet:
     @cached_property
     def laid_out(self) -> dict[str, list[tuple[str, str]]]:
         """List the rules that set lines on any screen, with their selectors, by the class that each ends in."""
-        placed = filter(None, map(tags_of, self._root.iter_elements("style")))
+        placed = filter(None, map(tags_of, with_tag(self._root, "style")))
         is_short = all(size <= _MAX_LAID_OUT for size in accumulate((t.closing or t.opened) - t.opened for t in placed))
         text, found = self._text if is_short else "", dict[str, list[tuple[str, str]]]()
         for pattern in _LAYOUTS:
@@ -72,4 +72,4 @@ class Sheet:
 
     @cached_property
     def _text(self) -> str:
-        return "\n".join([style.text for style in self._root.iter_elements("style")])
+        return "\n".join([style.text for style in with_tag(self._root, "style")])

@@ -28,11 +28,12 @@ _WRAPPERS = 3
 
 def boxes_set_apart(document: Document) -> set[Element]:
     """Find all admonitions and notes, and ask only the few boxes that could be one."""
-    named = set(filter(_may_set_apart, {box.classes for box in document.boxes if box.tag in _BOXES}))
-    suspects = [*document.select("[role],aside"), *(box for box in document.boxes if box.classes in named)]
+    boxes = [box for box in document.boxes if box.tag in _BOXES]
+    suspects = [box for box in boxes if _may_set_apart(box.classes) or box.tag == "aside" or box._node.attr("role")]
     return {box for box in suspects if is_admonition(box) or holds_notes(box)}
 
 
+@lru_cache(maxsize=4096)
 def _may_set_apart(classes: str) -> bool:
     return _HINT.search(classes.lower()) is not None
 
