@@ -20,8 +20,8 @@ from crawler.core.layout.template.template import Template
 
 #: From so many pages of its layout on, a page is first judged by its template alone.
 KNOWN_LAYOUT = 4
-# It fits that template if the text that is likely to be judged wrongly is at most this share of what is kept.
-_DOUBT = 0.075
+# A belief this near to a half is unsure. A page fits if such text is at most this share of what it keeps.
+_UNSURE, _UNSURE_SHARE = 0.25, 0.15
 # The belief above which a block is kept.
 _THRESHOLDS = {"precision": 0.8, "balanced": 0.45, "recall": 0.12}
 # An article has one body, so what is in doubt beside it is more often clutter. This raises 0.45 to about 0.57.
@@ -49,7 +49,9 @@ def learned(
     # Pages that have nothing in common say nothing of each other.
     if template and shared.any() and template.places:
         placed = Placed(page, fingerprint(document, whole=True), place_names(document, page), template)
-    beliefs, sizes = _by_template(placed, model) if placed else None, page.lengths.astype(float)
+    # It has learned only the balanced choice.
+    beliefs = _by_template(placed, model) if placed and lean == "balanced" else None
+    sizes: Floats = page.lengths.astype(float)
     fits = beliefs is not None
     if beliefs is None:
         groups = groups_of()
@@ -61,9 +63,8 @@ def learned(
     codes = kept + 2 * is_usual
     for index, code, belief in zip(page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):
         reasons[index], scores[index] = _REASONS[code], belief
-    return Verdict(
-        reasons, scores, confidence(sizes, page.linked / page.lengths, beliefs, kept, model.calibration), fits
-    )
+    expected = confidence(sizes, page.linked / page.lengths, beliefs, kept, model.calibration)
+    return Verdict(reasons, scores, expected, fits)
 
 
 def _by_template(placed: Placed, model: Model) -> Floats | None:
@@ -72,7 +73,12 @@ def _by_template(placed: Placed, model: Model) -> Floats | None:
         return None
     page, beliefs = placed.page, sigmoid(model.shortcut.scores(placed.describe()))
     size = page.lengths * (np.arange(len(beliefs)) != page.headline)
-    return beliefs if size @ np.minimum(beliefs, 1 - beliefs) < _DOUBT * (size @ (beliefs > 0.5)) else None
+    kept = np.flatnonzero((beliefs > 0.5) & (size > 0))
+    # Amid the text, a new place is the author's markup. At either end, only its words can tell it from a new footer.
+    if not len(kept) or placed.is_new[kept[[0, -1]]].any():
+        return None
+    is_unsure = (np.abs(beliefs - 0.5) < _UNSURE) | (placed.is_new & (beliefs < 0.5) & ~page.replies)
+    return beliefs if size @ is_unsure <= _UNSURE_SHARE * size[kept].sum() else None
 
 
 def _in_site(

@@ -1,12 +1,13 @@
-"""Describes each block by its template alone. No word or class name is read, so this takes a fifth of the time."""
+"""Describes each block by its template alone. No word or class name is read, so this is quick."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from crawler.core.arrays import Floats, Ints, running, stack
 from crawler.core.content.model.tree import BlockTree
 from crawler.core.dom.document import Document
 from crawler.core.layout.template.choice import likeness
-from crawler.core.layout.template.fingerprint import TEXT, Fingerprint
+from crawler.core.layout.template.fingerprint import PLACED, TEXT, Fingerprint
 from crawler.core.layout.template.places import places_of
 from crawler.core.layout.template.tally import by_row
 from crawler.core.layout.template.template import BELIEVED, PRESENT, Template
@@ -17,7 +18,7 @@ _STEADY = 0.5
 _DOUBLINGS = 9
 
 
-def place_names(document: Document, page: BlockTree) -> Ints:
+def place_names(document: Document, page: BlockTree) -> NDArray[np.uint32]:
     """Give the named, the bare and the exact place of each box."""
     places = places_of(document)
     named = np.array(places.named, np.uint32)
@@ -40,7 +41,7 @@ def _exact_places(named: Ints, parents: Ints) -> Ints:
 class Placed:
     """A page held against its template."""
 
-    def __init__(self, page: BlockTree, own: Fingerprint, names: Ints, template: Template) -> None:
+    def __init__(self, page: BlockTree, own: Fingerprint, names: NDArray[np.uint32], template: Template) -> None:
         assert template.places is not None
         self.page, self.template, self.names = page, template, names
         self.keys = own.keys[:, page.indices]
@@ -50,9 +51,9 @@ class Placed:
         self.elsewhere = self.counts[..., 1] / max(len(template.others), 1)
         self.likeness = np.mean(likeness(own.skeleton, (other.skeleton for other in template.pages)))
         #: What the layout has in each box's place, by each of its names.
-        self.named, self.bare, self.exact = rows = template.places[by_row(names)]
+        self.named, self.bare, self.exact = template.places[by_row(names)]
         #: Marks the blocks that stand where no page of the layout has any, even by tags alone.
-        self.is_new = (rows[..., PRESENT] == 0).all(0)[page.boxes]
+        self.is_new = template.holders[self.keys[TEXT] ^ self.keys[PLACED]][:, 0] == 0
         steady = np.where(self.named[:, PRESENT] >= _STEADY, np.arange(len(page.parents)), page.parents)
         for _ in range(_DOUBLINGS):
             steady = steady[steady]

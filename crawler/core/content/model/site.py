@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from crawler.core.arrays import Features, Floats, Ints, Mask, running, sigmoid, stack
+from crawler.core.arrays import Features, Floats, Mask, running, sigmoid, stack
 from crawler.core.content.model.cards import cards_of
 from crawler.core.content.model.cues import cues
 from crawler.core.content.model.declared import declared_blocks, declared_kinds
@@ -36,7 +37,7 @@ _MARGIN = 0.02
 _TOP, _OWN_PRICES = 12, 2
 
 
-def place_table(document: Document, groups: BlockGroups, names: Ints) -> PlaceTable:
+def place_table(document: Document, groups: BlockGroups, names: NDArray[np.uint32]) -> PlaceTable:
     """Describe a page to its template. No block is believed in yet."""
     page, cards, size = groups.page, cards_of(groups), groups.size
     values = [size, groups.link_share, 0 * size, cards.holds, cards.is_price, declared_blocks(document, page)]

@@ -70,6 +70,12 @@ class Template:
         return Tally.of(np.concatenate(keys), np.eye(2, dtype=np.float32)[is_other * 1])
 
     @cached_property
+    def holders(self) -> Tally:
+        """By a place's tags alone: how many blocks the layout's pages have in that very box."""
+        places = np.concatenate([page.keys[TEXT] ^ page.keys[PLACED] for page in self.pages]).astype(np.int64)
+        return Tally.of(places, np.ones((len(places), 1), np.float32))
+
+    @cached_property
     def places(self) -> Tally | None:
         """By each of the names of a box's place: what kind of text stands there. ``None`` if no page was judged."""
         ours = [self._in_places(page.places) for page in self.pages if page.places]
