@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import gc
-import inspect
 import json
 import logging
 import os
@@ -13,7 +12,6 @@ from contextlib import suppress
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from scrapy import signals
@@ -159,19 +157,9 @@ def _keep_loaded() -> None:
 
 def _hasten_start() -> None:
     gc.disable()
-    # These ask for the module of each frame as they load. To find it by its file takes a tenth of the start.
-    by_file = inspect.getmodule
-
-    def module_of(object: object, _filename: str | None = None) -> ModuleType | None:
-        name = object.f_globals.get("__name__") if inspect.isframe(object) else None
-        return sys.modules.get(name) if name else by_file(object, _filename)
-
-    inspect.getmodule = module_of
-    try:
-        for name in "tls", "contextfactory":
-            import_module(f"scrapy.core.downloader.{name}")
-    finally:
-        inspect.getmodule = by_file
+    # These inspect the stack as they load, and go through all modules for each import that is under way.
+    for name in "tls", "contextfactory":
+        import_module(f"scrapy.core.downloader.{name}")
 
 
 def _spider_for(words: list[str], arguments: dict[str, str], spiders: list[str]) -> str:

@@ -65,7 +65,6 @@ SCRAPY: dict[str, Any] = {
     "CONCURRENT_ITEMS": 1,
     "FEED_EXPORT_ENCODING": "utf-8",
     "LOG_FORMATTER": "crawler.crawl.logs.Formatter",
-    "STATS_CLASS": "crawler.crawl.stats.Stats",
 }
 
 

@@ -25,8 +25,6 @@ MAX_SIZE = 32 * 1024 * 1024
 #: Chromium takes no longer HTTP head.
 HEAD_SIZE = 256 * 1024
 _LONG_LISTS = {"blocks", "sentences", "spans", "features", "tables", "images"}
-_BASE32 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
-_PAIRS = [chr(first) + chr(second) for first in _BASE32 for second in _BASE32]
 _CANONICAL_LINK = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*(?:["'][^"'<]*?)?\bcanonical\b""", re.I)
 
 
@@ -191,9 +189,7 @@ def digest_of(*parts: bytes) -> str:
     digest = hashlib.sha1(usedforsecurity=False)
     for part in parts:
         digest.update(part)
-    # b32encode takes longer than SHA-1 does for a page.
-    number = int.from_bytes(digest.digest())
-    return "sha1:" + "".join([_PAIRS[number >> shift & 1023] for shift in range(150, -1, -10)])
+    return f"sha1:{b32encode(digest.digest()).decode()}"
 
 
 def digest_matches(declared: str | None, data: bytes) -> bool:

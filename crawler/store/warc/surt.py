@@ -10,7 +10,6 @@ from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _UNESCAPED = punctuation.replace("#", "").replace("%", "")
-_PLAIN = re.compile(r'[!"$&-~]*')
 _WWW = re.compile(r"^www\d*\.")
 # ASP.NET keeps a session in a folder's name.
 _SESSION_FOLDER = re.compile(r"(?<=/)\((?:[0-9a-z]{24}|(?:[a-z]\([0-9a-z]{24}\))+)\)/(?=[^?]+\.aspx)")
@@ -36,10 +35,9 @@ def surt(url: str) -> str:
     if host:
         site = f"{host}:{port})" if port and port != _DEFAULT_PORTS.get(parts.scheme) else f"{host})"
         path = _resolved(path)
-    if query:
-        for session in _SESSION_ARGUMENTS:
-            query = session.sub(r"\1", query)
-        query = "&".join(sorted(query.split("&"), key=lambda argument: argument.split("=", 1)))
+    for session in _SESSION_ARGUMENTS:
+        query = session.sub(r"\1", query)
+    query = "&".join(sorted(query.split("&"), key=lambda argument: argument.split("=", 1)))
     return site + (_SESSION_FOLDER.sub("", path).removesuffix("/") or "/") + (query and f"?{query}")
 
 
@@ -54,8 +52,6 @@ def _host(name: str) -> str:
 
 def _escaped(text: str) -> str:
     """Undo all layers of percent-encoding, and put back one where it is needed."""
-    if _PLAIN.fullmatch(text):
-        return text.lower()
     data = text.encode(errors="replace")
     while (plainer := unquote_to_bytes(data)) != data:
         data = plainer

@@ -46,7 +46,7 @@ def test_markup_that_only_this_author_uses_is_kept_amid_the_text(distill):
 
 
 def test_a_part_that_no_sibling_has_is_judged_by_its_words(distill):
-    record, was_read = distill(post("Anvil", after=f'<section><p>{prose("update", 4)}</section>'))
+    record, was_read = distill(post("Anvil", after=f"<section><p>{prose('update', 4)}</section>"))
     assert was_read
     assert prose("update", 4) in record["text"]
 

@@ -4,7 +4,7 @@ A first layer reads each block's features. In each round after that, every block
 mean message of each of its pools: its containers, its neighbours, the blocks in like places, and the whole page.
 """
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 
@@ -20,6 +20,9 @@ _SINGLE_PRECISION = 2000
 
 def one_thread() -> AbstractContextManager[object]:
     """Keep BLAS from spreading such small matrices over all cores, whose threads then spin between the pages."""
+    # In a forked worker, setting the limit again would start all those threads.
+    if all(library.num_threads == 1 for library in _blas().lib_controllers):
+        return nullcontext()
     limit: AbstractContextManager[object] = _blas().limit(limits=1)
     return limit
 
