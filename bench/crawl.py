@@ -1,6 +1,6 @@
 """Crawls 600 real pages on loopback, beside Scrapy + LinkExtractor + trafilatura + warcio.
 
-python -m bench.crawl DATA [--pages N]
+python -m bench.crawl DATA [--pages N] [--hosts N]
 """
 
 import argparse
@@ -10,15 +10,14 @@ from tempfile import TemporaryDirectory
 
 from bench.loopback import real_pages, report, response, serving, show, sitemill, watch, with_links
 
-SITES = 4
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--pages", type=int, default=600)
+    parser.add_argument("--hosts", type=int, default=1)
     options = parser.parse_args()
-    pages, each = real_pages(options.data), options.pages // SITES
+    pages, each = real_pages(options.data), options.pages // options.hosts
 
     def answer(site: int, path: str, head: bytes) -> bytes:
         if not path[1:].isdigit():
@@ -26,7 +25,7 @@ def main() -> None:
         number = int(path[1:])
         return response(with_links(pages[(site * each + number) % len(pages)], number, each))
 
-    with serving(answer, SITES) as seeds, TemporaryDirectory() as folder:
+    with serving(answer, options.hosts) as seeds, TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "sitemill"), Path(folder, "glued")
         runs = {
             "sitemill": (sitemill("site", ours, seeds=",".join(seeds)), report(ours)["counts"]["records"]),

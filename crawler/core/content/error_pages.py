@@ -26,14 +26,16 @@ def error_page_warning(document: Document, title: str | None, text: str) -> str 
 
 def is_block_page(document: Document) -> bool:
     """Tell so before any content has been chosen. What is not evidently a menu or the like stands in for it."""
-    blocks, length = [], 0
-    for block in document.blocks:
-        if block.tag == "h1" or not (block.hidden or 2 * block.link_length > len(block.text) or _in_frame(block)):
-            blocks.append(block)
-            if (length := length + len(block.text)) > _MAX_LENGTH:
-                return False
-    first = next((block.text for block in blocks if block.tag != "h1"), "")
-    return _warning(document, first, *(block.text for block in blocks if block.tag == "h1")) == "block-page"
+    own = (block for block in document.blocks if block.tag != "h1" and _is_own(block))
+    headlines = [block.text for block in document.blocks if block.element.tag == "h1"]
+    first = next((block.text for block in own), "")
+    if _warning(document, first, *headlines) != "block-page":
+        return False
+    return len(first) + sum(map(len, headlines)) + sum(len(block.text) for block in own) <= _MAX_LENGTH
+
+
+def _is_own(block: Block) -> bool:
+    return not (block.hidden or 2 * block.link_length > len(block.text) or _in_frame(block))
 
 
 def _in_frame(block: Block) -> bool:

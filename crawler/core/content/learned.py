@@ -18,6 +18,9 @@ from crawler.core.layout.template.fingerprint import fingerprint
 from crawler.core.layout.template.places import PlaceTable
 from crawler.core.layout.template.template import Template
 
+# Unrelated pages share up to so many characters, such as "Home" and "Contact", though not in the same places. They say
+# nothing of each other.
+_BY_CHANCE = 200
 #: From so many pages of its layout on, a page is first judged by its template alone.
 KNOWN_LAYOUT = 4
 # A belief this near to a half is unsure. A page fits if such text is at most this share of what it keeps.
@@ -46,9 +49,10 @@ def learned(
         return Verdict(reasons, scores, 0.0)
     shared = np.array(template.shared_in(document))[page.indices] if template else np.zeros(len(page.indices))
     is_usual, placed = 2 * shared > shared.max(), None
-    # Pages that have nothing in common say nothing of each other.
-    if template and shared.any() and template.places:
-        placed = Placed(page, fingerprint(document, whole=True), place_names(document, page), template)
+    if template and shared.any():
+        own = fingerprint(document, whole=True)
+        is_related = template.akin or page.lengths @ (shared > 0) >= _BY_CHANCE or template.has_in_place(own)
+        placed = Placed(page, own, place_names(document, page), template) if is_related and template.places else None
     # It has learned only the balanced choice.
     beliefs = _by_template(placed, model) if placed and lean == "balanced" else None
     sizes: Floats = page.lengths.astype(float)

@@ -1,6 +1,7 @@
 """Writes a record for each page that is new or has changed."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal
@@ -21,6 +22,8 @@ Change = Literal["new", "changed", "unchanged"]
 
 # JSON allows these in a string, but many readers take them for the end of a line.
 _LINE_ENDS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
+# A line that ends so need not be read in order to be marked.
+_USUAL_END = re.compile(rb',"duplicate_of":(?:null|"[^"\\]*")(,"warnings":\[[\w",-]*\]}\n)')
 
 
 def to_line(record: Mapping[str, Any]) -> bytes:
@@ -40,6 +43,8 @@ def to_line(record: Mapping[str, Any]) -> bytes:
 
 def marked(line: bytes, original: str | None) -> bytes:
     """Give a record's line with this as its ``duplicate_of``."""
+    if end := _USUAL_END.fullmatch(line, max(0, line.rfind(b',"duplicate_of":'))):
+        return b"".join([line[: end.start()], b",", to_line({"duplicate_of": original})[1:-2], end[1]])
     record = orjson.loads(line)
     return to_line(record | {"duplicate_of": original}) if original or "duplicate_of" in record else line
 

@@ -65,3 +65,12 @@ def test_a_redesigned_page_takes_the_full_way(distill):
 def test_leaning_to_one_side_takes_the_full_way(distill, tmp_path):
     (profile := tmp_path / "recall.toml").write_text('extends = "text"\n[content]\nlean = "recall"\n')
     assert distill(post("Anvil"), profile=profile)[1]
+
+
+def test_pages_that_share_only_a_few_words_are_judged_as_if_alone():
+    words = "<p>Home<p>Contact"
+    page = f"<title>Anvil</title><div class=a><h1>Anvil</h1><p>{prose('Anvil', 4)}</div><div class=b>{words}</div>"
+    other = f"<title>Rye</title><table><tr><td><center>{words}</center><td class=c><p>{prose('Rye', 4)}<p>Ask.</table>"
+    alone, beside = (crawler.distill(page, siblings=siblings, profile="text") for siblings in ([], [other]))
+    assert beside["template"]["siblings"]
+    assert beside.selection.scores == alone.selection.scores

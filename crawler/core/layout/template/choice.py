@@ -1,6 +1,7 @@
 """Which pages of a site are a page's siblings?"""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from crawler.core.layout.template.places import Skeleton
 
@@ -16,13 +17,19 @@ SIBLINGS = 5
 _UNRELATED = 0.15
 # Other layouts, with one page of each, show what the whole site has in common.
 _OTHER_LAYOUTS = 3
+# The full pools of a few hosts. Each skeleton takes some kilobytes as a set.
+_KEPT_SKELETONS = 1024
 
 
 def likeness(page: Skeleton, others: Iterable[Skeleton]) -> list[float]:
     """Give the share of their parts that a page has in common with each of the others."""
-    parts = set(memoryview(page).cast("I"))
-    sizes = ((len(parts.intersection(memoryview(other).cast("I"))), len(other) // 4) for other in others)
-    return [common / (len(parts) + size - common) for common, size in sizes]
+    parts = _parts(page)
+    return [(common := len(parts & theirs)) / (len(parts) + len(theirs) - common) for theirs in map(_parts, others)]
+
+
+@lru_cache(_KEPT_SKELETONS)
+def _parts(skeleton: Skeleton) -> frozenset[int]:
+    return frozenset(memoryview(skeleton).cast("I"))
 
 
 def same_layout(page: Skeleton, others: Iterable[Skeleton]) -> list[int]:

@@ -13,12 +13,13 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from crawler.core.arrays import Floats
+from crawler.core.arrays import Floats, Ints
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
 from crawler.core.layout.template.places import PlaceTable, Skeleton, places_of
 from crawler.core.layout.template.spots import Spot
+from crawler.core.layout.template.tally import by_row
 
 # A template is at the two ends of a page, and none is this long. The cap bounds a site's memory.
 MAX_BLOCKS = 4000
@@ -69,6 +70,12 @@ class Fingerprint:
     def texts(self) -> list[int]:
         texts: list[int] = self.keys[TEXT].tolist()
         return texts
+
+    @cached_property
+    def distinct_keys(self) -> Ints:
+        keys = np.sort(by_row(self.keys), None)
+        distinct: Ints = keys[np.diff(keys, prepend=-1) > 0]
+        return distinct
 
     @cached_property
     def _identity(self) -> bytes:

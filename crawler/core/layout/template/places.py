@@ -65,6 +65,7 @@ def places_of(document: Document) -> Places:
         for block in document.blocks
         if len(block.text) - block.link_length > _PROSE or (block.tag in _FLOW_TAGS and not block.element.classes)
     )
+    flowing = {box for box, count in flow.items() if count >= _FLOW}
     named, bare, parts, cells = list[int](), list[int](), {0}, Counter[Element | None]()
     # By box: its two hashes, the nearest name at or above it, and whether the skeleton ends there.
     known: dict[Element | None, tuple[int, int, int, bool]] = {None: (0, 0, 0, False)}
@@ -72,26 +73,32 @@ def places_of(document: Document) -> Places:
         tag, parent = box.tag, box.parent
         above, bare_above, outer, closed = known[parent]
         label = "" if tag in _ROOTS else box.classes or (box.get("id") if tag in _NAMED_BY_ID else "")
-        name, bare_name = _name(tag, label)
+        column = 0
         if tag == "td":
             cells[parent] += 1
-            name += min(cells[parent], _COLUMNS) * (not label)
-        if label or tag in _STRUCTURAL:
-            if not closed and box.end_block - box.first_block > 1:
-                parts.add(_joined(outer, name))
-            outer = name
-        named.append(_joined(above, name))
-        bare.append(_joined(bare_above, bare_name))
-        closed = closed or tag in _ASIDES or (flow.get(box, 0) >= _FLOW and tag not in _ROOTS)
-        known[box] = named[-1], bare[-1], outer, closed
+            column = 0 if label else min(cells[parent], _COLUMNS)
+        name, place, bare_place = _step(above, bare_above, tag, label, column)
+        if not closed:
+            if label or tag in _STRUCTURAL:
+                if box.end_block - box.first_block > 1:
+                    parts.add(_joined(outer, name))
+                outer = name
+            closed = tag in _ASIDES or (box in flowing and tag not in _ROOTS)
+        named.append(place)
+        bare.append(bare_place)
+        known[box] = place, bare_place, outer, closed
     return Places(named, bare, np.array(sorted(parts)[:_MAX_PARTS], "<u4").tobytes())
 
 
 @lru_cache(maxsize=4096)
-def _name(tag: str, label: str) -> tuple[int, int]:
-    """A first class says what a box is. Later ones say how it looks, and numbers which of many it is."""
+def _step(above: int, bare_above: int, tag: str, label: str, column: int) -> tuple[int, int, int]:
+    """Give a box's name and its two places.
+
+    A first class says what a box is. Later ones say how it looks, and numbers which of many it is.
+    """
     first = _NUMBER.sub("", "".join(label.split()[:1]))
-    return crc32(f"{tag} {first}".encode(errors="replace")), crc32(tag.encode(errors="replace")) ^ 1
+    name = crc32(f"{tag} {first}".encode(errors="replace")) + column
+    return name, _joined(above, name), _joined(bare_above, crc32(tag.encode(errors="replace")) ^ 1)
 
 
 def _joined(outer: int, inner: int) -> int:

@@ -58,6 +58,10 @@ class Template:
         counts: Ints = np.maximum(in_place, np.minimum(anywhere, beside))
         return counts
 
+    def has_in_place(self, page: Fingerprint) -> bool:
+        """Tell whether any of a page's blocks stands in the same place on one of the layout's pages."""
+        return bool(self.pages and self.texts[by_row(page.keys[: PLACED + 1])[PLACED]][:, IN_LAYOUT].any())
+
     def shared_in(self, document: Document) -> list[int]:
         """Do the same for the page that is being extracted. It is not fingerprinted if it has no sibling."""
         return self.shared(fingerprint(document, whole=True)).tolist() if self.pages else [0] * len(document.blocks)
@@ -65,7 +69,7 @@ class Template:
     @cached_property
     def texts(self) -> Tally:
         """By each of the keys that a fingerprint has for a block."""
-        keys = [np.unique(by_row(page.keys)) for page in self.siblings]
+        keys = [page.distinct_keys for page in self.siblings]
         is_other = np.repeat(np.arange(len(keys)) >= len(self.pages), list(map(len, keys)))
         return Tally.of(np.concatenate(keys), np.eye(2, dtype=np.float32)[is_other * 1])
 
