@@ -115,11 +115,11 @@ class Discovery:
             links = [link for link in self._unseen(task, links, 0, "asset") if not self._is_read(link)] + elsewhere
             self._add_anywhere(links, "asset", task.site, task.host, _ASSET_RANK, hops)
 
-    def links(self, task: Task, links: Iterable[Address], depth: int) -> None:
+    def links(self, task: Task, links: Iterable[Address], depth: int, hops: int = 0) -> None:
         links = self._unseen(task, links, depth)
         if self._assets:
             self._add([link for link in links if link.is_file and not self._is_read(link)], "asset", 0, _ASSET_RANK)
-        self._add([link for link in links if self._patterns.admits(link.url)], "page", depth, depth * LEVEL + 1)
+        self._add([link for link in links if self._patterns.admits(link.url)], "page", depth, depth * LEVEL + 1, hops)
 
     def sitemaps(self, site: str, host: str, links: list[Address], *, first: bool) -> None:
         """Queue the sitemaps that ``host`` names. The protocol lets its robots.txt name them on any other host."""

@@ -112,7 +112,7 @@ class OutageGuard:
         if "block-page" in page.get("warnings", ()) or any(self._alike(task.host, trace) for trace in traces):
             return Rewrite("block-page" if is_hollow(page) else "outage", False, [(traces[0], b"")])
         # A new URL may be the first to be sent to a notice. Only the site's later answers can show that.
-        return Rewrite(None, False, [(traces[0], b"")]) if sources else None
+        return Rewrite(None, False, [(traces[0], b"")]) if sources or task.hops else None
 
     def _judge(self, ticket: Ticket, rewrite: Rewrite, *, is_new: bool) -> None:
         task, reason = ticket.task, self._reason(ticket.task.host, rewrite)

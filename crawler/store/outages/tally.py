@@ -71,6 +71,8 @@ def tally_round(ledger: Ledger, *, accept_losses: bool = False, site: str | None
     tallies, sql = defaultdict[str, Tally](Tally), _ANSWERS.format("site = ?" if site else "? IS NULL")
     for name, is_seed, state, reason, gone, linked, known, count in _answers(ledger, sql, site or None):
         tally = tallies[name]
+        # The page that a seed has come to lead to has no record, and may be a notice.
+        tally.has_failed_seed |= bool(is_seed and reason in FAILURES)
         if reason in FILTERED or (state in ("done", "held") and not reason) or (reason == "noindex" and not known):
             tally.good += count
             tally.has_good_inner_page |= not is_seed
@@ -79,7 +81,6 @@ def tally_round(ledger: Ledger, *, accept_losses: bool = False, site: str | None
             gone_ones = tally.missing if linked and reason != "http-410" else tally.removed
             (gone_ones if gone else tally.known)[reason] += count
         elif not known and reason in _NEW_FAILURES and state != "held" and (is_seed or reason not in _NEEDS_LOGIN):
-            tally.has_failed_seed |= bool(is_seed)
             tally.new[reason] += count
     return tallies
 

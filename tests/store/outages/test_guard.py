@@ -269,3 +269,17 @@ def test_a_notice_that_only_a_new_url_has_led_to_waits_for_the_sites_other_answe
 
     site.pages = {"*": answer, "/robots.txt": None, "/sitemap.xml": None}
     assert texts(crawl(site.url, status=1, RETRY_TIMES=0).out) == before
+
+
+def test_a_notice_that_only_the_sitemap_leads_to_waits_too(serve, crawl):
+    site = serve(pages := star(4))
+    before = texts(crawl(site.url).out)
+    site.pages = dict.fromkeys(pages, Reply(status=403)) | {"*": OUTAGES["redirect with a query"], "/robots.txt": None}
+    assert texts(crawl(site.url, status=1, RETRY_TIMES=0).out) == before
+
+
+def test_one_sound_page_does_not_prove_the_others_removed_while_the_home_page_leads_to_a_notice(serve, crawl):
+    site = serve(star(6))
+    before = texts(crawl(site.url).out)
+    site.pages = {"*": OUTAGES["redirect with a query"], "/p0": page("/p0"), "/robots.txt": None, "/sitemap.xml": None}
+    assert texts(crawl(site.url, status=1, RETRY_TIMES=0).out) == before

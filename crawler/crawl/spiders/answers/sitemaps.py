@@ -49,7 +49,7 @@ class Sitemaps:
         elif entries is None and is_html and task.kind == "sitemap":
             links = (await self._reader.read(response, task, self._link_options)).found.links
         await self._frontier.turn(task)
-        self._discovery.links(task, links, 1)
+        self._discovery.links(task, links, 1, min(task.hops, 1))
         self._discovery.entries(task, entries or [])
         if task.kind in PAGE_KINDS and not (entries and task.kind == "seed"):
             return Outcome("skipped", "not-html", header(response, "Content-Type"))
