@@ -1,4 +1,4 @@
-"""Crawls 600 real pages on loopback, beside Scrapy + LinkExtractor + trafilatura + warcio.
+"""Crawls 600 real pages of as many sites on loopback, beside Scrapy + LinkExtractor + trafilatura + warcio.
 
 python -m bench.crawl DATA [--pages N] [--hosts N]
 """

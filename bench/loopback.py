@@ -92,7 +92,7 @@ async def _serve(answer: Answer, sites: int, announce: Callable[[list[int]], Non
 class Sample(NamedTuple):
     #: The records that ``run.json`` has counted so far.
     records: int
-    #: Resident, and like the CPU time that of all processes.
+    #: Like the CPU time, that of all processes. What forks share counts once.
     megabytes: float
     cpu_seconds: float
     main_cpu_seconds: float
@@ -122,7 +122,7 @@ def watch(command: list[str], out: Path, cores: int | None = None) -> Watched:
         while process.poll() is None:
             with suppress(psutil.Error):
                 members = [process, *process.children(recursive=True)]
-                resident = sum(member.memory_info().rss for member in members)
+                resident = sum(member.memory_full_info().pss for member in members)
                 cpu, main_cpu = sum(sum(member.cpu_times()[:4]) for member in members), sum(process.cpu_times()[:2])
                 records = report(out).get("counts", {}).get("records", 0)
                 watched.samples.append(Sample(records, resident / 1e6, cpu, main_cpu))

@@ -1,6 +1,6 @@
 """Groups and migrates sites that have gold text, and checks the result.
 
-python -m bench.migration DATA [SITE ...] [--keep DIR]
+python -m bench.migration DATA [SITE ...] [--keep DIR] [--models DIR]
 python -m bench.migration --scale 100000
 """
 
@@ -19,10 +19,12 @@ from statistics import mean
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
+from bench.accuracy import FOLDS
 from bench.gold import word_f1
 from crawler.core.page import Page
 from crawler.tools.migration.discovery import find_groups
 from crawler.tools.migration.site import Site
+from crawler.tools.training.corpus import fold_of
 
 _GROUPS = 6
 _GENERATED = 1000
@@ -34,9 +36,9 @@ def scrapy(*args):
     return subprocess.run(command, env=env, check=True, capture_output=True, text=True).stdout
 
 
-def extracted(folder, out):
+def extracted(folder, out, profile="text"):
     if not out.exists():
-        scrapy("crawl", "files", "-a", f"path={folder}", "-a", f"out={out}", "-a", "profile=text")
+        scrapy("crawl", "files", "-a", f"path={folder}", "-a", f"out={out}", "-a", f"profile={profile}")
     return out
 
 
@@ -83,8 +85,9 @@ def check_links(old, new, files):
     return worked, broken
 
 
-def measure(folder, work):
-    out, new = extracted(folder, work / folder.name), work / f"{folder.name}-new"
+def measure(folder, work, models):
+    profile = models.resolve() / f"{fold_of(folder.name, FOLDS)}.toml" if models else "text"
+    out, new = extracted(folder, work / folder.name, profile), work / f"{folder.name}-new"
     layouts = json.loads(scrapy("layouts", out, "--json"))
     scrapy("migrate", out, "--to", new, "--xhtml")
     gold = [json.loads(line) for line in (folder / "gold.jsonl").read_text("utf-8").splitlines()]
@@ -141,6 +144,7 @@ def main():
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("sites", nargs="*")
     parser.add_argument("--keep", type=Path, help="leave the output folders and the new sites here")
+    parser.add_argument("--models", type=Path, help="those of bench.accuracy, so that no model knows its site")
     parser.add_argument("--scale", type=int, metavar="PAGES", help="time the grouping of generated pages instead")
     args = parser.parse_args()
     if not args.data and not args.scale:
@@ -152,7 +156,7 @@ def main():
         folders = [f for f in sorted((args.data / "sites").resolve().iterdir()) if f.name in (args.sites or [f.name])]
         print("| Site | Pages | Signatures | Groups | In six | Word F1 | To review | Broken links |")
         for folder in folders:
-            measure(folder, work)
+            measure(folder, work, args.models)
         return None
 
 

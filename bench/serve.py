@@ -1,14 +1,12 @@
 """Measures ``sitemill serve`` on loopback, with two workers.
 
-python -m bench.serve DATA [busy] [memory] [siblings]
+python -m bench.serve DATA [busy] [memory]
 
 busy      The same real pages through a crawl and through the service. It needs Linux.
 memory    10,000 requests of all kinds, for small generated pages on 200 hosts.
-siblings  The text of ten pages of each labelled site, with no siblings and with those that the service finds.
 """
 
 import asyncio
-import json
 import subprocess
 import sys
 import time
@@ -18,17 +16,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import Random
-from statistics import mean, median
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import quote, unquote
 
 import aiohttp
 import psutil
 
 from bench.arguments import suite_parser
 from bench.endurance import page
-from bench.gold import word_f1
 from bench.loopback import real_pages, report, response, serving, show, with_links
 
 WORKERS, CALLERS, SITES, HOSTS = 2, 8, 4, 200
@@ -120,7 +116,7 @@ def memory(data: Path, count: int = 10_000) -> None:
     def heard(status: int, body: bytes) -> None:
         statuses[status] += 1
         if statuses.total() % (count // 100) == 0:
-            megabytes.append(sum(member.memory_info().rss for member in [process, *process.children()]) / 1e6)
+            megabytes.append(sum(member.memory_full_info().pss for member in [process, *process.children()]) / 1e6)
 
     with serving(answer, HOSTS) as seeds, service() as (process, url):
         ask(url, map(order, range(count)), heard)
@@ -128,32 +124,8 @@ def memory(data: Path, count: int = 10_000) -> None:
     show(statuses=statuses, mb_by_tenth=list(map(round, tenths)), growth_from_second_tenth=tenths[-1] / tenths[1])
 
 
-def siblings(data: Path, count: int = 10) -> None:
-    folders = sorted(path.parent for path in data.glob("sites/*/gold.jsonl"))
-
-    def answer(site: int, path: str, head: bytes) -> bytes:
-        file = folders[site] / unquote(path.partition("?")[0]).lstrip("/")
-        file = file / "index.html" if file.is_dir() else file
-        return response(file.read_bytes()) if file.is_file() else response(status=404)
-
-    def score(site: int, **more: object) -> float:
-        """As in bench.accuracy, a page is scored with its headline or without, whichever is better."""
-        rows = map(json.loads, (folders[site] / "gold.jsonl").read_bytes().splitlines())
-        chosen, found = Random(0).sample([row for row in rows if row["text"]], count), list[Order]()
-        orders = ({"url": seeds[site][:-1] + quote(row["file"]), "profile": "text", **more} for row in chosen)
-        ask(url, orders, lambda _, body: found.append({"title": "", "text": ""} | json.loads(body)), callers=1)
-        texts = ((record["text"], f"{record['title'] or ''} {record['text']}") for record in found)
-        return mean(max(word_f1(text, row["text"]) for text in both) for both, row in zip(texts, chosen, strict=True))
-
-    with serving(answer, len(folders)) as seeds, service() as (_, url):
-        scores = [(score(site, siblings=[]), score(site)) for site in range(len(folders))]
-    for folder, (alone, found) in zip(folders, scores, strict=True):
-        show(site=folder.name, alone=alone, with_siblings=found)
-    show(sites=len(folders), alone=mean(pair[0] for pair in scores), with_siblings=mean(pair[1] for pair in scores))
-
-
 def main() -> None:
-    suites = {suite.__name__: suite for suite in (busy, memory, siblings)}
+    suites = {suite.__name__: suite for suite in (busy, memory)}
     options = suite_parser(__doc__, suites).parse_args()
     for name in options.suites:
         suites[name](options.data)
