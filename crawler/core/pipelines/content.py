@@ -119,8 +119,11 @@ class Content(Step):
         headline = title.block
         document, groups = page.document, partial(block_groups, page.document, page.url, headline, *replies)
         verdict = self._judge(page, block_tree(document, headline, *replies), groups)
-        votes = [s.chances for s in page.template.akin if s.chances is not None] if page.template else []
-        chances = vote(None if verdict.fits and agree(votes) else chances_of(document, page.url, groups()), votes)
+        akin = page.template.akin if page.template else ()
+        votes = [s.chances for s in akin if s.chances is not None]
+        # A URL says much of a page's type, so siblings that lack theirs cannot speak for one that has it.
+        is_settled = verdict.fits and agree(votes) and all(s.url or not page.url for s in akin)
+        chances = vote(None if is_settled else chances_of(document, page.url, groups()), votes)
         kind, thread = settle(document, chances, verdict, headline, replies, order, has_layout=len(votes) > 1)
         reasons, comments = verdict.reasons, set_apart(document, replies, verdict, thread.extents if thread else None)
         if self.engine in ("learned", "subtract"):

@@ -4,6 +4,8 @@ import pytest
 
 import crawler
 from crawler.core.content.model.weights import Model
+from crawler.core.content.types.model import chances_of
+from crawler.core.pipelines import content
 from tests.web import prose
 
 NAMES = ["Bellows", "Chisel", "Drill", "Easel", "File"]
@@ -74,3 +76,11 @@ def test_pages_that_share_only_a_few_words_are_judged_as_if_alone():
     alone, beside = (crawler.distill(page, siblings=siblings, profile="text") for siblings in ([], [other]))
     assert beside["template"]["siblings"]
     assert beside.selection.scores == alone.selection.scores
+
+
+def test_a_page_with_a_url_is_typed_by_itself_where_its_siblings_have_none(monkeypatch):
+    asked = []
+    monkeypatch.setattr(content, "chances_of", lambda *given: asked.append(given[1]) or chances_of(*given))
+    for url in None, "https://example.org/product/anvil":
+        crawler.distill(post("Anvil"), url, map(post, NAMES), "text")
+    assert asked == [None] * 2 * len(NAMES) + [url]
