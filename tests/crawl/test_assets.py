@@ -31,6 +31,10 @@ SIZE = {"width": 600, "height": 400}
 JSON, ZSTD = "application/json", {"Content-Encoding": "zstd"}
 HEAD = '<link rel=stylesheet href="/s/main.css"><script type=module src="/s/main.js"></script>'
 HEAD += '<script defer src="/s/ready.js"></script>'
+START_WORKER = """async () => {
+    const registration = await navigator.serviceWorker.register("/replay/sw.js?serveIndex=1");
+    while (registration.active?.state != "activated") await new Promise(done => setTimeout(done, 20));
+}"""
 
 
 def picture(colour):
@@ -135,9 +139,11 @@ def in_replay_web_page(tab, url, wacz, request):
     ui, worker = (Reply(Path(package, name).read_bytes(), type="text/javascript") for name in ("ui.js", "sw.js"))
     element = f'<replay-web-page source="/site.wacz" url="{url}" embed="replayonly"></replay-web-page>'
     html = f'<script src="/ui.js"></script><body style="margin: 0; height: 400px">{element}'
-    viewer = request.getfixturevalue("serve")(
-        {"/": html, "/ui.js": ui, "/site.wacz": ranged, "*": lambda hit: worker if "sw.js" in hit.path else None}
-    )
+    files = {"/": html, "/blank": "<p>", "/ui.js": ui, "/site.wacz": ranged}
+    viewer = request.getfixturevalue("serve")(files | {"*": lambda hit: worker if "sw.js" in hit.path else None})
+    # The viewer gives up if its service worker is slow to start, so the worker is started first.
+    tab.goto(f"{viewer.url}/blank")
+    tab.evaluate(START_WORKER)
     tab.goto(viewer.url)
     yield sized(sized(tab, "iframe"), "iframe")
 

@@ -151,7 +151,8 @@ def crawled(tmp_path_factory):
     other = Site(
         {
             "/graphql": lambda hit: data(prose(json.loads(hit.body)["query"]), headers=open_to_all),
-            "/moved.js": redirect("/foreign.js"),
+            # pywb wraps an empty script too, but leaves its length at 0. The browser then misreads the next answer.
+            "/moved.js": Reply("Moved", 301, {"Location": "/foreign.js"}),
             "/foreign.js": script("show('foreign')"),
         },
         tls=context,
