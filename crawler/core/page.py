@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from crawler.core.dom.document import MAX_ELEMENTS, Document
+from crawler.core.dom.document import Document
 from crawler.core.dom.encoding import decode
 from crawler.core.dom.nodes import Range, SourceElement
+from crawler.core.dom.parsed import MAX_ELEMENTS, Parsed
 from crawler.core.dom.passage import Passage
+from crawler.core.dom.pieces import Piece, find_pieces
 from crawler.core.urls.credentials import anonymous
 
 if TYPE_CHECKING:
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
 SCHEMA = 1
 
 _FETCH_KEYS = ("fetched_at", "status", "ip", "content_type", "encoding", "warc", "origin")
-_CACHES = ("source", "document", "passage", "elements")
+_TREE = ("parsed", "document")
+_CACHES = ("source", *_TREE, "passage", "elements")
 
 
 class Page(dict[str, Any]):
@@ -51,6 +54,8 @@ class Page(dict[str, Any]):
         self.max_elements = max_elements
         #: Set by the template step.
         self.template: Template | None = None
+        #: Set by the template step: the boxes of which ``document`` has only the first blocks.
+        self.furniture = frozenset[Piece]()
         #: Set by the content step.
         self.selection: Selection | None = None
         #: The response's ``X-Robots-Tag`` headers, one on each line.
@@ -93,8 +98,12 @@ class Page(dict[str, Any]):
         return decoded.text
 
     @cached_property
+    def parsed(self) -> Parsed:
+        return Parsed(self.source, self.get("content_type"), self.max_elements, self.get("encoding") or "utf-8")
+
+    @cached_property
     def document(self) -> Document:
-        return Document(self.source, self.get("content_type"), self.max_elements, self.get("encoding") or "utf-8")
+        return Document(self.parsed, find_pieces(self.parsed, self.furniture).keys())
 
     @cached_property
     def passage(self) -> Passage:
@@ -106,10 +115,31 @@ class Page(dict[str, Any]):
     @cached_property
     def elements(self) -> list[SourceElement]:
         """Every element in document order, with its source ranges."""
-        return self.document.source_elements()
+        return (Document(self.parsed) if self.furniture else self.document).source_elements()
+
+    def trim(self, furniture: frozenset[Piece]) -> None:
+        """Say what ``document`` is to trim. It is built again only if that changes it."""
+        self.furniture = furniture
+        if "document" in vars(self) and self.document.trimmed != find_pieces(self.parsed, self.furniture).keys():
+            self._forget("document", "passage")
+
+    def read_whole(self) -> None:
+        """Put the furniture back into ``document`` and ``selection``, for whatever looks beyond the content."""
+        before = self.document
+        self.trim(frozenset())
+        if self.selection and before is not self.document:
+            self.selection = self.selection.moved(before.positions_in(self.document), self.document.blocks)
+
+    def take_tree(self, other: Page) -> None:
+        """Share what has been built of another page with the same source."""
+        vars(self).update({name: built for name, built in vars(other).items() if name in _TREE})
+        self.trim(self.furniture)
 
     def drop_tree(self) -> None:
-        for name in ("document", "passage"):
+        self._forget(*_TREE, "passage")
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
             vars(self).pop(name, None)
 
     def source_range(self, start: int, end: int) -> Range:

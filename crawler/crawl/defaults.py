@@ -5,7 +5,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from crawler.core.documents.conversion import MAX_DOCUMENT_SIZE
-from crawler.core.dom.document import MAX_ELEMENTS
+from crawler.core.dom.parsed import MAX_ELEMENTS
 from crawler.core.version import VERSION
 from crawler.store.warc.captures import MAX_SIZE
 

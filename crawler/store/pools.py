@@ -3,8 +3,8 @@
 from collections import OrderedDict
 from typing import NamedTuple
 
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.layout.template.choice import choose_siblings, first_of_layout, is_near, may_be_chosen, same_layout
-from crawler.core.layout.template.places import Skeleton
 from crawler.store.ledger.database import Ledger
 from crawler.store.ledger.queue import Queue, Task
 from crawler.store.warc.captures import COLUMNS, Capture, Ticket

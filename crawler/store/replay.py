@@ -63,7 +63,7 @@ class Replay:
             then = self._ledger.value(sql, url, MADE_PREFIX + url, round_)
             found[url] = self._fingerprint(capture) if (capture := self._responses.html(url, then)) else None
         page.siblings = list(filter(None, found.values()))
-        run_stages(self.stages, page)
+        run_stages(self.stages, page).read_whole()
         return [url for url, sibling in found.items() if not sibling]
 
     def was_made_with(self, profile: Profile) -> bool:

@@ -21,6 +21,7 @@ def explain(page: Page, topics: Iterable[str]) -> str:
 
 
 def _extraction(page: Page) -> Iterator[str]:
+    page.read_whole()
     selection, template = page.selection, page.template
     if selection is None:
         yield "The profile has no content step."

@@ -29,6 +29,7 @@ def _groups(page: Page, profile: Profile) -> str:
 
 
 def _tree(page: Page, profile: Profile) -> str:
+    page.read_whole()
     reasons = page.selection.reasons if page.selection and page.siblings else []
     return outline(page.document, {index for index, reason in enumerate(reasons) if reason == "template"})
 

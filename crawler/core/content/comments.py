@@ -37,6 +37,7 @@ _INVITATION = re.compile(r"\b(?:log(?:ged)? ?in|sign(?:ed)? in|closed|be the fir
 _BYLINE_LENGTH = 80
 
 
+@per_document
 def find_replies(document: Document) -> list[range]:
     """List the blocks of each comment, or of each reply in a forum that calls it a comment. None overlap."""
     items, sections, _ = _named(document)

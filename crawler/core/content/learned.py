@@ -16,13 +16,11 @@ from crawler.core.content.selection import Lean, Verdict
 from crawler.core.dom.document import Document
 from crawler.core.layout.template.fingerprint import fingerprint
 from crawler.core.layout.template.places import PlaceTable
-from crawler.core.layout.template.template import Template
+from crawler.core.layout.template.template import KNOWN_LAYOUT, Template
 
 # Unrelated pages share up to so many characters, such as "Home" and "Contact", though not in the same places. They say
 # nothing of each other.
 _BY_CHANCE = 200
-#: From so many pages of its layout on, a page is first judged by its template alone.
-KNOWN_LAYOUT = 4
 # A belief this near to a half is unsure. A page fits if such text is at most this share of what it keeps.
 _UNSURE, _UNSURE_SHARE = 0.25, 0.15
 # The belief above which a block is kept.

@@ -1,7 +1,9 @@
 """The content step's verdict on a page."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from crawler.core.dom.nodes import Block
 
 Lean = Literal["precision", "balanced", "recall"]
 
@@ -45,6 +47,29 @@ class Selection:
     scores: list[float] = field(default_factory=list)
     page_type: str = "article"
     posts: list[Post] = field(default_factory=list)
+
+    def moved(self, positions: list[int], blocks: list[Block]) -> "Selection":
+        """Give this verdict on more ``blocks``, among which its own have these ``positions``. The rest is template."""
+        reasons, scores = [block.hidden or "template" for block in blocks], [0.0] * len(blocks)
+        for position, reason, score in zip(positions, self.reasons, self.scores, strict=True):
+            reasons[position], scores[position] = reason, score
+
+        def each(indices: list[int]) -> list[int]:
+            return [positions[index] for index in indices]
+
+        def span(indices: range) -> range:
+            start = positions[indices.start] if indices.start < len(positions) else len(blocks)
+            return range(start, positions[indices[-1]] + 1 if indices else start)
+
+        return replace(
+            self,
+            kept=each(self.kept),
+            reasons=reasons,
+            comments=list(map(each, self.comments)),
+            headline=None if self.headline is None else positions[self.headline],
+            scores=scores,
+            posts=[replace(p, blocks=span(p.blocks), byline=each(p.byline), words=span(p.words)) for p in self.posts],
+        )
 
 
 @dataclass(slots=True)

@@ -23,9 +23,9 @@ _ANY = (
 
 def annotated(document: Document, kind: str) -> list[Element]:
     """List the elements that match one of this module's selectors."""
-    return [element for element in _all(document) if element.matches(kind)]
+    return [element for element in all_annotated(document) if element.matches(kind)]
 
 
 @per_document
-def _all(document: Document) -> list[Element]:
+def all_annotated(document: Document) -> list[Element]:
     return document.select(_ANY)

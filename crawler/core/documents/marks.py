@@ -5,6 +5,7 @@ from typing import Any
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
+from crawler.core.dom.parsed import Parsed
 
 #: On the root, with the format that the HTML was made from.
 FORMAT = "data-sitemill-format"
@@ -17,8 +18,8 @@ _PLACE = re.compile(r"(\d{1,9})" + r" (-?\d{1,9}(?:\.\d+)?)" * 4)
 _OPENING = 20
 
 
-def is_converted(document: Document) -> bool:
-    return bool(document.root.get(FORMAT))
+def is_converted(page: Document | Parsed) -> bool:
+    return bool(page.root.attr(FORMAT))
 
 
 def reasons_of(document: Document) -> list[str]:

@@ -1,50 +1,42 @@
-"""A parsed page: the one tree and the one block list that all steps share."""
+"""A page after the walk: the one tree and the one block list that all steps share."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from operator import attrgetter
 
 from crawler.core.dom import parser, visibility
 from crawler.core.dom.collector import collector_paused
 from crawler.core.dom.copies import hide_copies
-from crawler.core.dom.encoding import encoder_for
-from crawler.core.dom.interpreter import Interpreter
-from crawler.core.dom.markup import Markup
 from crawler.core.dom.nodes import Block, Element, Range, SourceElement
-from crawler.core.dom.size import check_size
+from crawler.core.dom.parsed import Parsed
 from crawler.core.dom.sourcemap import SourceMap
 from crawler.core.dom.walk import walk
 
-# The HTML standard on one page, as large as real pages get, has about 300,000 elements.
-MAX_ELEMENTS = 1_000_000
-
 
 class Document:
-    """``elements``, ``texts`` and ``blocks`` are in document order. Steps read them and never change them."""
+    """``elements``, ``texts`` and ``blocks`` are in document order. Steps read them and never change them.
 
-    def __init__(
-        self, source: str, content_type: str | None = None, max_elements: int = MAX_ELEMENTS, encoding: str = "utf-8"
-    ) -> None:
-        check_size(source, max_elements)
-        self.source = source
-        #: What the source was decoded from, and so what its links' queries are sent in.
-        self.encoding = encoder_for(encoding)
-        self._markup = Markup(source, content_type)
-        # The parser would take a BOM for text, and so miss the doctype and the head.
-        text = self._markup.text
-        root = parser.parse(f" {text[1:]}" if text.startswith("\ufeff") else text)
+    Of the boxes that are ``trimmed``, only the first blocks are read.
+    """
+
+    def __init__(self, page: Parsed | str, trimmed: Set[parser.ElementNode] = frozenset()) -> None:
+        self.parsed = parsed = Parsed(page) if isinstance(page, str) else page
         with collector_paused():
-            interpreter = Interpreter(root)
-            found = walk(root, interpreter, set(), max_elements)
-            if (wrappers := visibility.hidden_wrappers(found.blocks, found.hiders)) or interpreter.is_late:
-                found = walk(root, interpreter, wrappers, max_elements)
+            found = walk(parsed, trimmed)
+            if (wrappers := visibility.hidden_wrappers(found.blocks, found.hiders)) and trimmed:
+                # Only the whole page shows whether something holds most of it.
+                found = walk(parsed, trimmed := frozenset())
+                wrappers = visibility.hidden_wrappers(found.blocks, found.hiders)
+            if wrappers or parsed.interpreter.is_late:
+                found = walk(parsed, trimmed, wrappers)
             hide_copies(found.blocks, found.hiders)
+        self.source, self.title, self.trimmed = parsed.source, parsed.title, trimmed
         self.elements, self.texts, self.blocks, self._hidden = found.elements, found.texts, found.blocks, found.hiders
         #: The elements that are read in another way than their tag says.
         self.readings = found.readings
-        self._is_assembled = interpreter.is_assembled
         self.root = self.elements[0]
         #: What has been worked out from it, for ``per_document``.
         self.results: dict[object, object] = {}
@@ -52,14 +44,8 @@ class Document:
     @cached_property
     def source_map(self) -> SourceMap:
         moved = {element for element, reading in self.readings.items() if reading.role in ("label", "note", "tip")}
-        is_moved = (lambda _: True) if self._is_assembled else moved.__contains__
-        return SourceMap(self._markup, self.elements, self.texts, is_moved)
-
-    @cached_property
-    def title(self) -> str:
-        """The text of ``<title>``."""
-        titles = (node for node in parser.with_tag(self.root._node, "title") if not parser.is_foreign(node))
-        return next((" ".join(title.text.split()) for title in titles), "")
+        is_moved = (lambda _: True) if self.parsed.interpreter.is_assembled else moved.__contains__
+        return SourceMap(self.parsed.markup, self.elements, self.texts, is_moved)
 
     @cached_property
     def boxes(self) -> list[Element]:
@@ -68,7 +54,7 @@ class Document:
 
     def find(self, *names: str) -> list[Element]:
         """List the elements that have one of these tags."""
-        nodes = [node for name in names for node in parser.with_tag(self.root._node, name)]
+        nodes = [node for name in self._tags.intersection(names) for node in parser.with_tag(self.root._node, name)]
         return sorted(self._elements_of(nodes), key=attrgetter("index"))
 
     def descendants(self, element: Element, *names: str) -> Iterator[Element]:
@@ -131,9 +117,24 @@ class Document:
         ranges = self.source_map.element_ranges
         return [SourceElement(e.tag, e.attrs, *ranges(e), e.parent.index if e.parent else None) for e in self.elements]
 
+    def positions_in(self, whole: Document) -> list[int]:
+        """Give the index that each block has in a document of the same parse with nothing trimmed."""
+        held = defaultdict[parser.ElementNode, list[int]](list)
+        for block in reversed(whole.blocks):
+            held[block.element._node].append(block.index)
+        positions, position = [], 0
+        for block in self.blocks:
+            positions.append(position := (held[block.element._node] or [position]).pop())
+        return positions
+
     def _elements_of(self, nodes: Iterable[parser.ElementNode]) -> Iterator[Element]:
-        """What a ``<template>`` and its like hold has nodes, but is no part of the page."""
+        """What a ``<template>`` holds, and the rest of a trimmed box, has nodes but no elements."""
         return filter(None, map(self._by_node.get, nodes))
+
+    @cached_property
+    def _tags(self) -> set[str]:
+        """The parser's index lacks custom tags, so it would search the whole tree for each."""
+        return {element.tag for element in self.elements}
 
     @cached_property
     def _by_node(self) -> dict[parser.ElementNode, Element]:

@@ -2,10 +2,22 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Protocol
 from urllib.parse import unquote
 
 from crawler.core.dom import tags
 from crawler.core.dom.parser import ElementNode, Node, TextNode
+
+
+class Tag(Protocol):
+    """What other packages may ask of one of the parser's nodes."""
+
+    @property
+    def tag(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    def attr(self, name: str, /) -> str | None: ...
+    def matches(self, css: str, /) -> bool: ...
 
 
 class Targets:
@@ -23,7 +35,7 @@ class Targets:
         return {name: node for node in nodes for name in (node.attr("name"), node.attr("id")) if name}
 
 
-def attr(node: ElementNode, name: str) -> str:
+def attr(node: Tag, name: str) -> str:
     return node.attr(name) or ""
 
 

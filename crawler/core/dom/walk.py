@@ -1,13 +1,14 @@
 """The one pass over a parsed page that lists its elements and text nodes, and folds the text into blocks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from crawler.core.dom import tags, visibility
 from crawler.core.dom.cues import CUES, cue_of
-from crawler.core.dom.interpreter import WATCHED, Interpreter
+from crawler.core.dom.interpreter import WATCHED
 from crawler.core.dom.nodes import Block, Element, Text
+from crawler.core.dom.parsed import Parsed
 from crawler.core.dom.parser import ElementNode, TextNode
 from crawler.core.dom.readings import Reading
 from crawler.core.dom.sheet import Sheet
@@ -46,6 +47,8 @@ _MAY_HIDE, _HAS_CUE, _SETS_LINE = 1, 2, 4
 _KNOWN_NAMES = visibility.CLASSES.union(CUES)
 # A site has fewer lists of classes than this.
 _MAX_KNOWN = 4096
+#: A trimmed box keeps so many blocks. So the model still sees a menu, and what lies beyond it is still far away.
+TRIMMED_TO = 6
 _IN_HEADINGS = frozenset({"button", "small", "span"})
 
 
@@ -58,11 +61,13 @@ class Walked(NamedTuple):
     readings: dict[Element, Reading]
 
 
-def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode], max_elements: int) -> Walked:
-    """List the elements, text nodes and blocks under ``root``, each in document order.
+def walk(parsed: Parsed, trimmed: Set[ElementNode], revealed: Set[ElementNode] = frozenset()) -> Walked:
+    """List the elements, text nodes and blocks, each in document order.
 
-    ``revealed`` elements hide nothing. This is the hottest loop of a crawl, so its state is in local variables.
+    Most of each ``trimmed`` box is passed by, and ``revealed`` elements hide nothing. This is the hottest loop of a
+    crawl, so its state is in local variables.
     """
+    root, interpreter, max_elements = parsed.root, parsed.interpreter, parsed.max_elements
     element = box = Element(0, root.tag, None, root, 0, 0, root.attr("class") or "")
     elements, texts, blocks = [element], list[Text](), list[Block]()
     # The block being built. `gap` is the white space owed before its next piece of text.
@@ -83,6 +88,8 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
     verse: Element | None = None
     # The length that the block had when an element last gave it a new line, and the quotations that are open.
     broken_at, quotations = 0, list[Element]()
+    # The latest trimmed box, and the count of blocks at which the rest of it is passed by.
+    opened, enough = element, 0
 
     def end_block() -> None:
         nonlocal members, length, link_length, indent, broken_at
@@ -256,6 +263,8 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                 if role == _BLOCK:
                     outer = kind if kind in _INHERITED_KINDS or box.tag == "li" or box.tag == "dd" else "paragraph"
                     box, kind, hidden, muted, gap = child, tags.KINDS.get(tag, outer), hidden or muted, None, ""
+                    if trimmed and node in trimmed:
+                        opened, enough = child, len(blocks) + TRIMMED_TO
                     if reading:
                         if reading.role == "listing":
                             kind, is_collapsed = "code", reading.is_collapsed
@@ -302,6 +311,8 @@ def walk(root: ElementNode, interpreter: Interpreter, revealed: set[ElementNode]
                 gap, is_collapsed = "", False
             element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
             children, element, role, box, kind, hidden, muted, unrendered, in_link, in_code = stack.pop()
+            if enough and len(blocks) >= enough:
+                children, enough = (children, 0) if opened.end else (iter(()), enough)
             if role <= _LINK:
                 continue
             if role == _BOXED and not unrendered and kind != "code":

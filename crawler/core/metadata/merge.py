@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from crawler.core.content.selection import Selection
@@ -12,6 +13,7 @@ from crawler.core.declared.fields import DeclaredMetadata
 from crawler.core.declared.pictures import declared_images
 from crawler.core.declared.schema import type_names
 from crawler.core.dom.document import Document
+from crawler.core.dom.nodes import Block
 from crawler.core.layout.template.fingerprint import Fingerprint
 from crawler.core.layout.template.spots import Spot, literal, spot_of
 from crawler.core.metadata.authorship import Authorship, publisher_of
@@ -23,12 +25,12 @@ from crawler.core.values.authors import declared_names
 from crawler.core.values.date_order import Orders, day_first, order_of
 from crawler.core.values.dates import DayFirst, in_local_time, parse_date
 
-# A copyright line is among this many last blocks, and is no longer than this.
+# A copyright line is among this many last blocks that are not just links, and is no longer than this.
 _FOOTER_BLOCKS = 12
 _MAX_NOTICE = 200
 
 _DATE_IN_URL = re.compile(r"(?<![\da-zA-Z])((?:19|20)\d\d)([/-])(\d\d?)\2(\d\d?)(?=[/._-]|$)")
-_NOTICE = re.compile(r"(?:copyright\s*)?©|copyright\s+(?:\(c\)|\d{4})", re.I)
+_NOTICE = re.compile(r"(?:copyright\s*)?©(?=\W*\w)|copyright\s+(?:\(c\)|\d{4})", re.I)
 _DIRECTIVE = re.compile(r"[a-z-]+(?:\s*:\s*[^,;]+)?")
 _WITH_VALUE = ("max-", "unavailable")
 
@@ -125,9 +127,20 @@ def _copyright(declared: DeclaredMetadata, document: Document) -> str | None:
         return notice
     if holder := declared.first("copyright_holder"):
         return " ".join(filter(None, ["©", declared.first("copyright_year"), holder]))
-    for block in reversed(document.blocks[-_FOOTER_BLOCKS:]):
-        if len(block.text) <= _MAX_NOTICE and block.kind != "caption" and (match := _NOTICE.search(block.text)):
-            return re.split(r"\n| [|•·] ", block.text[match.start() :])[0]
+    if (block := copyright_block(document)) and (match := _NOTICE.search(block.text)):
+        return re.split(r"\n| [|•·] ", block.text[match.start() :])[0]
+    return None
+
+
+def copyright_block(document: Document) -> Block | None:
+    notices = (
+        block
+        for block in reversed(document.blocks)
+        if block.link_length < len(block.text) or _NOTICE.search(block.text)
+    )
+    for block in islice(notices, _FOOTER_BLOCKS):
+        if len(block.text) <= _MAX_NOTICE and block.kind != "caption" and _NOTICE.search(block.text):
+            return block
     return None
 
 

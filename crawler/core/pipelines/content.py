@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from crawler.core.arrays import Floats
 from crawler.core.content import engines
 from crawler.core.content.comments import find_replies, set_apart
 from crawler.core.content.completion import complete
@@ -27,10 +28,13 @@ from crawler.core.content.title import Title, find_title
 from crawler.core.content.types.model import agree, chances_of, vote
 from crawler.core.content.types.shaping import LISTS, settle
 from crawler.core.documents.marks import headline_of, is_converted, place_of, reasons_of
+from crawler.core.dom.document import Document
+from crawler.core.dom.pieces import pieces_in
 from crawler.core.dom.selectors import to_xpath
 from crawler.core.errors import within
 from crawler.core.layout.template import spots
-from crawler.core.layout.template.fingerprint import Fingerprint
+from crawler.core.layout.template.fingerprint import MAX_BLOCKS, Fingerprint
+from crawler.core.metadata.needed import needed_in
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 from crawler.core.text.words import count_words
@@ -72,14 +76,15 @@ class Content(Step):
         document, template = page.document, page.template
         order = day_first(document, page.url, [s.date_orders for s in page.siblings])
         is_document = is_converted(document)
-        replies = [] if self.engine == "verbatim" or is_document else find_replies(document)
         if is_document:
             title = Title(document.title or None, headline_of(document))
             page.selection = self._select_all(page, title.block)
         else:
             title = title_in(document, template)
-            page.selection = self._select(page, title, replies, order)
+            page.selection = self._select(page, title, order)
             title = title.on(page.selection.page_type)
+            self._conclude(page)
+            document = page.document
         passage, source_of = page.passage, document.source_of
         page["title"] = title.text
         page["page_type"] = page.selection.page_type
@@ -91,7 +96,7 @@ class Content(Step):
             | (place_of(b) if is_document else {})
             for start, b in passage.placed_blocks()
         ]
-        page["comments"] = written_comments(document, page.selection.comments, replies, order)
+        page["comments"] = written_comments(document, page.selection.comments, self._replies(document), order)
         page["posts"] = written_posts(passage, page.selection.posts)
         if is_document:
             return page
@@ -106,25 +111,26 @@ class Content(Step):
         document = page.document
         headline = find_title(document).block
         groups = block_groups(document, page.url, headline, *find_replies(document))
-        places = (
-            judged_places(document, groups, load_model(self.model)) if groups and self.engine == "learned" else None
-        )
-        believed = groups.page.indices[np.flatnonzero(places.values[2] > 0.5)].tolist() if groups and places else []
+        believed = list[int]()
+        if groups and self.engine == "learned":
+            places = judged_places(document, groups, load_model(self.model))
+            beliefs = places.values[2]
+            believed = groups.page.indices[np.flatnonzero(beliefs > 0.5)].tolist()
+            needed = needed_in(document, page.url, groups.page, beliefs)
+            pieces = dict(pieces_in(document, needed)) if len(document.blocks) <= MAX_BLOCKS else {}
+            known = replace(known, places=places, pieces=pieces)
         page.selection = Selection(believed, [], 0.0, headline=headline)
         chances = chances_of(document, page.url, groups) if groups else None
         place = None if headline is None else spots.place_of(document, document.blocks[headline].element)
-        return replace(known, headline=place, places=places, chances=chances, date_orders=orders_in(document))
+        return replace(known, headline=place, chances=chances, date_orders=orders_in(document))
 
-    def _select(self, page: Page, title: Title, replies: list[range], order: DayFirst) -> Selection:
-        headline = title.block
+    def _select(self, page: Page, title: Title, order: DayFirst) -> Selection:
+        """Give each block its reason. None is listed as kept yet."""
+        headline, replies = title.block, self._replies(page.document)
         document, groups = page.document, partial(block_groups, page.document, page.url, headline, *replies)
         verdict = self._judge(page, block_tree(document, headline, *replies), groups)
-        akin = page.template.akin if page.template else ()
-        votes = [s.chances for s in akin if s.chances is not None]
-        # A URL says much of a page's type, so siblings that lack theirs cannot speak for one that has it.
-        is_settled = verdict.fits and agree(votes) and all(s.url or not page.url for s in akin)
-        chances = vote(None if is_settled else chances_of(document, page.url, groups()), votes)
-        kind, thread = settle(document, chances, verdict, headline, replies, order, has_layout=len(votes) > 1)
+        chances, votes = _vote_on_type(page, verdict, groups)
+        kind, thread = settle(document, chances, verdict, headline, replies, order, has_layout=votes > 1)
         reasons, comments = verdict.reasons, set_apart(document, replies, verdict, thread.extents if thread else None)
         if self.engine in ("learned", "subtract"):
             if thread:
@@ -132,17 +138,28 @@ class Content(Step):
             elif kind in LISTS:
                 restore_titles(document, reasons)
             complete(document, verdict)
-        if self.layouts or self.keep or self.drop:
-            apply_rules(document, reasons, self._layouts, self.keep, self.drop)
         # A heading that turns out not to be the title stays in the text.
-        if headline is not None and reasons[headline] != "drop-rule":
-            reasons[headline] = "content"
-        if (headline := title.on(kind).block) is not None and reasons[headline] != "drop-rule":
-            reasons[headline] = "content" if self.headline else "headline"
-        kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
-        comments = [left for blocks in comments if (left := [i for i in blocks if reasons[i] == "comment"])]
+        if (headline := title.on(kind).block) != title.block and title.block is not None:
+            reasons[title.block] = "content"
         posts = thread.posts(page.url) if thread else []
-        return Selection(kept, reasons, verdict.confidence, comments, headline, verdict.scores, kind, posts)
+        return Selection([], reasons, verdict.confidence, comments, headline, verdict.scores, kind, posts)
+
+    def _conclude(self, page: Page) -> None:
+        """Let the profile's rules and the headline have the last word."""
+        if has_rules := self.layouts or self.keep or self.drop:
+            page.read_whole()
+        assert page.selection is not None
+        selection, reasons = page.selection, page.selection.reasons
+        if has_rules:
+            apply_rules(page.document, reasons, self._layouts, self.keep, self.drop)
+        if selection.headline is not None and reasons[selection.headline] != "drop-rule":
+            reasons[selection.headline] = "content" if self.headline else "headline"
+        selection.kept = [index for index, reason in enumerate(reasons) if reason in KEPT]
+        comments = ([index for index in blocks if reasons[index] == "comment"] for blocks in selection.comments)
+        selection.comments = list(filter(None, comments))
+
+    def _replies(self, document: Document) -> list[range]:
+        return [] if self.engine == "verbatim" or is_converted(document) else find_replies(document)
 
     def _select_all(self, page: Page, headline: int | None) -> Selection:
         """Keep all of a document, save what repeats on its pages. A title that does not open it stays in its place."""
@@ -165,3 +182,12 @@ class Content(Step):
         if self.engine == "subtract" and template and template.pages:
             return subtract(document, template, self.lean)
         return engines.trafilatura(document, page.url, self.lean)
+
+
+def _vote_on_type(page: Page, verdict: Verdict, groups: Callable[[], BlockGroups | None]) -> tuple[Floats, int]:
+    """Give the chance of each page type, and how many siblings had a vote."""
+    akin = page.template.akin if page.template else ()
+    votes = [sibling.chances for sibling in akin if sibling.chances is not None]
+    # A URL says much of a page's type, so siblings that lack theirs cannot speak for one that has it.
+    is_settled = verdict.fits and agree(votes) and all(sibling.url or not page.url for sibling in akin)
+    return vote(None if is_settled else chances_of(page.document, page.url, groups()), votes), len(votes)

@@ -47,6 +47,7 @@ class Entities(Step):
         self._finder = EntityFinder(WordLists(words), EntityPatterns(self.patterns), classes, self.model)
 
     def process_item(self, page: Page) -> Page:
+        page.read_whole()
         visible = visible_text(page.document)
         locale = locale_of(page.document, page.url, self.country, page.get("language"))
         spreader = TypePropagator(self._finder.find(visible, page.url, locale), ValueReader(visible.text, locale))

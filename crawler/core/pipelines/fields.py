@@ -16,6 +16,7 @@ class Fields(Step):
         self.selectors = selectors
 
     def process_item(self, page: Page) -> Page:
+        page.read_whole()
         reader = FieldReader(page.document)
         page["fields"] = {name: reader.read(selector) for name, selector in self.selectors.items()}
         return page

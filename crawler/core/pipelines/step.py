@@ -64,7 +64,8 @@ def table_names(url: str) -> list[str]:
 def run_stages(stages: Iterable[Stage], page: Page) -> Page:
     """Run the steps in order, and time each."""
     started = process_time()
-    page.document  # noqa: B018 - built here so that parsing is not billed to the first step
+    # Built here so that parsing is not billed to the first step. With siblings, the walk waits for their template.
+    _ = page.parsed if page.siblings else page.document
     started = _bill(page, "parse", started)
     for stage in stages:
         if stage.step_for(page.url).process_item(page) is not page:

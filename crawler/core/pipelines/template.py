@@ -1,12 +1,15 @@
-"""Compares the page with its siblings, and names its layout."""
+"""Compares the page with its siblings, names its layout, and spares it the walk through its furniture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crawler.core.documents.marks import is_converted
+from crawler.core.dom.pieces import find_pieces
+from crawler.core.dom.skeleton import skeleton_of
 from crawler.core.layout.template import template as layouts
-from crawler.core.layout.template.choice import is_near
-from crawler.core.layout.template.fingerprint import fingerprint
-from crawler.core.layout.template.template import DEFAULT_THRESHOLD, template_for
+from crawler.core.layout.template.choice import is_near, same_layout
+from crawler.core.layout.template.fingerprint import Fingerprint, fingerprint
+from crawler.core.layout.template.template import DEFAULT_THRESHOLD, furniture_of, template_for
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Step
 
@@ -22,12 +25,11 @@ class Template(Step):
 
     def process_item(self, page: Page) -> Page:
         # A document's siblings are its own pages, which its converter has compared.
-        is_document = is_converted(page.document)
-        document, siblings = page.document, () if is_document else page.siblings
-        own = fingerprint(document, page.url, whole=True) if siblings else None
-        page.template = template_for(own, siblings, self.threshold) if own else layouts.Template()
+        is_document = is_converted(page.parsed)
+        siblings = () if is_document else list(page.siblings)
+        page.template = self._template(page, siblings) if siblings else layouts.Template()
         # A crawl puts the layout's first page before the other siblings, and that may be this very page.
-        near = (one.url for one in siblings if own and one.url and is_near(own.skeleton, one.skeleton))
+        near = (one.url for one in siblings if one.url and is_near(skeleton_of(page.parsed), one.skeleton))
         page.siblings = [one for one in page.siblings if not page.url or one.url != page.url]
         page["template"] = {
             "siblings": [one.url for one in page.template.siblings],
@@ -36,3 +38,15 @@ class Template(Step):
         if not page.template.pages and not is_document:
             page.warn("no-sibling")
         return page
+
+    def _template(self, page: Page, siblings: Sequence[Fingerprint]) -> layouts.Template:
+        others = [one for one in siblings if not page.url or one.url != page.url]
+        akin = tuple(others[at] for at in same_layout(skeleton_of(page.parsed), (one.skeleton for one in others)))
+        page.trim(furniture_of(akin))
+        found = find_pieces(page.parsed, page.furniture).values()
+        omitted = (akin[0].texts[index] for piece in found for index in akin[0].pieces[piece])
+        template = template_for(fingerprint(page.document, page.url, whole=True), siblings, self.threshold, omitted)
+        if template.akin != akin:
+            # The record does not name the siblings that are copies, so they must have no say.
+            page.trim(furniture_of(template.akin))
+        return template

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import ada_url
 
-from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
+from crawler.core.dom.parsed import Parsed
 
 # Browsers drop these from a URL before they read its scheme, so "java\nscript:" is a script.
 _IGNORED = re.compile(r"[\t\n\r]")
@@ -39,10 +39,11 @@ _remembered = lru_cache(maxsize=8192)(join)
 class Resolver:
     """Resolves against the page's URL and its ``<base>``. With neither, a relative reference stays relative."""
 
-    def __init__(self, document: Document, url: str | None) -> None:
-        self._base, self._encoding = url and _remembered(url, ""), document.encoding
+    def __init__(self, page: Document | Parsed, url: str | None) -> None:
+        parsed = page if isinstance(page, Parsed) else page.parsed
+        self._base, self._encoding = url and _remembered(url, ""), parsed.encoding
         self._root = self._folder = None
-        if (base := self(_base_href(document))) and _SCHEME.match(base):
+        if (base := self(parsed.base)) and _SCHEME.match(base):
             self._base = base
         if self._base and self._base.startswith(_WEB_STARTS):
             self._root, self._folder = _remembered(self._base, "/"), _remembered(self._base, "./")
@@ -75,9 +76,3 @@ class Resolver:
         base = (self._root if reference.startswith(_PATHLESS) else nearest) or self._base
         resolve = _remembered if len(reference) <= _USUAL_LENGTH else join
         return resolve(base or ("about:blank" if scheme else "https://host/"), reference, self._encoding)
-
-
-@per_document
-def _base_href(document: Document) -> str:
-    hrefs = (base.attr("href") for base in document.find("base"))
-    return next((href for href in hrefs if href is not None), "")

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.layout.template.choice import same_layout
-from crawler.core.layout.template.places import Skeleton
 from crawler.crawl.browser.signs import Signs
 
 # A layout has credit for so many renderings that bring nothing, and each that brings something earns it more.

@@ -8,7 +8,7 @@ from zlib import crc32
 from crawler.core.content.shell import shell_warning
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
-from crawler.core.layout.template.places import Skeleton
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.page import Page
 from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
@@ -57,12 +57,12 @@ def has_code(document: Document) -> bool:
 
 
 def texts(page: Page) -> dict[int, int]:
-    return _texts(trees.keep(page))
+    return _texts(trees.keep(page).document)
 
 
 def contents(page: Page, options: LinkOptions) -> tuple[dict[int, int], list[Address]]:
     """Give the texts and the links of a page that is not archived, and whose tree so need not be kept."""
-    return _texts(page.document), find_links(page.document, page.url or "", "", options).links
+    return _texts(page.document), find_links(page.parsed, page.url or "", "", options).links
 
 
 def _texts(document: Document) -> dict[int, int]:

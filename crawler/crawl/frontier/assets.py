@@ -4,8 +4,9 @@ import re
 import sys
 from collections.abc import Iterator
 
-from crawler.core.dom.document import Document
 from crawler.core.dom.encoding import decode
+from crawler.core.dom.parsed import Parsed
+from crawler.core.dom.tree import attr
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.resolving import join
 
@@ -25,17 +26,17 @@ _CSS_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))", re.S)
 _IMPORT = re.compile(r"""\b(?:from|import\s*\(?)\s*+(["'])((?:\.{0,2}/|https?://)[^"'\s]{1,2000})\1""")
 
 
-def page_assets(document: Document) -> Iterator[str]:
-    for element in document.find(*_TAGS):
-        yield from map(element.get, _ATTRIBUTES)
-        yield from _CANDIDATE.findall(f"{element.get('srcset')}, {element.get('data-srcset')}")
-        if element.tag == "script" and element.get("type") == "module":
-            yield from _imports(element.raw_text)
-    for element in document.find("link", "use", "image"):
-        if element.tag != "link" or not _RELATIONS.isdisjoint(element.get("rel").lower().split()):
-            yield element.get("href") or element.get("xlink:href")
-    for element in document.select('style, [style*="("]'):
-        yield from _css_references(element.raw_text if element.tag == "style" else element.get("style"))
+def page_assets(parsed: Parsed) -> Iterator[str]:
+    for node in parsed.find(*_TAGS):
+        yield from (attr(node, name) for name in _ATTRIBUTES)
+        yield from _CANDIDATE.findall(f"{attr(node, 'srcset')}, {attr(node, 'data-srcset')}")
+        if node.tag == "script" and attr(node, "type") == "module":
+            yield from _imports(node.text)
+    for node in parsed.find("link", "use", "image"):
+        if node.tag != "link" or not _RELATIONS.isdisjoint(attr(node, "rel").lower().split()):
+            yield attr(node, "href") or attr(node, "xlink:href")
+    for node in parsed.select('style, [style*="("]'):
+        yield from _css_references(node.text if node.tag == "style" else attr(node, "style"))
 
 
 def names_assets(content_type: str) -> bool:

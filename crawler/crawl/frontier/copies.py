@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from crawler.core.dom.document import Document
+from crawler.core.dom.parsed import Parsed
 from crawler.core.urls.keys import Address
 from crawler.store.outages.notice_digest import notice_digest
 
@@ -26,14 +26,14 @@ class RelativeLinks:
     loops: bool
 
 
-def relative_links(document: Document, own: Address, links: Mapping[str, Address]) -> RelativeLinks | None:
+def relative_links(parsed: Parsed, own: Address, links: Mapping[str, Address]) -> RelativeLinks | None:
     """``links`` are by their references. A server that writes a link below the page's URL makes it relative too."""
     others = {reference: link for reference, link in links.items() if link.key != own.key}
     relative = [reference for reference in others if not _NOT_RELATIVE.match(reference)]
     keys = {others[reference].key for reference in relative}
     if not (keys := keys | {link.key for link in others.values() if link.key.startswith(own.key)}):
         return None
-    text = notice_digest(" ".join([document.title, *(block.text for block in document.blocks)]))
+    text = notice_digest(parsed.text)
     tails = tuple(f"/{tail}" for reference in relative if "/" in (tail := _DOTS.sub("", reference)))
     return RelativeLinks(text, frozenset(keys), own.key.partition("?")[0].endswith(tails))
 

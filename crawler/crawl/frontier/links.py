@@ -9,8 +9,8 @@ from zlib import crc32
 
 from crawler.core.documents.sniffing import names_document
 from crawler.core.dom.caching import per_document
-from crawler.core.dom.document import Document
-from crawler.core.dom.nodes import Element
+from crawler.core.dom.parsed import Parsed
+from crawler.core.dom.tree import Tag, attr
 from crawler.core.metadata.rights import robots_directives
 from crawler.core.urls.keys import Address, address
 from crawler.core.urls.resolving import Resolver
@@ -78,8 +78,8 @@ class FoundLinks:
         self.links = list(map(tuple.__new__, repeat(Address), links))
 
 
-def find_links(document: Document, url: str, robots_header: str, options: LinkOptions) -> FoundLinks:
-    resolver, found = Resolver(document, url), FoundLinks()
+def find_links(parsed: Parsed, url: str, robots_header: str, options: LinkOptions) -> FoundLinks:
+    resolver, found = Resolver(parsed, url), FoundLinks()
     address_of = routed_address if options.routes else address
     own = address_of(url)
 
@@ -87,7 +87,7 @@ def find_links(document: Document, url: str, robots_header: str, options: LinkOp
         if not (options.routes and reference.partition("#")[2].startswith(("/", "!"))):
             return reference.partition("#")[0]
         rest, anchor = split_anchor(reference)
-        return rest if anchor and anchor in _headings(document) else reference
+        return rest if anchor and anchor in _headings(parsed) else reference
 
     def targets(references: Iterable[str], hosts: tuple[str, ...] = ()) -> dict[str, Address]:
         shown, links = _shown_by(resolver.site, hosts, options.routes), {}
@@ -103,17 +103,17 @@ def find_links(document: Document, url: str, robots_header: str, options: LinkOp
     def resolve(references: Iterable[str]) -> list[Address]:
         return _distinct(targets(references).values())
 
-    directives = set(_directives(document, robots_header, options.robot)) if options.robot else set()
+    directives = set(_directives(parsed, robots_header, options.robot)) if options.robot else set()
     found.noindex = bool(directives & {"noindex", "none"})
     if not directives & {"nofollow", "none"}:
-        links = targets(_links(document, obey=bool(options.robot)), options.hosts)
-        found.links, found.relative = _distinct(links.values()), own and relative_links(document, own, links)
-        found.feeds = resolve(_feeds(document))
+        links = targets(_links(parsed, obey=bool(options.robot)), options.hosts)
+        found.links, found.relative = _distinct(links.values()), own and relative_links(parsed, own, links)
+        found.feeds = resolve(_feeds(parsed))
     if options.assets:
-        found.assets = resolve(page_assets(document))
-    found.refresh = next((to for to in resolve(_refreshes(document)) if not own or to.key != own.key), None)
+        found.assets = resolve(page_assets(parsed))
+    found.refresh = next((to for to in resolve(_refreshes(parsed)) if not own or to.key != own.key), None)
     if options.gist:
-        found.gist = _gist(document)
+        found.gist = _gist(parsed)
     return found
 
 
@@ -126,22 +126,22 @@ def refresh_reference(value: str) -> str:
 
 
 @per_document
-def _headings(document: Document) -> set[str]:
-    return {heading.get("id") for heading in document.find("h1", "h2", "h3", "h4", "h5", "h6")}
+def _headings(parsed: Parsed) -> set[str]:
+    return {attr(heading, "id") for heading in parsed.find("h1", "h2", "h3", "h4", "h5", "h6")}
 
 
 def _distinct(links: Iterable[Address]) -> list[Address]:
     return list({link.key: link for link in links}.values())
 
 
-def _links(document: Document, *, obey: bool) -> Iterator[str]:
-    for element in document.find(*_LINKS):
-        if not obey or "nofollow" not in _tokens(element, "rel"):
-            yield element.get(_LINKS[element.tag])
-    yield from filter(names_document, (e.get("src") or e.get("data") for e in document.find("embed", "object")))
-    for element in document.find("link"):
-        if not {"next", "prev"}.isdisjoint(_tokens(element, "rel")):
-            yield element.get("href")
+def _links(parsed: Parsed, *, obey: bool) -> Iterator[str]:
+    for node in parsed.find(*_LINKS):
+        if not obey or "nofollow" not in _tokens(node, "rel"):
+            yield attr(node, _LINKS[node.tag])
+    yield from filter(names_document, (attr(e, "src") or attr(e, "data") for e in parsed.find("embed", "object")))
+    for node in parsed.find("link"):
+        if not {"next", "prev"}.isdisjoint(_tokens(node, "rel")):
+            yield attr(node, "href")
 
 
 def _is_near(reference: str, hosts: tuple[str, ...]) -> bool:
@@ -156,36 +156,35 @@ def _shown_by(site: str, hosts: tuple[str, ...], routes: bool) -> dict[str, Addr
     return _shown.setdefault((site, hosts, routes), {})
 
 
-def _feeds(document: Document) -> Iterator[str]:
+def _feeds(parsed: Parsed) -> Iterator[str]:
     """A feed of comments leads to no new page, and some sites have one for each post."""
-    for element in document.find("link"):
-        href = element.get("href")
-        is_feed = element.get("type").lower().strip() in _FEED_TYPES or "sitemap" in _tokens(element, "rel")
-        if is_feed and "comment" not in f"{href} {element.get('title')}".lower():
+    for node in parsed.find("link"):
+        href = attr(node, "href")
+        is_feed = attr(node, "type").lower().strip() in _FEED_TYPES or "sitemap" in _tokens(node, "rel")
+        if is_feed and "comment" not in f"{href} {attr(node, 'title')}".lower():
             yield href
 
 
-def _refreshes(document: Document) -> Iterator[str]:
-    for element in document.find("meta"):
+def _refreshes(parsed: Parsed) -> Iterator[str]:
+    for node in parsed.find("meta"):
         # In <noscript> it leads to a notice about JavaScript.
-        if "refresh" in _tokens(element, "http-equiv") and getattr(element.parent, "tag", "") != "noscript":
-            yield refresh_reference(element.get("content"))
+        if "refresh" in _tokens(node, "http-equiv") and not node.matches("noscript > *"):
+            yield refresh_reference(attr(node, "content"))
 
 
-def _directives(document: Document, header: str, robot: str) -> Iterator[str]:
-    for element in document.find("meta"):
-        if element.get("name").strip().lower() in ("robots", robot):
-            yield from re.split(r"[\s,;]+", element.get("content").lower())
+def _directives(parsed: Parsed, header: str, robot: str) -> Iterator[str]:
+    for node in parsed.find("meta"):
+        if attr(node, "name").strip().lower() in ("robots", robot):
+            yield from re.split(r"[\s,;]+", attr(node, "content").lower())
     yield from robots_directives(header, robot)
 
 
-def _tokens(element: Element, name: str) -> list[str]:
-    return element.get(name).lower().split()
+def _tokens(node: Tag, name: str) -> list[str]:
+    return attr(node, name).lower().split()
 
 
-def _gist(document: Document) -> int:
-    texts = (block.text for block in document.blocks)
-    words = _WORD.findall(" ".join(texts).lower())
+def _gist(parsed: Parsed) -> int:
+    words = _WORD.findall(parsed.text.lower())
     bits = bytearray(GIST_BITS // 8)
     for start in range(len(words)):
         bit = crc32(" ".join(words[start : start + 3]).encode()) % GIST_BITS

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from crawler.core.documents.pages import document_format
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.errors import PageError
 from crawler.core.layout.template.choice import SIBLINGS, choose_siblings, same_layout
-from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.core.reasons import HOST_FAULTS
 from crawler.core.urls.keys import Address

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawler.core.content.error_pages import is_block_page
+from crawler.core.content.error_pages import is_block_page, may_be_hollow
 from crawler.core.distiller import sibling_of
 from crawler.core.documents.marks import is_converted
+from crawler.core.dom.skeleton import Skeleton, skeleton_of
 from crawler.core.errors import PageError
-from crawler.core.layout.template.places import Skeleton, places_of
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage, Step, run_stages
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions, find_links
@@ -46,10 +46,10 @@ class LanguageFilter(Step):
 
 def read(page: Page, options: LinkOptions | None) -> tuple[FoundLinks, Skeleton | None]:
     """Find a page's links if there are ``options``, and its skeleton if it is a site's page that has any text."""
-    document = trees.keep(page)
-    links = find_links(document, page.url or "", page.robots_header, options) if options else FoundLinks()
-    has_layout = document.blocks and not is_converted(document) and not is_block_page(document)
-    return links, places_of(document).skeleton if has_layout else None
+    parsed = trees.keep(page).parsed
+    links = find_links(parsed, page.url or "", page.robots_header, options) if options else FoundLinks()
+    is_hollow = may_be_hollow(parsed) and (not page.document.blocks or is_block_page(page.document))
+    return links, None if is_hollow or is_converted(parsed) else skeleton_of(parsed)
 
 
 def run_steps(run: str, first: int, end: int, page: Page, is_final: bool = False) -> Page:
@@ -65,12 +65,12 @@ def run_steps(run: str, first: int, end: int, page: Page, is_final: bool = False
         failure.add_note(traceback.format_exc())
         raise failure from None
     if page.selection and sum(len(block.text) for block in page.document.blocks) <= _NOTICE_LENGTH:
-        page.shown_text = " ".join(block.text for block in page.document.blocks)
+        page.shown_text = page.parsed.text if len(page.parsed.text) <= _NOTICE_LENGTH else None
     if end == len(stages[run]):
         # No step is left to need them, so they are spared the way back.
         page.siblings, page.template = (), None
     if is_final and isinstance(page, ArchivedPage):
-        page.selection, page.pagination_candidates, page.entities = None, {}, []
+        page.selection, page.furniture, page.pagination_candidates, page.entities = None, frozenset(), {}, []
         # Export tells what is wrong with a record, if it comes to write it.
         with suppress(PageError):
             page.line = to_line(page.to_dict())

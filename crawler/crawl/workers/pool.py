@@ -12,8 +12,8 @@ from uuid import uuid4
 
 from crawler.core.content.model.network import one_thread
 from crawler.core.dom.collector import collector_paused
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.errors import PageError
-from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.core.pipelines.step import Stage
 from crawler.crawl.frontier.links import FoundLinks, LinkOptions

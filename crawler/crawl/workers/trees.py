@@ -4,14 +4,13 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any
 
-from crawler.core.dom.document import Document
 from crawler.core.page import Page
 
 # The pages in flight, and some that wait for siblings. A tree takes some fifteen bytes for each character of HTML.
 _MAX_TREES = 64
 _MAX_CHARACTERS = 3_000_000
 
-_trees: OrderedDict[str, Document] = OrderedDict()
+_trees: OrderedDict[str, Page] = OrderedDict()
 
 
 def key_of(record: Mapping[str, Any]) -> str:
@@ -22,16 +21,18 @@ def key_of(record: Mapping[str, Any]) -> str:
 def take(page: Page) -> None:
     """Give a page the tree that was kept for it, if there is one."""
     if (kept := _trees.pop(key_of(page), None)) and kept.source == page.source:
-        page.document = kept
+        page.take_tree(kept)
 
 
-def keep(page: Page) -> Document:
+def keep(page: Page) -> Page:
+    """Keep the page itself, and so whatever comes to be built of it."""
     take(page)
-    _trees[key_of(page)] = page.document
-    characters = sum(len(document.source) for document in _trees.values())
+    _ = page.parsed
+    _trees[key_of(page)] = page
+    characters = sum(len(kept.source) for kept in _trees.values())
     while len(_trees) > 1 and (len(_trees) > _MAX_TREES or characters > _MAX_CHARACTERS):
         characters -= len(_trees.popitem(last=False)[1].source)
-    return page.document
+    return page
 
 
 def clear() -> None:

@@ -1,6 +1,6 @@
 """The jobs for a page that is in no archive."""
 
-from crawler.core.layout.template.places import Skeleton
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.page import Page
 from crawler.core.urls.keys import Address
 from crawler.crawl.frontier.links import LinkOptions

@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from crawler.core.dom.document import MAX_ELEMENTS
+from crawler.core.dom.parsed import MAX_ELEMENTS
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.errors import ArchiveError, PageError
-from crawler.core.layout.template.places import Skeleton
 from crawler.core.metadata.rights import header_statements
 from crawler.core.page import Page
 from crawler.core.urls.resolving import join

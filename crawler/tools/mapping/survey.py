@@ -189,7 +189,7 @@ class _Surveyor:
                 self._sitemaps |= {one.key: one for one in inner if one.host in (link.host, *self._hosts)}
             return None
         document = page_from(response, link.url).document
-        if (links := find_links(document, link.url, "", LinkOptions())).refresh:
+        if (links := find_links(document.parsed, link.url, "", LinkOptions())).refresh:
             return links.refresh
         found.read.add(link.key)
         self._met[link.key] = link

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from crawler.core.dom import tags
 from crawler.core.dom.document import Document
+from crawler.core.dom.skeleton import Skeleton, skeleton_of
 from crawler.core.layout.template.choice import NEAR_LAYOUT, SAME_LAYOUT, likeness
-from crawler.core.layout.template.places import Skeleton, places_of
 from crawler.store.replay import Record
 from crawler.tools.rules.propose import by_class
 
@@ -82,7 +82,7 @@ class PageTraits(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, document: Document) -> "PageTraits":
-        return cls(record["url"], layout_name(record), places_of(document).skeleton, all_selectors(document))
+        return cls(record["url"], layout_name(record), skeleton_of(document.parsed), all_selectors(document))
 
 
 def sort_into_layouts(pages: Iterable[tuple[Record, Document]]) -> list[Layout]:

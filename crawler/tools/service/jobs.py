@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.core.distiller import run_profile, sibling_of
+from crawler.core.dom.skeleton import Skeleton
 from crawler.core.errors import PageError
 from crawler.core.layout.template.choice import choose_siblings, same_layout
-from crawler.core.layout.template.places import Skeleton
 from crawler.core.page import Page
 from crawler.core.pipelines.step import run_stages
 from crawler.core.profiles.profile import Profile

@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.core.arrays import Floats, Mask, sigmoid
-from crawler.core.content.learned import KNOWN_LAYOUT
 from crawler.core.content.model.groups import MIDDLE, NEAR
 from crawler.core.content.model.placed import Placed
 from crawler.core.content.model.site import describe_in_site, with_beliefs
 from crawler.core.forest import Forest
 from crawler.core.layout.template.choice import SIBLINGS, choose_siblings
 from crawler.core.layout.template.fingerprint import Fingerprint
-from crawler.core.layout.template.template import template_for
+from crawler.core.layout.template.template import KNOWN_LAYOUT, template_for
 from crawler.tools.training.boosting import train_forest
 from crawler.tools.training.examples import Example
 

@@ -2,11 +2,12 @@ import pytest
 
 from crawler.core.dom.document import Document
 from crawler.core.dom.outline import outline
+from crawler.core.dom.parsed import Parsed
 from crawler.core.errors import PageError
 
 
 def shown(source, content_type=None):
-    return [block.text for block in Document(source, content_type).blocks if not block.hidden]
+    return [block.text for block in Document(Parsed(source, content_type)).blocks if not block.hidden]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ def test_a_long_hidden_dialog_is_not_the_page():
 )
 def test_self_closed_tags_in_xhtml_swallow_nothing(prologue, content_type):
     source = f'{prologue}<head><title/>\r\n<script src="a.js"/></head><body><textarea/><p>Rye &amp; oats</p></body>'
-    document = Document(source, content_type)
+    document = Document(Parsed(source, content_type))
     assert [source[slice(*document.source_of(block))] for block in document.blocks] == ["Rye &amp; oats"]
 
 
@@ -107,7 +108,7 @@ def test_hundreds_of_unclosed_tags_lose_no_text(tag):
 
 def test_a_page_with_too_many_elements_is_refused():
     with pytest.raises(PageError, match="more than 50"):
-        Document("<p>Rye" * 50, max_elements=50)
+        Document(Parsed("<p>Rye" * 50, max_elements=50))
 
 
 def test_the_outline_shows_the_simplified_tree():

@@ -145,5 +145,5 @@ def test_the_characters_that_only_browsers_know_are_decoded(label, codec, words,
     record = crawler.distill(start + extra, "https://mill.example/", profile="verbatim")
     assert record["text"].endswith(character)
     assert crawler.html_of(start + extra, record["encoding"]) == record.source
-    assert words.encode(record.document.encoding)
+    assert words.encode(record.parsed.encoding)
     assert not decode(start).encoding.startswith("whatwg")

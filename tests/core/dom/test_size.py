@@ -2,6 +2,7 @@ import pytest
 
 from crawler.core.dom import parser
 from crawler.core.dom.document import Document
+from crawler.core.dom.parsed import Parsed
 from crawler.core.errors import PageError
 
 TAGS = "<i>a</i>" * 200
@@ -13,7 +14,7 @@ TAGS = "<i>a</i>" * 200
 def test_a_crowded_page_is_refused_before_it_is_parsed(monkeypatch, tags):
     monkeypatch.delattr(parser, "parse")
     with pytest.raises(PageError, match="too-many-elements"):
-        Document(f"<title>Rye</title><!-- a --><script>b</script>{tags}", max_elements=100)
+        Document(Parsed(f"<title>Rye</title><!-- a --><script>b</script>{tags}", max_elements=100))
 
 
 @pytest.mark.parametrize(
@@ -27,5 +28,5 @@ def test_a_crowded_page_is_refused_before_it_is_parsed(monkeypatch, tags):
     ],
 )
 def test_what_only_looks_like_a_start_tag_does_not_count(html, tags):
-    elements = Document(html, max_elements=100).elements
+    elements = Document(Parsed(html, max_elements=100)).elements
     assert [element.tag for element in elements if element.tag not in ("html", "head", "body")] == tags

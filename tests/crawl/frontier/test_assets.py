@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.core.dom.document import Document
+from crawler.core.dom.parsed import Parsed
 from crawler.crawl.frontier.assets import file_assets, page_assets
 
 
@@ -27,4 +27,4 @@ def test_what_a_page_names():
     html = """<link rel="alternate Stylesheet" href=a><link rel="shortcut icon" href=b><link rel=canonical href=no>
         <script src=c></script><script type=module>import "./d"</script><style>p { background: url(e) }</style>
         <p style="background: url(f)"><img srcset="w_1,h_2/g 1x,h, i 3x"><svg><use href="j#x"/></svg><a href=no>"""
-    assert set(filter(None, page_assets(Document(html)))) == {*"abcefhi", "./d", "w_1,h_2/g", "j#x"}
+    assert set(filter(None, page_assets(Parsed(html)))) == {*"abcefhi", "./d", "w_1,h_2/g", "j#x"}

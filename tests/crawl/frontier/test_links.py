@@ -1,7 +1,7 @@
 import pickle
 from dataclasses import fields
 
-from crawler.core.dom.document import Document
+from crawler.core.dom.parsed import Parsed
 from crawler.crawl.frontier.links import LinkOptions, find_links
 
 OURS = [
@@ -17,7 +17,7 @@ OURS = [
 def test_only_links_that_evidently_leave_the_site_are_passed_over():
     def links(references, hosts):
         body = "".join(f'<a href="{reference}">Link</a>' for reference in references)
-        return find_links(Document(body), "http://xn--mhle-0ra.example/", "", LinkOptions(hosts=hosts)).links
+        return find_links(Parsed(body), "http://xn--mhle-0ra.example/", "", LinkOptions(hosts=hosts)).links
 
     away = ["https://elsewhere.example/xn--mhle-0ra.example", "http://elsewhere.example:81"]
     assert links(OURS + away, ("xn--mhle-0ra.example",)) == links(OURS, ())
@@ -28,7 +28,7 @@ def test_a_link_that_was_shown_before_still_leads_where_this_page_means():
     def urls(url, head="", encoding="utf-8", **options):
         references = "/top?ä", "near", "?page=2", "http:?own", "/#/guide", "http://away.example/"
         body = head + "".join(f'<a href="{reference}">Link</a>' for reference in references)
-        found = find_links(Document(body, encoding=encoding), url, "", LinkOptions(**options))
+        found = find_links(Parsed(body, encoding=encoding), url, "", LinkOptions(**options))
         return " ".join(link.url.removeprefix("http://").replace(".example", "") for link in found.links)
 
     assert urls("http://a.example/x/1") == "a/top?%C3%A4 a/x/near a/x/1?page=2 a/x/1?own a/ away/"
@@ -43,8 +43,8 @@ def test_a_link_that_was_shown_before_still_leads_where_this_page_means():
 
 def test_found_links_cross_between_processes_whole():
     head = '<meta http-equiv=refresh content="0;/b"><meta name=robots content=noindex><link rel=sitemap href=/map>'
-    document = Document(f"{head}<a href=near>Rye and oats</a><img src=/rye.png>")
-    found = find_links(document, "http://a.example/", "", LinkOptions("mill", assets=True, gist=True))
+    parsed = Parsed(f"{head}<a href=near>Rye and oats</a><img src=/rye.png>")
+    found = find_links(parsed, "http://a.example/", "", LinkOptions("mill", assets=True, gist=True))
     assert all(getattr(found, field.name) for field in fields(found))
     crossed = pickle.loads(pickle.dumps(found))
     assert crossed == found

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from crawler.core.layout.template.places import Skeleton
+from crawler.core.dom.skeleton import Skeleton
 
 #: Two pages are of one layout if they have this share of their skeletons in common. A product and a category of one
 #: shop have up to 0.65, and two posts of one blog seldom less than 0.8.

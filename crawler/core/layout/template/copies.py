@@ -15,9 +15,11 @@ _QUOTE_REACH = 12
 _QUORUM = 3
 
 
-def without_copies(page: Fingerprint, siblings: Sequence[Fingerprint]) -> list[Fingerprint]:
-    """Leave out the page itself, its print view, and listings that quote it or that it quotes."""
-    texts = set(page.texts)
+def without_copies(page: Fingerprint, texts: set[int], siblings: Sequence[Fingerprint]) -> list[Fingerprint]:
+    """Leave out the page itself, its print view, and listings that quote it or that it quotes.
+
+    ``texts`` are all of the page's, those of its furniture too.
+    """
     others = [(sibling, set(sibling.texts)) for sibling in siblings if not page.url or sibling.url != page.url]
     others = [(sibling, theirs) for sibling, theirs in others if theirs and not texts <= theirs]
     others = [

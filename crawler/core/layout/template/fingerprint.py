@@ -17,7 +17,9 @@ from crawler.core.arrays import Floats, Ints
 from crawler.core.dom.caching import per_document
 from crawler.core.dom.document import Document
 from crawler.core.dom.nodes import Block
-from crawler.core.layout.template.places import PlaceTable, Skeleton, places_of
+from crawler.core.dom.pieces import Piece
+from crawler.core.dom.skeleton import Skeleton, skeleton_of
+from crawler.core.layout.template.places import PlaceTable, places_of
 from crawler.core.layout.template.spots import Spot
 from crawler.core.layout.template.tally import by_row
 
@@ -65,6 +67,8 @@ class Fingerprint:
     #: The place of its headline, and that of the records of its main list.
     headline: int | None = None
     main_list: int | None = None
+    #: Its boxes in which no step has found anything, each with its blocks.
+    pieces: Mapping[Piece, range] = field(default_factory=dict)
 
     @cached_property
     def texts(self) -> list[int]:
@@ -115,7 +119,7 @@ def _fingerprint(document: Document, is_cut: bool) -> Fingerprint:
     keys[PLACED:] ^= np.array([bare.get(block.element, 0) for block in blocks], np.uint32)
     headings = frozenset(crc32(text) for text, block in zip(texts, blocks, strict=True) if block.kind == "heading")
     lead = _lead(document.title, blocks, prose)
-    return Fingerprint(None, document.title, keys, prose, headings, lead, places.skeleton)
+    return Fingerprint(None, document.title, keys, prose, headings, lead, skeleton_of(document.parsed))
 
 
 def digest(text: str) -> int:

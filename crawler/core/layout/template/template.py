@@ -1,6 +1,6 @@
 """What a layout's first pages, and one page of each of some other layouts, have in each place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from crawler.core.arrays import Floats, Ints, running
 from crawler.core.dom.document import Document
+from crawler.core.dom.pieces import Piece
 from crawler.core.layout.template.choice import SAME_LAYOUT, SIBLINGS, likeness
 from crawler.core.layout.template.copies import without_copies
 from crawler.core.layout.template.fingerprint import PLACED, TEXT, Fingerprint, fingerprint
@@ -16,6 +17,8 @@ from crawler.core.layout.template.tally import Tally, by_row
 
 # A highlighted menu item or a changed date is less than a tenth of the menu or the footer around it.
 DEFAULT_THRESHOLD = 0.9
+#: From so many pages on, a layout is known: its furniture is passed by, and its template alone may judge a page.
+KNOWN_LAYOUT = 4
 # With fewer pages of its own layout, a page is held against the nearest of other layouts as well.
 _ENOUGH_AKIN = 2
 # A crawl works on a few hosts at a time, and each has a few layouts that most of its pages use.
@@ -126,9 +129,15 @@ def _ratios(ours: Floats, theirs: Floats) -> Floats:
     return np.array(columns, np.float32).T.round(4).copy()
 
 
-def template_for(page: Fingerprint, siblings: Sequence[Fingerprint], threshold: float = DEFAULT_THRESHOLD) -> Template:
-    """Sort a page's siblings into those of its layout and the others."""
-    usable, texts = without_copies(page, siblings) if page.texts else [], set(page.texts)
+def template_for(
+    page: Fingerprint,
+    siblings: Sequence[Fingerprint],
+    threshold: float = DEFAULT_THRESHOLD,
+    omitted: Iterable[int] = (),
+) -> Template:
+    """Sort a page's siblings into those of its layout and the others. ``omitted`` are the texts of its furniture."""
+    texts = {*page.texts, *omitted}
+    usable = without_copies(page, texts, siblings) if texts else []
     shares = likeness(page.skeleton, (sibling.skeleton for sibling in usable))
     # A bare error page has nothing of the site's, and must not make it seem that all of that varies.
     rows = [row for row, one in enumerate(usable) if shares[row] >= SAME_LAYOUT or not texts.isdisjoint(one.texts)]
@@ -138,6 +147,16 @@ def template_for(page: Fingerprint, siblings: Sequence[Fingerprint], threshold: 
     akin = sum(share >= SAME_LAYOUT for share in shares)
     count = akin if akin >= _ENOUGH_AKIN else SIBLINGS
     return _known(Template(tuple(nearest[:count]), akin, tuple(nearest[count:]), threshold))
+
+
+@lru_cache(_KEPT_TEMPLATES)
+def furniture_of(akin: tuple[Fingerprint, ...]) -> frozenset[Piece]:
+    """Give the boxes that all pages of a known layout have alike, and in which none of them has anything of use."""
+    return (
+        frozenset(akin[0].pieces).intersection(*(one.pieces for one in akin))
+        if akin[KNOWN_LAYOUT - 1 :]
+        else frozenset()
+    )
 
 
 @lru_cache(_KEPT_TEMPLATES)

@@ -50,7 +50,7 @@ class _Pattern:
 
 
 def page_number(links: Links) -> Iterator[Candidate]:
-    for run in _runs(links):
+    for run in number_runs(links):
         linked = {number.value: number.url for number in run if number.url}
         if not linked or len(run) - len(linked) > _MAX_UNLINKED:
             continue
@@ -74,7 +74,7 @@ def page_number(links: Links) -> Iterator[Candidate]:
                 yield Candidate(way, url, str(page), evidence | relation)
 
 
-def _runs(links: Links) -> Iterator[list[_Number]]:
+def number_runs(links: Links) -> Iterator[list[_Number]]:
     """Yield each run of rising numbers in which some are consecutive."""
     found = [
         (position, _page_of(match), text.parent)

@@ -63,7 +63,7 @@ _NUMBERED = re.compile(r"\d(?<!\d{5})\W{0,2}(?:html?|php|$|&)")
 
 
 def prev_next(links: Links) -> Iterator[Candidate]:
-    for link in _suspects(links):
+    for link in suspects(links):
         label, named = _describe(links, link)
         way, clues = _way_of(label, named, link.get("rel"), link.end_text > link.first_text)
         if clues and (url := links.target(link)) and address(url) != links.here:
@@ -81,7 +81,7 @@ def _way_of(label: str, named: str, rel: str, has_text: bool) -> tuple[Way, tupl
     return way, tuple(claims[way])
 
 
-def _suspects(links: Links) -> Iterator[Element]:
+def suspects(links: Links) -> Iterator[Element]:
     """Yield the few links that deserve a closer look: by their names, by their label, or for having none."""
     document = links.document
     texts, related = document.texts, set(annotated(document, NEIGHBOURS))

@@ -1,6 +1,8 @@
 from array import array
 
 from crawler.core.dom.document import Document
+from crawler.core.dom.parsed import Parsed
+from crawler.core.dom.skeleton import skeleton_of
 from crawler.core.layout.template.choice import choose_siblings, first_of_layout, same_layout
 from crawler.core.layout.template.places import places_of
 from tests.shop import item, shelf, story
@@ -8,7 +10,7 @@ from tests.web import prose
 
 
 def skeleton(html):
-    return places_of(Document(html)).skeleton
+    return skeleton_of(Parsed(html))
 
 
 ITEM, SHELF, STORY = map(skeleton, (item(0, 9), shelf(0, 9, 3), story("About")))
