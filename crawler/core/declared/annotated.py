@@ -13,11 +13,12 @@ HEAD_LICENCES = "link[rel~=license i]"
 #: A link in a figure is that picture's licence, and not the page's.
 LINKED_LICENCES = "a[rel~=license i]:not(figure *, .wp-caption *)"
 NEIGHBOURS = ":is(a, link):is([rel~=next i], [rel~=prev i], [rel~=previous i])"
+PARENTS = ":is(a, link)[rel~=up i]"
 
 # This matches whatever one of the above does.
 _ANY = (
     "[itemscope], [itemprop], time, relative-time, .timeago, [lang], [publisher], [source_organization], "
-    "[rel]:is([rel~=canonical i], [rel~=license i], [rel~=next i], [rel~=prev i], [rel~=previous i])"
+    "[rel]:is([rel~=canonical i], [rel~=license i], [rel~=next i], [rel~=prev i], [rel~=previous i], [rel~=up i])"
 )
 
 

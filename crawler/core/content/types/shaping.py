@@ -9,6 +9,7 @@ from crawler.core.content.selection import KEPT, Verdict
 from crawler.core.content.threads.mail import find_headers
 from crawler.core.content.threads.posts import Thread
 from crawler.core.content.types.model import TYPES
+from crawler.core.declared.annotated import NEIGHBOURS, PARENTS, annotated
 from crawler.core.declared.fields import DeclaredMetadata
 from crawler.core.dom.document import Document
 from crawler.core.values.dates import DayFirst
@@ -41,7 +42,9 @@ def settle(
     kind = TYPES[int(chances.argmax())]
     if kind in ("article", "collection", "service") and _is_blog_list(document, verdict, headline, day_first):
         return "listing", None
-    if kind == "article" and has_layout and _is_manual(document, chances, headline or 0, day_first):
+    may_be_manual = kind == "article" and ((has_layout and _is_like_manual(chances)) or _is_chapter(document))
+    # A manual in plain HTML reads like an article. But a site that has many articles dates them.
+    if may_be_manual and not _is_dated(document, headline or 0, day_first):
         kind = "documentation"
     if kind != "forum" and chances[TYPES.index("forum")] < _MAY_BE_FORUM and not find_headers(document):
         return kind, None
@@ -54,13 +57,19 @@ def settle(
     return ("forum", thread) if kind == "forum" or is_likely or thread.is_whole_page else (kind, None)
 
 
-def _is_manual(document: Document, chances: Floats, headline: int, day_first: DayFirst) -> bool:
-    """A manual in plain HTML reads like an article. But a site that has many articles of one layout dates them."""
+def _is_like_manual(chances: Floats) -> bool:
     runner_up = int(chances.argsort()[-2])
-    if TYPES[runner_up] != "documentation" or chances[runner_up] < _MAY_BE_MANUAL:
-        return False
+    return TYPES[runner_up] == "documentation" and chances[runner_up] >= _MAY_BE_MANUAL
+
+
+def _is_chapter(document: Document) -> bool:
+    """The tools that make books of HTML name each page's parent, and its neighbours."""
+    return bool(annotated(document, PARENTS) and annotated(document, NEIGHBOURS))
+
+
+def _is_dated(document: Document, headline: int, day_first: DayFirst) -> bool:
     near = range(max(headline - _ABOVE_TITLE, 0), min(headline + _BYLINE_REACH, len(document.blocks)))
-    return not DeclaredMetadata(document).first("published") and not find_times(document, near, day_first)
+    return bool(DeclaredMetadata(document).first("published") or find_times(document, near, day_first))
 
 
 def _is_blog_list(document: Document, verdict: Verdict, headline: int | None, day_first: DayFirst) -> bool:

@@ -6,6 +6,7 @@ from crawler.core.content.selection import Verdict
 from crawler.core.content.types.model import TYPES, vote
 from crawler.core.content.types.shaping import settle
 from crawler.core.dom.document import Document
+from tests.web import prose
 
 PROSE = (
     "The mill ground its first flour in forty years on Saturday, while half of the village looked on from the bank. "
@@ -70,3 +71,14 @@ def test_an_undated_page_of_a_layout_is_rather_a_manuals(head, byline, has_layou
     chances = np.array([0.5, 0.2, 0, 0, 0, 0.1, 0.1])
     verdict = Verdict.of(["content"] * len(document.blocks), 1)
     assert settle(document, chances, verdict, 0, [], lambda: None, has_layout=has_layout)[0] == kind
+
+
+@pytest.mark.parametrize(
+    ("rels", "byline", "kind"),
+    [("up next", "", "documentation"), ("prev next", "", "article"), ("up next", "<p>3 May 2021</p>", "article")],
+)
+def test_an_undated_page_that_names_its_parent_and_a_neighbour_is_a_chapter(rels, byline, kind):
+    links = "".join(f'<link rel="{rel}" href="{rel}.html">' for rel in rels.split())
+    text = "".join(f"<p>{prose(number)}</p>" for number in range(6))
+    html = f"<title>How we found the old mill</title>{links}<h1>How we found the old mill</h1>{byline}{text}"
+    assert crawler.distill(html, profile="text")["page_type"] == kind
