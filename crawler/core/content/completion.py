@@ -6,7 +6,9 @@ that they go with their surroundings, so they are kept wherever those are.
 
 import re
 from bisect import bisect_left, insort
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, pairwise
 
 from crawler.core.content.comments import sections_about_comments
@@ -32,6 +34,8 @@ _DEFINITION_SPACES = 3
 _INTRODUCTION = 50
 # The engine is sure of a block above the first belief, and has not ruled one out above the second.
 _SURE, _DOUBTED = 0.8, 0.1
+# A link that so many rows have says "Details" or "Buy".
+_ROWS_ALIKE = 3
 
 _RESTORED = {"boilerplate": "content", "template": "label"}
 _PART_TAGS = frozenset({"details", "dl", "ol", "table", "tr", "ul"})
@@ -270,6 +274,8 @@ class _Text:
         # What recurs across a site is still the page's own where it stands in the midst of the text.
         is_amid = self.kept[0] < part.first_block and part.end_block <= self.kept[-1]
         for block in self._blocks[part.first_block : part.end_block]:
+            if part.tag == "tr" and self._is_control(block):
+                continue
             is_own = is_amid or self._reasons[block.index] != "template"
             if beats_template or (is_own and (with_links or block.link_length < len(block.text) or _is_item(block))):
                 self._restore(block.index)
@@ -282,6 +288,15 @@ class _Text:
             if not announces or not self.has(part.first_block, part.end_block) or block.index < self.kept[0]:
                 break
             self._restore(block.index)
+
+    def _is_control(self, block: Block) -> bool:
+        """A button in a row, or a link that many rows have alike, is no value."""
+        is_button = any(element.tag == "button" for element in around(block.texts[0].parent, _DEPTH))
+        return is_button or (block.link_length >= len(block.text) and self._counts[block.text] >= _ROWS_ALIKE)
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(block.text for block in self._blocks if block.link_length)
 
     def _has_near(self, indices: range, box: Element) -> bool:
         dropped = 0

@@ -14,6 +14,7 @@ from crawler.core.content.comments import find_replies, set_apart
 from crawler.core.content.completion import complete
 from crawler.core.content.entries import restore_titles
 from crawler.core.content.error_pages import error_page_warning
+from crawler.core.content.key_facts import restore_key_facts
 from crawler.core.content.learned import judged_places, learned
 from crawler.core.content.model.groups import BlockGroups, block_groups
 from crawler.core.content.model.tree import BlockTree, block_tree
@@ -138,6 +139,8 @@ class Content(Step):
             elif kind in LISTS:
                 restore_titles(document, reasons)
             complete(document, verdict)
+            if headline is not None:
+                restore_key_facts(document, reasons, kind, headline)
         # A heading that turns out not to be the title stays in the text.
         if (headline := title.on(kind).block) != title.block and title.block is not None:
             reasons[title.block] = "content"

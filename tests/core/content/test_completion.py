@@ -1,6 +1,9 @@
 import pytest
 
 import crawler
+from crawler.core.content.completion import complete
+from crawler.core.content.selection import KEPT, Verdict
+from crawler.core.dom.document import Document
 from tests.reading import article
 from tests.web import prose
 
@@ -71,3 +74,12 @@ def test_a_recipe_keeps_the_ingredients_that_it_declares():
     side = "<aside><form><div><label>1 kg rye</label></div><div><label>Salt</label></div></form></aside>"
     text = crawler.distill(f"{declared}<h1>Loaf</h1>{side}<main><p>{prose('loaf', 3)}</main>")["text"]
     assert text.split("\n\n")[:2] == ["1 kg rye", "Salt"]
+
+
+def test_a_row_comes_back_without_its_buttons():
+    row = "<tr><td>Sieve {0}<td>{0}.50 kg<td><button>Buy</button><td><a href=/{0}>Details</a>".format
+    document = Document(f"<table><tr><th>Name<th>Weight<th><th>{''.join(map(row, range(3)))}</table>")
+    verdict = Verdict.of(["content" if "Sieve" in block.text else "template" for block in document.blocks], 1)
+    complete(document, verdict)
+    kept = [block.text for block, reason in zip(document.blocks, verdict.reasons, strict=True) if reason in KEPT]
+    assert kept[-4:] == ["Sieve 1", "1.50 kg", "Sieve 2", "2.50 kg"]
