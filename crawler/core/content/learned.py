@@ -25,8 +25,6 @@ _BY_CHANCE = 200
 _UNSURE, _UNSURE_SHARE = 0.25, 0.15
 # The belief above which a block is kept.
 _THRESHOLDS = {"precision": 0.8, "balanced": 0.45, "recall": 0.12}
-# An article has one body, so what is in doubt beside it is more often clutter. This raises 0.45 to about 0.57.
-_ARTICLE_POWER = 0.7
 # That no sibling has a block's place is weak evidence for it. It adds at most this to the page's own log odds.
 _LEEWAY = 4.0
 # By whether a block is kept, and whether most of the layout's pages have it.
@@ -110,5 +108,5 @@ def judged_places(document: Document, groups: BlockGroups, model: Model) -> Plac
 def choose(page: BlockTree, beliefs: Floats, lean: Lean = "balanced") -> Mask:
     """Keep the blocks that are believed in. Where the model believes in none, the best of them will do."""
     best = beliefs.max(initial=0, where=np.arange(len(beliefs)) != page.headline)
-    kept: Mask = beliefs > best * _THRESHOLDS[lean] ** (_ARTICLE_POWER if page.is_article else 1)
+    kept: Mask = beliefs > best * _THRESHOLDS[lean]
     return kept

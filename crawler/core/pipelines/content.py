@@ -12,6 +12,7 @@ from crawler.core.arrays import Floats
 from crawler.core.content import engines
 from crawler.core.content.comments import find_replies, set_apart
 from crawler.core.content.completion import complete
+from crawler.core.content.doubts import settle_doubts
 from crawler.core.content.entries import restore_titles
 from crawler.core.content.error_pages import error_page_warning
 from crawler.core.content.key_facts import restore_key_facts
@@ -133,6 +134,8 @@ class Content(Step):
         chances, votes = _vote_on_type(page, verdict, groups)
         kind, thread = settle(document, chances, verdict, headline, replies, order, has_layout=votes > 1)
         reasons, comments = verdict.reasons, set_apart(document, replies, verdict, thread.extents if thread else None)
+        if self.engine == "learned" and self.lean == "balanced":
+            settle_doubts(document, verdict, kind, headline)
         if self.engine in ("learned", "subtract"):
             if thread:
                 thread.complete()

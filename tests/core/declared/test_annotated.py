@@ -3,7 +3,7 @@ import pytest
 from crawler.core.declared import annotated as kinds
 from crawler.core.dom.document import Document
 
-PAGE = """<html lang=en><link rel="Canonical" href=/a><link rel=license href=/l><link rel=next href=/2>
+PAGE = """<html lang=en><link rel="Canonical" href=/a><link rel=license href=/l><link rel=next href=/2><link rel=up>
 <div itemscope><b itemprop=datePublished>1</b><i itemprop=dateCreated>2</i></div><p lang=de publisher=Mill>Ja</p>
 <time>3</time><relative-time>4</relative-time><abbr class=timeago source_organization=Mill>5</abbr>
 <a rel="nofollow prev">6</a><a rel=previous>7</a><a rel=LICENSE>8</a><figure><a rel=license>9</a></figure>"""
