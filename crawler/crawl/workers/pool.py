@@ -106,21 +106,22 @@ class Workers:
         return await self.call(jobs.read, page, options, tree=trees.key_of(page))
 
     async def run_steps(self, first: int, end: int, page: Page, is_final: bool = False) -> Page:
-        tree = trees.key_of(page)
-        try:
-            return await self.call(jobs.run_steps, self.run, first, end, page, is_final, tree=tree)
-        finally:
-            self._holders.pop(tree, None)
+        return await self._last_call(page, jobs.run_steps, self.run, first, end, page, is_final)
 
     async def finish(self, first: int, end: int, page: ArchivedPage) -> ArchivedPage:
         """Run the steps that export follows, and give the page abridged."""
-        tree, body, ticket = trees.key_of(page), page.body, page.ticket
-        try:
-            page = await self.call(jobs.finish, self.run, first, end, page, tree=tree)
-        finally:
-            self._holders.pop(tree, None)
+        body, ticket = page.body, page.ticket
+        page = await self._last_call(page, jobs.finish, self.run, first, end, page)
         page.body, page.ticket = body, ticket
         return page
+
+    async def _last_call(self, page: Page, function: Callable[..., T], *arguments: Any) -> T:
+        """Run a job after which the worker no longer has the page's tree."""
+        tree = trees.key_of(page)
+        try:
+            return await self.call(function, *arguments, tree=tree)
+        finally:
+            self._holders.pop(tree, None)
 
     async def call(self, function: Callable[..., T], *arguments: Any, tree: str | None = None, deadlines: int = 1) -> T:
         """Run a job. Its worker may have been killed from outside, so one that dies gets a second try.
