@@ -311,7 +311,7 @@ def walk(parsed: Parsed, trimmed: Set[ElementNode], revealed: Set[ElementNode] =
                 gap, is_collapsed = "", False
             element.end, element.end_text, element.end_block = count, len(texts), len(blocks)
             children, element, role, box, kind, hidden, muted, unrendered, in_link, in_code = stack.pop()
-            if enough and len(blocks) >= enough:
+            if enough and len(blocks) >= enough and not length:
                 children, enough = (children, 0) if opened.end else (iter(()), enough)
             if role <= _LINK:
                 continue
