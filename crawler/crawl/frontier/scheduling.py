@@ -23,6 +23,9 @@ MAX_LANES = 500
 _SHUFFLE_AFTER = 2
 # An answer that is this many seconds late no longer holds back those behind it.
 _PATIENCE = 15
+# The bytes of all answers that wait for an earlier one while their hosts go on. The workers make up for that in a few
+# seconds. With its request and its links, no answer is small.
+_MAX_EARLY, _LEAST_SIZE = 16 << 20, 16 << 10
 # Not everything that frees a place says so.
 _POLL, _SITE_POLL = 0.05, 0.25
 _POLLS_UNTIL_LOST = 40
@@ -45,12 +48,16 @@ class _Lane:
     fetching: set[str] = field(default_factory=set)
     #: The busy tasks whose links and layout have not been taken in yet. That is done in the order of handing out.
     unread: ReorderBuffer = field(default_factory=ReorderBuffer)
+    #: How many of them wait for their turn, and have left their places to others meanwhile.
+    early: int = 0
     #: The tasks that have waited for siblings and need no longer.
     released: list[Task] = field(default_factory=list)
     #: Whether it has only held pages left.
     is_drained: bool = False
     #: When the last task was handed out.
     last: float = 0.0
+    #: Its key, if the host was failing then.
+    probe: str | None = None
     timer: asyncio.TimerHandle | None = None
 
 
@@ -86,6 +93,8 @@ class Frontier:
         self._done = Counter(self._queue.pages_done())
         self._promised = Counter[str]()
         self._fetching = 0
+        # A limit on items cannot count the answers that wait, and all of them would be written.
+        self._early_room = 0 if crawler.settings.getint("CLOSESPIDER_ITEMCOUNT") else _MAX_EARLY
         self._news = asyncio.Event()
         self._polling: asyncio.TimerHandle | None = None
         settler.listeners.append(self._ended)
@@ -105,10 +114,24 @@ class Frontier:
             self._fetching -= 1
             self.wake(lane.host, lane.site)
 
-    async def turn(self, task: Task) -> None:
-        """Wait until all that was handed out before this task has been read."""
-        if lane := self._lanes.get(task.host):
+    async def turn(self, task: Task, size: int | None = None) -> None:
+        """Wait until all that was handed out before this task has been read.
+
+        Given the ``size`` of its answer, the host goes on meanwhile, as far as there is room.
+        """
+        if (lane := self._lanes.get(task.host)) is None:
+            return
+        if size is None or (size := max(size, _LEAST_SIZE)) > self._early_room:
             await lane.unread.wait(task.key)
+            return
+        lane.early += 1
+        self._early_room -= size
+        self.wake(lane.host, lane.site)
+        try:
+            await lane.unread.wait(task.key)
+        finally:
+            lane.early -= 1
+            self._early_room += size
 
     def read(self, task: Task, released: list[Task]) -> None:
         """Hear that a page's links and layout have been taken in, and which tasks need wait no longer."""
@@ -172,7 +195,7 @@ class Frontier:
         host_state = self._pacing.state_of(lane.host)
         if host_state.given_up and not lane.busy:
             self._settler.give_up(lane.host, host_state.given_up)
-        elif host_state.given_up or self._full(lane, failing=host_state.failures > 0):
+        elif host_state.given_up or self._full(lane):
             return None
         shuffle = host_state.failures >= _SHUFFLE_AFTER and not host_state.given_up
         # Picking at random reads all of the host's queue, so it is put off until the pause is over.
@@ -191,9 +214,13 @@ class Frontier:
             return None
         # The last request may not have reached the manners middleware yet, which is what moves not_before.
         due = max(host_state.not_before, lane.last + self._pacing.delay(lane.host) if lane.fetching else 0)
+        # A failing host gets one request at a time. Those from before its failure say nothing about it any more.
+        if host_state.failures and lane.probe in lane.fetching:
+            due = max(due, lane.last + _PATIENCE)
         if due > monotonic():
             self._sleep(lane, due - monotonic())
             return None
+        lane.probe = task.key if host_state.failures else None
         return task
 
     def _must_precede(self, lane: _Lane, busy: Task, task: Task) -> bool:
@@ -228,10 +255,8 @@ class Frontier:
         self._promised[lane.site] += task.kind in PAGE_KINDS
         self._ready[lane.host] = lane
 
-    def _full(self, lane: _Lane, *, failing: bool) -> bool:
-        if len(lane.fetching) >= (1 if failing else self._per_host):
-            return True
-        return len(lane.busy) >= self._per_host + self._max_backlog
+    def _full(self, lane: _Lane) -> bool:
+        return len(lane.fetching) >= self._per_host or len(lane.busy) - lane.early >= self._per_host + self._max_backlog
 
     def _sleep(self, lane: _Lane, seconds: float | None) -> None:
         if lane.timer:

@@ -160,7 +160,7 @@ class SiteSpider(LedgerSpider):
 
     async def _read(self, task: Task, response: Response) -> Page | Outcome:
         if response.status not in PAGE_STATUSES or "Refresh" in response.headers:
-            await self._frontier.turn(task)
+            await self._frontier.turn(task, len(response.body))
         if outcome := self._statuses.of_response(task, response):
             return outcome
         media = media_of(header(response, "Content-Type"), response.body)

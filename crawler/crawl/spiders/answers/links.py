@@ -34,7 +34,8 @@ class LinkFollower:
     async def of_page(self, task: Task, response: Response) -> ParsedPage:
         options = replace(self._options, gist=self._traps.watches(task), hosts=self._sites.names(task.site))
         found = (parsed := await self._read(response, task, options)).found
-        await self._frontier.turn(task)
+        # What may be a trap is not fetched far ahead of its verdict.
+        await self._frontier.turn(task, None if options.gist else len(parsed.page.body))
         self._traps.learn(task, found.gist)
         dead_ends = self._copies.dead_ends(task.link, found.relative if self._traps.patience else None)
         self._discovery.found(task, found, dead_ends)
