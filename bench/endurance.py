@@ -4,12 +4,14 @@ python -m bench.endurance [--pages N] [--hosts N]
 """
 
 import argparse
+import multiprocessing
 import random
 from collections import Counter
 from itertools import groupby
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from time import thread_time
 
 from bench.loopback import STALL, report, response, serving, show, sitemill, tree_links
 from crawler.store.maintenance.verification import Verification
@@ -41,13 +43,20 @@ def main() -> None:
     options = parser.parse_args()
     total = options.pages
     each, chance, failed = total // options.hosts, random.Random(1), Counter[tuple[int, str]]()
+    # The server's CPU time for each page in turn. Its work is constant, so a change here is one of the machine's speed.
+    costs, served = multiprocessing.RawArray("d", total), multiprocessing.RawValue("i")
 
     def answer(site: int, path: str, head: bytes) -> bytes | None:
         (fault,) = chance.choices([*FAULTS, None], [*FAULTS.values(), 1 - sum(FAULTS.values())])
         if fault and failed[site, path] < 2:
             failed[site, path] += 1
             return {"reset": None, "stall": STALL, "5xx": response(status=chance.choice([500, 502, 503]))}[fault]
-        return response(page(site, int(path[1:]), each)) if path[1:].isdigit() else response(status=404)
+        if not path[1:].isdigit():
+            return response(status=404)
+        started, body = thread_time(), page(site, int(path[1:]), each)
+        costs[min(served.value, total - 1)] = thread_time() - started
+        served.value += 1
+        return response(body)
 
     with serving(answer, options.hosts) as seeds, TemporaryDirectory() as folder:
         Path(folder, "seeds.txt").write_text("\n".join(seeds))
@@ -70,7 +79,8 @@ def main() -> None:
         if pages := last.records - first.records:
             cpu, main_cpu = last.cpu_seconds - first.cpu_seconds, last.main_cpu_seconds - first.main_cpu_seconds
             memory = median(s.megabytes for s in run.samples if first.records <= s.records < last.records)
-            show(part=part, cpu_ms=1000 * cpu / pages, main_ms=1000 * main_cpu / pages, mb=memory)
+            server_ms = 1000 * sum(costs[first.records : last.records]) / pages
+            show(part=part, cpu_ms=1000 * cpu / pages, main_ms=1000 * main_cpu / pages, server_ms=server_ms, mb=memory)
     show(part="all", cpu_ms=1000 * run.cpu_seconds / total, main_share=run.main_share, peak_mb=run.peak)
 
 
