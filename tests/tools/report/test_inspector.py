@@ -78,6 +78,26 @@ def test_offsets_hold_after_astral_characters_references_and_crlf(show):
     assert marked(tab) == ("Four.", "Four.")
 
 
+@pytest.mark.parametrize(
+    "aside", ["<span role=tooltip hidden>{}</span>", "<sup>1</sup><small class=sidenote>{}</small>"]
+)
+def test_a_note_amid_a_sentence_is_not_highlighted_with_it(show, aside):
+    note = "A gate that lets the water into the race."
+    sentence = f"The sluice{aside.format(note)} is shut at night."
+    tab = show(verbatim(f"<p>It is late. {sentence} All is still."))
+    tab.get_by_role("button", name="The sluice").click()
+    assert marked(tab) == ("The sluice is shut at night.", sentence)
+    tab.get_by_role("tab", name="Blocks").click()
+    tab.get_by_role("button", name="A gate").click()
+    assert marked(tab) == (note, note)
+
+
+def test_a_quotation_has_one_pair_of_marks(show):
+    quotation = show(verbatim("<p>He said <q>sweet</q>.")).frames[1].locator("q")
+    assert quotation.inner_text() == "“sweet”"
+    assert quotation.evaluate("e => getComputedStyle(e).quotes") == "none"
+
+
 def test_the_copy_reads_as_the_page_does(show):
     html = "<p>a<b>b</b> <i>c</i><br>d<pre>  x<br><span>y</span>  z\n<div>w</div></pre><video>no</video><o:p>e</o:p>"
     assert show(verbatim(html)).frames[1].locator("body").inner_text() == "ab c\nd\n\n  x\ny  z\nw\ne"

@@ -116,10 +116,19 @@ function drawSource() {
 
 // Highlighting
 
+const anchorsIn = (anchors, [start, end]) => anchors.filter((anchor) => anchor[2] < end && start < anchor[3]);
+
+/** Give the page's texts in a range. A note or a tooltip may be written amid a block's text, and is no part of it. */
+function pageTextsIn(range) {
+  const texts = pageTexts.filter(({ anchors }) => anchorsIn(anchors, range).length);
+  const own = texts.filter(({ block }) => data.blocks[block].source[0] <= range[0] && range[1] <= data.blocks[block].source[1]);
+  return own.length ? own : texts;
+}
+
 /** Mark what came from a range of the source, and give the texts that have some of it. */
 function highlight(texts, [start, end]) {
   return texts.filter(({ element, text, anchors }) => {
-    const inside = anchors.filter((anchor) => anchor[2] < end && start < anchor[3]);
+    const inside = anchorsIn(anchors, [start, end]);
     if (!inside.length) return false;
     const [first, last] = [inside[0], inside.at(-1)];
     const isLiteral = (anchor) => anchor[1] - anchor[0] === anchor[3] - anchor[2];
@@ -142,7 +151,7 @@ function bringIntoView(element, pane) {
 
 function choose(range, block = -1, control = null) {
   for (const { element, text } of marked) element.textContent = text;
-  const [inPage, inSource] = [highlight(pageTexts, range), highlight(sourceTexts, range)];
+  const [inPage, inSource] = [highlight(pageTextsIn(range), range), highlight(sourceTexts, range)];
   marked = [...inPage, ...inSource];
   const shown = inPage.find((text) => text.block === block) ?? inPage.find((text) => !isHidden(text)) ?? inPage[0];
   chosen = { block: block < 0 && shown ? shown.block : block, range };
