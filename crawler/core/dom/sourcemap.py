@@ -78,7 +78,11 @@ class SourceMap:
         members = block.texts
         text = members[bisect_right(members, offset, 0, len(members) - 1, key=_end)]
         if text.role and (extent := self._extent(text.parent)):
-            return extent[0], extent[3]
+            start, opened, closing, end = extent
+            if text.parent.tag != "q":
+                return start, end
+            # Each mark of a quotation stands for one tag. With no end tag, the last one shares the last character.
+            return (start, opened) if text is self._texts[text.parent.first_text] else (min(closing, end - 1), end)
         chunks = self._chunks.get(text) or self._chunks.setdefault(text, self._split(text, block))
         at, start, end, literal = chunks[bisect_right(chunks, offset, 1, key=_first) - 1]
         if literal and 0 <= offset - at < end - start:

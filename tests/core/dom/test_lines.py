@@ -1,5 +1,6 @@
 import pytest
 
+import crawler
 from crawler.core.dom.document import Document
 from tests.reading import shown
 
@@ -64,6 +65,22 @@ def test_lines_are_those_that_a_browser_shows(source, blocks):
 )
 def test_what_a_browser_draws_in_a_sentence_is_read(source, text):
     assert shown(source) == [text]
+
+
+@pytest.mark.parametrize(
+    ("source", "parts"),
+    [
+        (
+            "<p>So. <q class=a>It is rye. It is sweet.</q> Yes.",
+            ["So.", "<q class=a>It is rye.", "It is sweet.</q>", "Yes."],
+        ),
+        ("<p><q>It is <q>rye. It is</q> sweet.</q>", ["<q>It is <q>rye.", "It is</q> sweet.</q>"]),
+        ("<p><q>It is rye. It is sweet.<p>Yes.", ["<q>It is rye.", "It is sweet.", "Yes."]),
+    ],
+)
+def test_a_sentence_in_a_quotation_has_only_its_own_source(source, parts):
+    page = crawler.distill(source, profile="verbatim")
+    assert [source[slice(*sentence["source"])] for sentence in page["sentences"]] == parts
 
 
 def test_a_quotation_and_a_moved_row_keep_their_places_in_the_source():
