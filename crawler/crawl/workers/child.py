@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from crawler.core.errors import PageError
@@ -33,13 +34,11 @@ def serve(descriptor: int, parent: int) -> None:
     gc.freeze()
     gc.set_threshold(*_COLLECT_AFTER)
     gc.enable()
-    with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as requests:
+    # A parent that ends with a reply unread resets the connection.
+    with suppress(ConnectionError), socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as requests:
         while len(header := requests.read(LENGTH.size)) == LENGTH.size:
             reply = _answer(requests.read(*LENGTH.unpack(header)))
-            try:
-                channel.sendall(LENGTH.pack(len(reply)) + reply)
-            except ConnectionError:
-                return
+            channel.sendall(LENGTH.pack(len(reply)) + reply)
 
 
 def install(run: str, stages: list[Any]) -> None:
