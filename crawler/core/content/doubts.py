@@ -9,18 +9,23 @@ from crawler.core.dom.nodes import Block
 _GAP = 3
 # The belief that a stretch apart from the body needs on average, as a share of that in the page's best block.
 _SURE = 0.78
-# A list or a service's page is made of many short parts, each of which looks like clutter. This share of it will do.
+# Articles have few labels in common, so text that most of them have needs this share.
+_SURE_LABEL = 0.57
+# A list or a service's page is made of many short parts, each of which looks like clutter. Its own parts need this one.
 _LIKELY = 0.28
 
 
 def settle_doubts(document: Document, verdict: Verdict, kind: str, headline: int | None) -> None:
+    reasons, scores, best = verdict.reasons, verdict.scores, max(verdict.scores, default=0)
     if kind == "article":
+        for index in verdict.repeated:
+            if reasons[index] == "label" and scores[index] < _SURE_LABEL * best:
+                reasons[index] = "template"
         _drop_islands(document, verdict, headline)
     elif kind in (*LISTS, "service"):
-        least = _LIKELY * max(verdict.scores, default=0)
-        for index, score in enumerate(verdict.scores):
-            if score > least and verdict.reasons[index] == "boilerplate":
-                verdict.reasons[index] = "content"
+        for index, score in enumerate(scores):
+            if score > _LIKELY * best and reasons[index] == "boilerplate" and index not in verdict.repeated:
+                reasons[index] = "content"
 
 
 def _drop_islands(document: Document, verdict: Verdict, headline: int | None) -> None:

@@ -64,7 +64,7 @@ def learned(
     for index, code, belief in zip(page.indices.tolist(), codes.tolist(), beliefs.tolist(), strict=True):
         reasons[index], scores[index] = _REASONS[code], belief
     expected = confidence(sizes, page.linked / page.lengths, beliefs, kept, model.calibration)
-    return Verdict(reasons, scores, expected, fits)
+    return Verdict(reasons, scores, expected, fits, frozenset(page.indices[shared > 0].tolist()))
 
 
 def _by_template(placed: Placed, model: Model) -> Floats | None:

@@ -81,6 +81,8 @@ class Verdict:
     confidence: float
     #: Whether the page is so like the others of its layout that their template alone has decided.
     fits: bool = False
+    #: The blocks that a sibling has too.
+    repeated: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, reasons: list[str], confidence: float) -> "Verdict":

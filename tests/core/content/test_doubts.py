@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.core.content.doubts import settle_doubts
-from crawler.core.content.selection import Verdict
+from crawler.core.content.selection import KEPT, Verdict
 from crawler.core.dom.document import Document
 
 MENU = "<ul>" + "<li>Menu 0.0" * 3 + "</ul>"
@@ -39,3 +39,10 @@ def test_a_list_keeps_what_an_article_would_drop():
     html = "<p>Rye flour 0.9<p>In sacks 0.35<p>Share 0.1"
     assert kept(html, "collection") == ["Rye flour 0.9", "In sacks 0.35"]
     assert kept(html, "article") == ["Rye flour 0.9"]
+
+
+@pytest.mark.parametrize(("kind", "reason", "score"), [("article", "label", 0.5), ("listing", "boilerplate", 0.35)])
+def test_what_the_siblings_have_too_gets_no_benefit_of_the_doubt(kind, reason, score):
+    verdict = Verdict(["content", reason], [1, score], 1, repeated=frozenset({1}))
+    settle_doubts(Document("<p>Rye flour<p>No ratings yet"), verdict, kind, None)
+    assert [reason in KEPT for reason in verdict.reasons] == [True, False]
