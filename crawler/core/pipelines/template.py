@@ -46,7 +46,5 @@ class Template(Step):
         found = find_pieces(page.parsed, page.furniture).values()
         omitted = (akin[0].texts[index] for piece in found for index in akin[0].pieces[piece])
         template = template_for(fingerprint(page.document, page.url, whole=True), siblings, self.threshold, omitted)
-        if template.akin != akin:
-            # The record does not name the siblings that are copies, so they must have no say.
-            page.trim(furniture_of(template.akin))
-        return template
+        # The record does not name the siblings that are copies, so they must have no say in the furniture.
+        return template if furniture_of(template.akin) == page.furniture else self._template(page, template.siblings)

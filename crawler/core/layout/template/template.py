@@ -144,6 +144,9 @@ def template_for(
     nearest = [
         usable[row] for row in sorted(rows or range(len(usable)), key=lambda row: -min(shares[row], SAME_LAYOUT))
     ]
+    if len(nearest) < len(siblings):
+        # A record names only the siblings that are left, and they must give the same template again.
+        return template_for(page, nearest, threshold, texts)
     akin = sum(share >= SAME_LAYOUT for share in shares)
     count = akin if akin >= _ENOUGH_AKIN else SIBLINGS
     return _known(Template(tuple(nearest[:count]), akin, tuple(nearest[count:]), threshold))

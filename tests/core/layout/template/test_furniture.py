@@ -48,6 +48,12 @@ def test_a_menu_that_says_something_else_is_read_whole():
     assert "Sale 70" in shown(distilled(story("wheat", menu("Sale"))))
 
 
+def test_copies_of_the_page_do_not_make_its_layout_known():
+    page = crawler.distill(story("wheat"), siblings=[story(name) for name in ("wheat", "rye", "wheat", "oats")])
+    assert len(page["template"]["siblings"]) == 2
+    assert "Department 40" in shown(page)
+
+
 def test_the_same_list_in_another_place_is_read_whole():
     page = distilled(story("wheat").replace("</article>", f"{menu()}</article>"))
     assert shown(page).count("Department 40") == 1
