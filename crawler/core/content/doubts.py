@@ -16,15 +16,18 @@ _LIKELY = 0.28
 
 
 def settle_doubts(document: Document, verdict: Verdict, kind: str, headline: int | None) -> None:
-    reasons, scores, best = verdict.reasons, verdict.scores, max(verdict.scores, default=0)
+    reasons, scores = verdict.reasons, verdict.scores
     if kind == "article":
+        # The headline is no text, and the best of the text always stays.
+        best = max((score for index, score in enumerate(scores) if index != headline), default=0)
         for index in verdict.repeated:
             if reasons[index] == "label" and scores[index] < _SURE_LABEL * best:
                 reasons[index] = "template"
         _drop_islands(document, verdict, headline)
     elif kind in (*LISTS, "service"):
+        least = _LIKELY * max(scores, default=0)
         for index, score in enumerate(scores):
-            if score > _LIKELY * best and reasons[index] == "boilerplate" and index not in verdict.repeated:
+            if score > least and reasons[index] == "boilerplate" and index not in verdict.repeated:
                 reasons[index] = "content"
 
 

@@ -46,3 +46,9 @@ def test_what_the_siblings_have_too_gets_no_benefit_of_the_doubt(kind, reason, s
     verdict = Verdict(["content", reason], [1, score], 1, repeated=frozenset({1}))
     settle_doubts(Document("<p>Rye flour<p>No ratings yet"), verdict, kind, None)
     assert [reason in KEPT for reason in verdict.reasons] == [True, False]
+
+
+def test_an_article_whose_only_text_its_siblings_have_too_keeps_it():
+    verdict = Verdict(["content", "label"], [0.7, 0.04], 1, repeated=frozenset({1}))
+    settle_doubts(Document("<h1>Rye</h1><p>This article was withdrawn."), verdict, "article", 0)
+    assert verdict.reasons[1] == "label"
